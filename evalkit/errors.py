@@ -1,0 +1,19 @@
+"""Errors that are the user's to mend. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+
+
+class EvalkitError(Exception):
+    """Bad usage or input. The message names the file or key, the cause and what to do."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> EvalkitError:
+    """The error for a name that is none of `known`, with the nearest one if any is close."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in sorted(known)}
+    if near := get_close_matches(name.lower(), choices, n=1):
+        advice = f"did you mean '{choices[near[0]]}'?"
+    else:
+        advice = f"choose from {', '.join(choices.values())}" if choices else "there are none"
+    return EvalkitError(f"unknown {kind} '{name}': {advice}")

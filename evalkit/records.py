@@ -1,0 +1,137 @@
+"""The small frozen types that pass between the stages of the pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Pixels: TypeAlias = "NDArray[np.uint8]"
+"""Rows of 8-bit grey or of RGB. Ink is 0 and paper 255."""
+
+Unit = Literal["char", "word", "line", "page"]
+UNITS: tuple[Unit, ...] = get_args(Unit)
+
+Status = Literal["ok", "truncated", "error", "crash", "timeout", "bad_image", "missing"]
+READ: tuple[Status, ...] = ("ok", "truncated")
+"""The statuses that come with text. Any other is a failure, and is scored as empty text."""
+
+ConfidenceLevel = Literal["character", "token", "word", "line"]
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+
+Value = float | str
+"""A metadata value, or a defect's: a constant, or a distribution such as `normal(1,0.2)`."""
+
+
+class Word(NamedTuple):
+    """A word as an engine or a file gave it. Confidences run from 0 to 1."""
+
+    text: str
+    box: Box | None = None
+    confidence: float | None = None
+    character_confidences: tuple[float, ...] | None = None
+    """One for each code point of `text`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    """What was read. `words`, where known, are the runs of `text` between white space, in order."""
+
+    text: str = ""
+    words: tuple[Word, ...] = ()
+    confidence_level: ConfidenceLevel | None = None
+    """The finest unit with a confidence of its own. Under "line", words repeat their line's."""
+    truncated: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Raster:
+    """All that an engine sees of one page, or of one zone of it."""
+
+    pixels: Pixels
+    dpi: float | None = None
+    origin: tuple[int, int] = (0, 0)
+    """Where a zone's top left corner lies on its page."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImageFile:
+    """A real image. Every page of it is read, or else each of `zones` in order."""
+
+    path: str
+    dpi: float | None = None
+    """The user's word on the resolution, which overrides the file's."""
+    zones: tuple[Box, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Typeset:
+    """A synthetic image: the sample's truth, set in `font` wherever the sample is read."""
+
+    font: str
+    columns: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One thing to read. Stored output has no image, and an untranscribed page no truth."""
+
+    id: str
+    truth: str | None
+    image: ImageFile | Typeset | None
+    source: str
+    """The page or text that it was made from. Samples of one source are not independent."""
+    unit: Unit = "page"
+    dataset: str = ""
+    series: str = ""
+    """The sweep or grid that it belongs to, named by the parameters varied; or `MAP_SERIES`."""
+    defects: Mapping[str, Value] = field(default_factory=dict)
+    """Defects still to apply. Those that a file already shows are in `metadata`."""
+    seed: int = 0
+    metadata: Mapping[str, Value] = field(default_factory=dict)
+
+
+MAP_SERIES = "map"
+"""Marks the reads of a competency map, which differ by engine and so cannot rank engines."""
+
+
+@dataclass(frozen=True, slots=True)
+class EngineInfo:
+    """Which engine ran, as the report names it. It never holds a secret."""
+
+    label: str
+    name: str
+    version: str = ""
+    """The version of the program and of its model; empty if they cannot be identified."""
+    options: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one sample in one engine."""
+
+    sample: str
+    engine: str
+    status: Status
+    recognition: Recognition = Recognition()
+    seconds: float | None = None
+    """The engine's own time, without loading it or preparing the image."""
+    cached: bool = False
+    """Whether it, and so its time, came from the cache of an earlier run."""
+    message: str = ""
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval. Whatever cannot be determined is None."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None

@@ -1,0 +1,94 @@
+"""What a report is made of. Every string here is plain text: the page escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from evalkit.records import Pixels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tone = Literal["plain", "good", "warning", "bad"]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A link to the samples of the explorer that match all the fields given."""
+
+    engine: str | None = None
+    samples: Sequence[str] | None = None
+    confusion: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell. `value` is what its CSV holds; `aside`, such as an interval, is set small."""
+
+    text: str
+    value: float | str | None = None
+    aside: str = ""
+    tone: Tone = "plain"
+    engine: str | None = None
+    """Puts this engine's colour before the text."""
+    examples: Examples | None = None
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Code:
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    reading: str = ""
+    """One line on how to read it."""
+    folded: bool = False
+    """Starts closed: for detail that few readers want."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Charts in a row stand side by side on a wide screen and stack on a phone."""
+
+    title: str
+    figure: Figure
+    reading: str = ""
+    examples: Sequence[Examples] = ()
+    """An artist with the URL `#examples-N` opens the Nth of these."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Gallery:
+    title: str
+    pictures: Sequence[Picture]
+    reading: str = ""
+
+
+Block = Paragraph | Code | Table | Chart | Gallery
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    findings: Sequence[Paragraph] = ()
+    """The section's answer in a sentence or two, shown at the top of the report."""
