@@ -1,0 +1,45 @@
+"""The `[map]` table of a study: where to look for each engine's domain of competency."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from evalkit.errors import EvalkitError
+from evalkit.records import Value
+from evalkit.study.base import Strict
+
+MAX_AXES = 4
+MAX_BUDGET = 100_000
+
+
+class MapPlan(Strict):
+    axes: dict[str, tuple[float, float]] = Field(min_length=1, max_length=MAX_AXES)
+    """Each defect parameter's lowest and highest value."""
+    set: dict[str, Value] = Field(default_factory=dict)
+    """Defects that every sample has."""
+    target: float = Field(0.95, gt=0, lt=1)
+    budget: int = Field(300, ge=16, le=MAX_BUDGET)
+    """The most reads for each engine."""
+    design: Literal["adaptive", "grid", "sobol"] = "adaptive"
+    dataset: str | None = None
+    """The dataset whose samples are degraded; by default the first."""
+    mark: dict[str, float] = Field(default_factory=dict)
+    """A point to show on the map, with its margin to each engine's boundary."""
+    training: int = Field(0, ge=0, le=MAX_BUDGET)
+    """How many fresh samples to export from just beyond each engine's boundary."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        from evalkit.synthesis.parameters import check_defects
+
+        check_defects(self.set)
+        for name, (low, high) in self.axes.items():
+            check_defects({name: low})
+            check_defects({name: high})
+            if not low < high:
+                raise EvalkitError(f"the axis {name} runs from {low:g} to {high:g}: put LOW first")
+            if name in self.set:
+                raise EvalkitError(f"{name} is both an axis of the map and set: keep one")
+        if self.mark and self.mark.keys() != self.axes.keys():
+            raise EvalkitError(f"the mark needs one value for each axis: {', '.join(self.axes)}")
+        return self
