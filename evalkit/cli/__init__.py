@@ -1,0 +1,84 @@
+"""The `evalkit` command. Each subcommand is a module here, imported only when it is called."""
+
+import importlib
+import sys
+
+import click
+
+from evalkit.errors import EvalkitError, unknown
+
+COMMANDS = {
+    "Start here": {
+        "demo": "Run a small built-in suite on every engine found.",
+        "engines": "List the OCR engines, and how to install the missing ones.",
+        "init": "Write a commented study file to start from.",
+    },
+    "Evaluate engines": {
+        "run": "Read images with OCR engines, score them and write a report.",
+        "score": "Score OCR output that you already have.",
+        "map": "Find the defect levels at which each engine stops working.",
+        "compare": "Compare two results folders, such as before and after a change.",
+        "report": "Write the report of a results folder again.",
+        "export": "Print one row for each sample and engine.",
+    },
+    "Make images": {
+        "synth": "Typeset and degrade text, with its truth.",
+        "degrade": "Apply defects to one image.",
+        "defects": "List the defect parameters.",
+    },
+    "Study your scans": {
+        "inspect": "Measure image quality and bleed-through, without truth.",
+        "fit": "Fit a model of page error to a run.",
+        "predict": "Predict the error of pages that have no truth.",
+        "calibrate": "Estimate the defect parameters of a set of scans.",
+        "validate": "Test whether a defect model could have made a set of glyphs.",
+        "target": "Make a printable test target, or measure a scan of it.",
+        "bayes": "Bound the error that any engine must make between two symbols.",
+    },
+    "Decide": {
+        "census": "Draw a sample of a collection to transcribe.",
+        "triage": "Choose which pages to check under a quality contract.",
+        "cost": "Price keying against each kind of OCR.",
+        "check": "Judge a run against its study's requirements.",
+    },
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for commands in COMMANDS.values() for name in commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            if ctx.resilient_parsing:
+                return None
+            raise unknown("command", cmd_name, self.list_commands(ctx))
+        command: click.Command = importlib.import_module(f"evalkit.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl(list(commands.items()))
+
+
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="ocr-evalkit")
+def evalkit() -> None:
+    """Which OCR engine to choose, where each breaks down, and what using it will cost."""
+
+
+def main() -> None:
+    from evalkit.cli.terminal import warn
+
+    try:
+        evalkit.main(prog_name="evalkit", standalone_mode=True)
+    except EvalkitError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        warn(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(2)
