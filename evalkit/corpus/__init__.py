@@ -1,0 +1,1 @@
+"""Finding samples, pairing them with truth and output, and rendering them."""

@@ -1,0 +1,1 @@
+"""Files to texts, tables and pixels."""

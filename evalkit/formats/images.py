@@ -1,0 +1,166 @@
+"""Image files in any mode to 8-bit pixels, the right way up and on white."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
+
+from evalkit.errors import EvalkitError
+from evalkit.records import Pixels, Raster
+
+MAX_PIXELS = 400_000_000
+"""For one page. A broadsheet of 600 × 750 mm has 251 million at 600 dpi."""
+MAX_FILE_PIXELS = 2_000_000_000
+"""For all the pages of a file, which are in memory together: 230 of A4 at 300 dpi."""
+
+_DECODERS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")
+_CREDIBLE_DPI = (70, 2400)
+_SCREEN_DPI = (72, 96)
+"""What software writes when it does not know the resolution."""
+
+# Pillow's own limit would refuse a broadsheet.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+def read_image(path: str | Path) -> list[Raster]:
+    """Every page of a file: grey unless it is really in colour, and with a dpi only if credible."""
+    with _opened(path) as image:
+        sizes = [page.width * page.height for page in _pages(image)]
+        if max(sizes) > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        if sum(sizes) > MAX_FILE_PIXELS:
+            limit = f"{MAX_FILE_PIXELS // 10**6:,} million pixels"
+            raise EvalkitError(f"{path} has more than {limit} in all its pages: split it")
+        return [Raster(dpi=_dpi(page), pixels=_pixels(page)) for page in _pages(image)]
+
+
+def page_sizes(path: str | Path) -> list[tuple[int, int]]:
+    """The width and height of every page when upright, from the file's header alone."""
+    with _opened(path) as image:
+        # Pillow turns a TIFF's size itself, and would decode a PNG to look for late EXIF data.
+        turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
+        return [(page.height, page.width) if turned else page.size for page in _pages(image)]
+
+
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else np.array(Image.fromarray(pixels).convert("L"))
+
+
+def write_image(path: str | Path, raster: Raster) -> None:
+    """Save in the format that the suffix names, with the resolution if it is known."""
+    options: dict[str, Any] = {"dpi": (raster.dpi, raster.dpi)} if raster.dpi else {}
+    kind = Path(path).suffix.lower()
+    if kind in (".jpg", ".jpeg"):
+        options |= {"quality": 95, "subsampling": 0}
+    elif kind in (".tif", ".tiff"):
+        options["compression"] = "tiff_lzw"
+    try:
+        Image.fromarray(raster.pixels).save(path, lossless=True, **options)
+    except (ValueError, KeyError):
+        raise EvalkitError(f"cannot write {path}: end its name in .png, .tif or .jpg") from None
+    except OSError as error:
+        raise EvalkitError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Path(path).open("rb") as stream, Image.open(stream, formats=_DECODERS) as image:
+                yield image
+    except EvalkitError:
+        raise
+    except Image.DecompressionBombError:
+        limit = f"{MAX_PIXELS // 10**6} million pixels"
+        raise EvalkitError(f"{path} has more than {limit}: scale it down or split it") from None
+    except Image.UnidentifiedImageError:
+        advice = "save it as PNG, JPEG or TIFF"
+        raise EvalkitError(f"{path} is damaged or is not an image: {advice}") from None
+    except Exception as error:  # Decoders raise almost anything on a damaged file.
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise EvalkitError(f"cannot read the image {path}: {cause}") from None
+
+
+def _pages(image: Image.Image) -> Iterator[Image.Image]:
+    """Only TIFF has pages: the further frames of other formats are previews or animation."""
+    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+        yield image
+        return
+    full = []
+    for index in range(image.n_frames):
+        image.seek(index)
+        thumbnail_or_mask = image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & 0b101
+        if not thumbnail_or_mask:
+            full.append(index)
+    for index in full or [0]:
+        image.seek(index)
+        yield image
+
+
+def _dpi(image: Image.Image) -> float | None:
+    try:
+        # PNG stores dots a metre, so 300 comes back as 299.9994.
+        dpi = round(float(image.info["dpi"][0]), 1)
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    low, high = _CREDIBLE_DPI
+    return dpi if low <= dpi <= high and round(dpi) not in _SCREEN_DPI else None
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    tags = getattr(image, "tag_v2", {})
+    white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == 0
+    high_bytes_only = any(";16" in str(tile[3]) for tile in getattr(image, "tile", ()))
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode == "F" or image.mode.startswith("I"):
+        values = np.asarray(image)
+        pixels = _eight_bits(values)
+        if "transparency" in image.info:
+            pixels[values == image.info["transparency"]] = 255
+        return ~pixels if white_is_zero else pixels
+    pixels = np.array(_on_white(image))
+    if high_bytes_only and 0 < (top := int(pixels.max())) < 64:
+        pixels = pixels * np.uint8(255 // (2 ** top.bit_length() - 1))
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., n]) for n in (1, 2)):
+        return np.ascontiguousarray(pixels[..., 0])
+    return pixels
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if image.has_transparency_data:
+        layer = image.convert("RGBA")
+        image = Image.new("RGB", image.size, "white")
+        image.paste(layer, mask=layer)
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _eight_bits(values: NDArray[Any]) -> Pixels:
+    """Scale by the depth that the data really use: scanners put 10 to 14 bits in 16."""
+    levels = values.astype(np.float32)
+    finite = np.isfinite(levels)
+    low, high = (float(extreme(levels, where=finite, initial=0)) for extreme in (np.min, np.max))
+    if low < -0.25 * high:  # Signed data, rather than a filter's undershoot.
+        levels -= low
+        high -= low
+        white = high
+    else:
+        unit = 2 if values.dtype.kind == "f" else 1
+        depths = (2**bits - 1 for bits in (8, 10, 12, 14, 16))
+        slack = 1.25 if values.dtype.kind == "f" else 1
+        white = 1 if high <= unit else next((d for d in depths if high <= d * slack), high)
+    levels *= 255 / white
+    levels[~finite] = 255
+    pixels: Pixels = np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
+    return pixels
