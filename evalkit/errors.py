@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 
-class EvalkitError(Exception):
+class EvalkitError(ValueError):
     """Bad usage or input. The message names the file or key, the cause and what to do."""
 
 

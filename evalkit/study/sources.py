@@ -1,0 +1,54 @@
+"""From what the user names (a study file, a suite, a folder or a manifest) to a study."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evalkit.bundled import DATASETS
+from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.text import read_toml
+from evalkit.study.base import listed
+from evalkit.study.study import Study, validate_study
+from evalkit.synthesis.plugins import load_plugins
+
+
+def suites() -> dict[str, Path]:
+    """The ready-made studies, by name."""
+    return {file.stem: file for file in sorted(DATASETS.glob("*.toml"))}
+
+
+def find_study(
+    source: str | Path | Mapping[str, Any],
+    settings: Mapping[str, Any],
+    dataset_settings: Mapping[str, Any],
+) -> Study:
+    """The study for `source`. `settings` override its keys, and `dataset_settings` its datasets'."""
+    table, origin = _table(source)
+    table = {str(key).lower(): value for key, value in table.items()} | dict(settings)
+    if dataset_settings and isinstance(datasets := table.get("datasets"), list):
+        table["datasets"] = [d | dataset_settings if isinstance(d, dict) else d for d in datasets]
+    # Users' defects must be known before the parameters that name them are checked.
+    if isinstance(plugins := listed(table.get("plugins")), list | tuple):
+        folder = Path(table.get("folder", ""))
+        load_plugins([str(folder / p) if str(p).endswith(".py") else str(p) for p in plugins])
+    study = validate_study(table, origin)
+    if not study.datasets and not study.map:
+        raise EvalkitError(f"{origin or 'the study'} has no [[datasets]]: see `evalkit init`")
+    return study
+
+
+def _table(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], str]:
+    if isinstance(source, Mapping):
+        return source, ""
+    path = Path(source)
+    if not path.exists():
+        if len(path.parts) > 1 or path.suffix:
+            raise EvalkitError(f"{source}: no such file or folder")
+        if path.name.lower() not in suites():
+            raise EvalkitError(
+                f"no such file or folder, and {unknown('suite', path.name, suites())}"
+            )
+        path = suites()[path.name.lower()]
+    if path.suffix.lower() == ".toml" and path.is_file():
+        return {"name": path.stem, "folder": path.parent.resolve(), **read_toml(path)}, str(source)
+    return {"name": path.resolve().stem, "datasets": [{"images": str(path)}]}, ""

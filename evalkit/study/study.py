@@ -1,0 +1,83 @@
+"""A study: which datasets go through which engines, and how the output is judged."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from evalkit.errors import EvalkitError
+from evalkit.study.base import Names, Strict, listed
+from evalkit.study.datasets import DatasetPlan
+from evalkit.study.map import MapPlan
+
+
+class Study(Strict):
+    name: str = ""
+    engines: Annotated[tuple[Any, ...], BeforeValidator(listed)] = ()
+    """Each a SPEC, a table with `name`, `label` and options, or in Python a function."""
+    rules: str = "default"
+    fold: Names = ()
+    equivalences: str | None = None
+    stopwords: str | None = None
+    encoding: str = "utf-8"
+    seed: int = Field(0, ge=0)
+    target: float = Field(0.95, gt=0, lt=1)
+    """The character accuracy below which an engine has broken down."""
+    groups: str | None = None
+    measure: bool = False
+    """Whether to measure the quality of each image."""
+    plugins: Names = ()
+    datasets: tuple[DatasetPlan, ...] = ()
+    map: MapPlan | None = None
+    folder: Path = Path()
+    """What its relative paths start from: the study file's folder."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        labels = Counter(dataset.label for dataset in self.datasets)
+        if repeated := [label for label, times in labels.items() if times > 1]:
+            raise EvalkitError(f"two datasets are called '{repeated[0]}': give each its own `name`")
+        return self
+
+    @property
+    def map_plan(self) -> MapPlan | None:
+        """The `[map]`, with the study's target unless it has its own."""
+        if self.map is None or "target" in self.map.model_fields_set:
+            return self.map
+        return self.map.model_copy(update={"target": self.target})
+
+
+def validate_study(table: Mapping[str, Any], origin: str = "") -> Study:
+    """The study that a table describes. Each mistake is reported with its key."""
+    try:
+        return Study.model_validate(dict(table))
+    except ValidationError as error:
+        mistakes: dict[str, str] = {}
+        for mistake in error.errors():
+            mistakes.setdefault(_key(mistake["loc"]), _cause(mistake))
+        lines = (": ".join(filter(None, (origin, *mistake))) for mistake in mistakes.items())
+        raise EvalkitError("\n".join(lines)) from None
+
+
+def _key(location: tuple[int | str, ...]) -> str:
+    # Pydantic also names the members of a union that it tried, and counts from 0.
+    steps = [step for step in location if step not in ("float", "str", "int", "[key]")]
+    return "".join(f"[{s + 1}]" if isinstance(s, int) else f".{s}" for s in steps).lstrip(".")
+
+
+def _cause(mistake: Mapping[str, Any]) -> str:
+    given = mistake["input"]
+    match mistake["type"]:
+        case "value_error":
+            return str(mistake["ctx"]["error"])
+        case "missing":
+            return "this key is required"
+        case "tuple_type" | "list_type" if isinstance(given, dict):
+            return f"write it as a list of tables, with double brackets: [[{mistake['loc'][-1]}]]"
+        case "tuple_type" | "list_type":
+            return f"should be a list in square brackets, not {given!r}"
+        case "model_type" | "dict_type":
+            return f"should be a table of keys and values, not {given!r}"
+    return f"{mistake['msg'].removeprefix('Input ')}, not {given!r}"
