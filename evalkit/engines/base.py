@@ -1,0 +1,85 @@
+"""What every adapter provides."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from evalkit.errors import EvalkitError, unknown
+from evalkit.records import Raster, Recognition, Unit
+
+
+class EngineError(Exception):
+    """The engine failed on one image. An `EvalkitError`, by contrast, stops the whole run."""
+
+
+class EngineCrashError(EngineError):
+    """The engine's program was ended by a signal."""
+
+
+class Engine(ABC):
+    """Making one checks its options and identifies it, cheaply. `load` does the slow part."""
+
+    advice: ClassVar[str] = ""
+    """How to install it, or to name it."""
+    version = ""
+    """Identifies the program and its model, so that its output may be cached; else empty."""
+    stamp = ""
+    """Whatever else, beside version and options, shows that it is no longer the same engine."""
+    concurrency: int | None = None
+    """Its own limit on reads at once, in place of the number of workers."""
+    waited = 0.0
+    """How much of the last read went on failed attempts and pauses, and so is not timed."""
+    pause: Callable[[float], None] = staticmethod(time.sleep)
+    """Waits before another attempt. A worker puts in its own, which also restarts the time-out."""
+
+    def load(self) -> None:  # noqa: B027
+        """Load models and warm up, so that no read is timed with it."""
+
+    @abstractmethod
+    def read(self, raster: Raster, unit: Unit) -> Recognition: ...
+
+
+def with_defaults(options: Mapping[str, Any], **defaults: Any) -> dict[str, Any]:
+    """The options over their defaults, each of its default's type. None stands for any type."""
+    merged = dict(defaults)
+    for key, value in options.items():
+        if key not in defaults:
+            raise unknown("option", key, defaults)
+        merged[key] = value if defaults[key] is None else convert(key, value, type(defaults[key]))
+    return merged
+
+
+def convert(key: str, value: Any, kind: type) -> Any:
+    if kind is str:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    try:
+        if kind is bool and value in (0, 1):
+            return bool(value)
+        if kind in (int, float):
+            return kind(str(value))
+    except ValueError:
+        pass
+    wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+    raise EvalkitError(f"the option {key} must be {wanted}, not '{value}'")
+
+
+def concurrency_of(value: Any) -> int | None:
+    if value is None:
+        return None
+    if (limit := int(convert("concurrency", value, int))) < 1:
+        raise EvalkitError("the option concurrency must be at least 1")
+    return limit
+
+
+def digest(*paths: Path) -> str:
+    """A short name for the content of some files, such as a model's."""
+    whole = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:12]

@@ -1,0 +1,71 @@
+"""A chat completion as a Recognition."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from rapidfuzz.distance import Indel
+
+from evalkit.engines.base import EngineError
+from evalkit.engines.words import MAX_CHARACTERS, Glyph, words_of
+from evalkit.formats.markdown import markdown_text
+from evalkit.records import Recognition, Word
+
+_PLACEHOLDER = -9999
+"""What servers give as the log-probability of a token for which they have none."""
+
+
+def read_reply(body: str, markdown: bool) -> Recognition:
+    try:
+        reply = json.loads(body)
+        choice, usage = reply["choices"][0], reply.get("usage") or {}
+        answer = choice["message"]["content"] or ""
+        if isinstance(answer, list):
+            answer = "".join(part.get("text", "") for part in answer)
+        if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
+            raise EngineError("the model refused to answer")
+        if len(answer) > MAX_CHARACTERS:
+            raise EngineError(f"it gave more than {MAX_CHARACTERS:,} characters for one image")
+        text = (markdown_text(answer) if markdown else answer).strip()
+        words = _words(text, (choice.get("logprobs") or {}).get("content") or ())
+        return Recognition(
+            text,
+            words,
+            confidence_level="token" if words else None,
+            truncated=choice.get("finish_reason") == "length",
+            input_tokens=int(usage.get("prompt_tokens") or 0),
+            output_tokens=int(usage.get("completion_tokens") or 0),
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise EngineError(f"the answer is not a chat completion: {body[:200]}") from None
+
+
+def _words(text: str, tokens: Sequence[Any]) -> tuple[Word, ...]:
+    """Each character takes the probability of its least likely token, and a word their least."""
+    spelt, sure = bytearray(), []
+    for token in tokens:
+        # A token may hold part of a character, so its bytes say more than its text.
+        piece = bytes(token["bytes"]) if token.get("bytes") else token["token"].encode()
+        known = token["logprob"] is not None and token["logprob"] > _PLACEHOLDER
+        spelt += piece
+        sure += [math.exp(min(token["logprob"], 0)) if known else None] * len(piece)
+
+    # The tokens also spell the Markdown that the text has lost.
+    data = text.encode()
+    by_byte: list[float | None] = [None] * len(data)
+    for block in Indel.opcodes(data, bytes(spelt)).as_matching_blocks():
+        by_byte[block.a : block.a + block.size] = sure[block.b : block.b + block.size]
+    if all(probability is None for probability in by_byte):
+        return ()
+    glyphs, start = [], 0
+    last = next(probability for probability in by_byte if probability is not None)
+    for character in text:
+        end = start + len(character.encode())
+        # One without a probability of its own, such as an entity's, takes its neighbour's.
+        last = min((p for p in by_byte[start:end] if p is not None), default=last)
+        glyphs.append(Glyph(character, None, last))
+        start = end
+    return tuple(words_of(glyphs))

@@ -1,0 +1,83 @@
+"""Any program, given as an argument list. No shell is involved."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shlex
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evalkit.engines.base import Engine, EngineError, concurrency_of, digest, with_defaults
+from evalkit.engines.pictures import png
+from evalkit.engines.programs import MAX_OUTPUT, find_program, run_program
+from evalkit.errors import EvalkitError, unknown
+from evalkit.records import Raster, Recognition, Unit
+
+_SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
+_USUAL_DPI = 300
+
+
+class Command(Engine):
+    advice = "name any program, as in 'mine=cmd:myocr {image}'"
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        from evalkit.formats.documents import FORMATS
+
+        chosen = with_defaults(
+            options, command=None, format="", encoding="utf-8", version="", concurrency=None
+        )
+        self._format, self._encoding = chosen["format"] or None, chosen["encoding"]
+        if self._format and self._format not in FORMATS:
+            raise unknown("format", self._format, FORMATS)
+        try:
+            codecs.lookup(self._encoding)
+            given = chosen["command"] or ""
+            arguments = shlex.split(given) if isinstance(given, str) else list(map(str, given))
+        except (LookupError, ValueError) as error:
+            raise EvalkitError(f"the command cannot be understood: {error}") from None
+        if not any("{image}" in argument for argument in arguments[1:]):
+            raise EvalkitError(f"the command must take the {{image}}: {self.advice}")
+        name = os.path.expanduser(arguments[0])  # noqa: PTH111 - a Path would drop a leading ./
+        program = find_program(name, "check its name and PATH")
+        self._arguments = [str(program), *arguments[1:]]
+        self.version = chosen["version"]
+        self.concurrency = concurrency_of(chosen["concurrency"])
+        scripts = [Path(a) for a in arguments[1:] if a.endswith(_SCRIPTS) and Path(a).is_file()]
+        self.stamp = digest(program, *scripts)
+
+    def read(self, raster: Raster, unit: Unit) -> Recognition:
+        from evalkit.formats.documents import parse_document
+
+        with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as outputs:
+            image = Path(images, "image.png")
+            image.write_bytes(png(raster))
+            values = {
+                "{image}": str(image),
+                "{output}": str(Path(outputs, "output")),
+                "{dpi}": str(round(raster.dpi or _USUAL_DPI)),
+                "{unit}": unit,
+            }
+            arguments = self._arguments
+            for placeholder, value in values.items():
+                arguments = [argument.replace(placeholder, value) for argument in arguments]
+            data, name = run_program(arguments), "output"
+            if any("{output}" in argument for argument in self._arguments):
+                data, name = _written(Path(outputs))
+        try:
+            return parse_document(data, name, self._format, self._encoding)
+        except EvalkitError as error:
+            raise EngineError(str(error)) from None
+
+
+def _written(folder: Path) -> tuple[bytes, str]:
+    """The one file that the program wrote, which may have added an extension or a folder."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    if len(files) != 1:
+        names = ", ".join(file.name for file in files[:5]) or "none"
+        raise EngineError(f"it must write one file at {{output}}, but wrote {names}")
+    if files[0].stat().st_size > MAX_OUTPUT:
+        raise EngineError(f"it wrote more than {MAX_OUTPUT >> 20} MB")
+    return files[0].read_bytes(), files[0].name

@@ -1,0 +1,56 @@
+"""GOCR."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from evalkit.engines.base import Engine, with_defaults
+from evalkit.engines.pictures import pnm
+from evalkit.engines.programs import find_program, run_program
+from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
+from evalkit.errors import EvalkitError
+from evalkit.records import Raster, Recognition, Unit
+
+# Its XML is not always well formed, so it is read a tag at a time.
+_TAG = re.compile(r"<(line|space|box) ([^>]*)>")
+_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
+
+
+class Gocr(Engine):
+    advice = "install it with `apt install gocr` or `brew install gocr`"
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        chosen = with_defaults(options, certainty=95, threshold=0, dust=-1, space=0, characters="")
+        self._certainty = chosen["certainty"]
+        if not 0 <= self._certainty <= 100 or not 0 <= chosen["threshold"] <= 255:
+            raise EvalkitError("certainty runs from 0 to 100, and threshold from 0 to 255")
+        program = find_program("gocr", self.advice)
+        self.version = run_program([program, "-V"]).decode().strip()
+        self._command = [str(program), "-f", "XML"]
+        flags = {"certainty": "-a", "threshold": "-l", "dust": "-d", "space": "-s"}
+        for option, flag in (flags | {"characters": "-C"}).items():
+            if option in options:
+                self._command += [flag, str(chosen[option])]
+
+    def read(self, raster: Raster, unit: Unit) -> Recognition:
+        printed = run_program([*self._command, "-"], pnm(raster.pixels))
+        lines: list[list[Glyph]] = [[]]
+        for tag, attributes in _TAG.findall(printed.decode(errors="replace")):
+            if tag == "line":
+                lines.append([])
+            else:
+                is_space = tag == "space"
+                lines[-1].append(Glyph(" ") if is_space else self._glyph(attributes))
+        return from_lines(map(words_of, lines), "character")
+
+    def _glyph(self, attributes: str) -> Glyph:
+        box = dict(_ATTRIBUTE.findall(attributes))
+        x, y, width, height = (int(box[key]) for key in ("x", "y", "dx", "dy"))
+        text, weight = html.unescape(box["value"]), int(box.get("weights", "0").split(",")[0])
+        # A reject is an underscore too, but one with no guess or too weak a guess behind it.
+        if text == "_" and (weight < self._certainty or not box.get("achars", "").startswith("_")):
+            text, weight = REJECT, 0
+        return Glyph(text, (x, y, x + width, y + height), min(weight, 100) / 100)

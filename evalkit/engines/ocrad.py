@@ -1,0 +1,55 @@
+"""GNU Ocrad."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from evalkit.engines.base import Engine, EngineError, convert, with_defaults
+from evalkit.engines.pictures import pnm
+from evalkit.engines.programs import find_program, run_program
+from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
+from evalkit.errors import EvalkitError
+from evalkit.records import Raster, Recognition, Unit
+
+# A line of Ocrad's results file: left, top, width, height; the number of guesses, the first one.
+_GLYPH = re.compile(r" *(-?\d+) +(-?\d+) +(-?\d+) +(-?\d+); *\d+(?:, '(.+?)'-?\d)?")
+_SMALLEST = 3
+"""Ocrad refuses an image with a shorter side than this."""
+
+
+class Ocrad(Engine):
+    advice = "install it with `apt install ocrad` or `brew install ocrad`"
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        flags = dict.fromkeys(("charset", "filter", "scale", "threshold"), "")
+        chosen = with_defaults(options, layout=None, **flags)
+        self._layout = chosen["layout"]
+        if self._layout is not None:
+            self._layout = convert("layout", self._layout, bool)
+        program = find_program("ocrad", self.advice)
+        self.version = run_program([program, "--version"]).decode().splitlines()[0].split()[-1]
+        # Its plain text shows a reject and an underscore alike; the results file does not.
+        self._command = [str(program), "--format=utf8", "--export=-"]
+        self._command += [f"--{flag}={chosen[flag]}" for flag in flags if chosen[flag]]
+
+    def load(self) -> None:
+        try:
+            run_program(self._command, b"P5 64 64 255\n" + b"\xff" * 64 * 64)
+        except EngineError as error:
+            raise EvalkitError(f"it refuses its options: {error}") from None
+
+    def read(self, raster: Raster, unit: Unit) -> Recognition:
+        if min(raster.pixels.shape[:2]) < _SMALLEST:
+            return Recognition()
+        layout = unit == "page" if self._layout is None else self._layout
+        printed = run_program(self._command + ["--layout"] * layout, pnm(raster.pixels))
+        lines: list[list[Glyph]] = []
+        for row in printed.decode(errors="replace").split("\n"):
+            if row.startswith("line "):
+                lines.append([])
+            elif glyph := _GLYPH.match(row):
+                x, y, width, height = map(int, glyph.groups()[:4])
+                lines[-1].append(Glyph(glyph[5] or REJECT, (x, y, x + width, y + height)))
+        return from_lines(map(words_of, lines), None)

@@ -1,0 +1,134 @@
+"""RapidOCR, on the models that its wheel carries. It never downloads."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NoReturn
+
+from evalkit.engines.base import Engine, convert, digest, with_defaults
+from evalkit.engines.words import from_lines
+from evalkit.errors import EvalkitError
+from evalkit.records import Box, Pixels, Raster, Recognition, Unit, Word
+
+_SETTINGS = {
+    "Global.log_level": "critical",
+    # By default it drops unsure lines, which would bend the error-reject curve.
+    "Global.text_score": 0.0,
+    "Global.use_cls": False,
+    # Its own resizing raises on a long thin image, so `_detect` does it.
+    "Global.use_preprocess_img": False,
+    "Det.limit_type": "max",
+    "Det.limit_side_len": 2000,
+    "Rec.rec_batch_num": 1,
+    "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+    "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+    "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+}
+_SHORTEST_SIDE = 32
+_MARGIN = 0.15
+"""Paper kept round a line's ink, as a share of the ink's height."""
+
+
+class RapidOcr(Engine):
+    advice = "install it with `pip install rapidocr onnxruntime`"
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        chosen = with_defaults(options, detect=None, max_side=2000, det_model="", rec_model="")
+        self._detects = chosen["detect"] is not None and convert("detect", chosen["detect"], bool)
+        self._by_unit = chosen["detect"] is None
+        self._longest_side = chosen["max_side"]
+        if self._longest_side < _SHORTEST_SIDE:
+            raise EvalkitError(f"max_side must be at least {_SHORTEST_SIDE}")
+        package = find_spec("rapidocr")
+        if not package or not package.origin or not find_spec("onnxruntime"):
+            raise EvalkitError(f"RapidOCR is not installed: {self.advice}")
+        bundled = Path(package.origin).parent / "models"
+        self._models = [_model(kind, chosen[f"{kind}_model"], bundled) for kind in ("det", "rec")]
+        self.version = f"{metadata.version('rapidocr')}, models {digest(*self._models)}"
+
+    def load(self) -> None:
+        import numpy as np
+        from rapidocr import RapidOCR
+        from rapidocr.utils.download_file import DownloadFile
+
+        DownloadFile.run = _refuse_download
+        settings = _SETTINGS | {
+            "Det.model_path": str(self._models[0]),
+            "Rec.model_path": str(self._models[1]),
+            "Det.limit_side_len": self._longest_side,
+        }
+        self._ocr = RapidOCR(params=settings)
+        # Each model loads on its first use.
+        blank = np.full((_SHORTEST_SIDE, _SHORTEST_SIDE), 255, np.uint8)
+        self._call(blank, detect=True)
+        self._call(blank, detect=False)
+
+    def read(self, raster: Raster, unit: Unit) -> Recognition:
+        detects = unit == "page" if self._by_unit else self._detects
+        lines = self._detect(raster.pixels) if detects else self._recognise(raster.pixels)
+        return from_lines(lines, "line")
+
+    def _call(self, pixels: Pixels, detect: bool) -> Any:
+        from PIL import Image
+
+        # It would take an array as BGR. An argument stays in force, so each call gives it.
+        return self._ocr(Image.fromarray(pixels).convert("RGB"), use_det=detect)
+
+    def _recognise(self, pixels: Pixels) -> list[list[Word]]:
+        if (box := _ink_box(pixels)) is None:
+            return []
+        result = self._call(pixels[box[1] : box[3], box[0] : box[2]], detect=False)
+        return [[Word(result.txts[0], None, float(result.scores[0]))]] if result.txts else []
+
+    def _detect(self, pixels: Pixels) -> list[list[Word]]:
+        import cv2
+        import numpy as np
+
+        height, width = pixels.shape[:2]
+        scale = min(1.0, self._longest_side / max(height, width))
+        size = max(1, round(width * scale)), max(1, round(height * scale))
+        small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if scale < 1 else pixels
+        padding = [(0, max(0, _SHORTEST_SIDE - side)) for side in small.shape[:2]]
+        padded = np.pad(small, padding + [(0, 0)] * (small.ndim - 2), constant_values=255)
+        result = self._call(padded, detect=True)
+        if not getattr(result, "txts", None):
+            return []
+        found = []
+        # Only the scores of lines are used: those that it gives for words are misplaced.
+        for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True):
+            corners = np.clip(corners / scale, 0, (width, height)).round().astype(int)
+            (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
+            found.append([Word(text, (left, top, right, bottom), float(score))])
+        return found
+
+
+def _ink_box(pixels: Pixels) -> Box | None:
+    """The line without its margins. The recogniser scales whatever it is given to one height."""
+    import numpy as np
+
+    grey = pixels if pixels.ndim == 2 else pixels.min(axis=2)
+    darkest, lightest = int(grey.min()), int(grey.max())
+    if darkest == lightest:
+        return None
+    ink = grey < (darkest + lightest) / 2
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    margin = max(2, round(_MARGIN * (rows[-1] - rows[0] + 1)))
+    left, top = max(0, columns[0] - margin), max(0, rows[0] - margin)
+    return left, top, columns[-1] + 1 + margin, rows[-1] + 1 + margin
+
+
+def _model(kind: str, named: str, bundled: Path) -> Path:
+    found = [Path(named).expanduser()] if named else sorted(bundled.glob(f"*_{kind}_*.onnx"))
+    # Models that RapidOCR has fetched for other work lie in the same folder as its own.
+    shipped = {file.name for file in metadata.files("rapidocr") or ()}
+    for model in found:
+        if model.is_file() and (named or not shipped or model.name in shipped):
+            return model.absolute()
+    raise EvalkitError(f"no model at {named or bundled}: set {kind}_model to an ONNX file")
+
+
+def _refuse_download(*_: object) -> NoReturn:
+    raise EvalkitError("this model needs a download: use one that holds its own character list")

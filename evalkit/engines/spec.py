@@ -1,0 +1,142 @@
+"""How a user names an engine: `[LABEL=]NAME[:option=value,...]`, a table or a Python object."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any
+
+from evalkit.errors import EvalkitError
+
+BUILT_IN = {
+    "tesseract": "evalkit.engines.tesseract:Tesseract",
+    "tesseract-cli": "evalkit.engines.tesseract:TesseractProgram",
+    "rapidocr": "evalkit.engines.rapid:RapidOcr",
+    "ocrad": "evalkit.engines.ocrad:Ocrad",
+    "gocr": "evalkit.engines.gocr:Gocr",
+    "openai": "evalkit.engines.endpoint:Endpoint",
+    "cmd": "evalkit.engines.command:Command",
+}
+
+_KEY = r"[A-Za-z_][\w.]*"
+_LABEL = re.compile(r"([^=:]*)=")
+_OBJECT = re.compile(r"([^:]+:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
+_COMMAND_OPTION = r"(version|format|encoding|concurrency)=([^,\s]+)"
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """An engine and its options. An empty label is filled in by `parse_engines`."""
+
+    label: str
+    name: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    target: Any = field(default=None, repr=False)
+    """The function, class or object itself, where Python code gave one rather than its name."""
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> EngineSpec:
+        """From `name` (a SPEC or a Python object), an optional `label`, and options."""
+        options = dict(table)
+        if "name" not in options:
+            raise EvalkitError('an engine needs a name, as in {name = "tesseract", psm = 6}')
+        spec = _as_spec(options.pop("name"))
+        label = str(options.pop("label", "") or spec.label)
+        return replace(spec, label=label, options={**spec.options, **options})
+
+
+EngineLike = str | EngineSpec | Mapping[str, Any] | Callable[..., Any]
+
+
+def parse_engines(specs: Iterable[EngineLike]) -> list[EngineSpec]:
+    """The engines, each with a label of its own."""
+    given = [_as_spec(spec) for spec in ([specs] if isinstance(specs, str) else specs)]
+    named = [spec.label for spec in given if spec.label]
+    taken = set(named)
+    engines = []
+    for index, spec in enumerate(given):
+        label = spec.label or _default_label(spec)
+        if named.count(spec.label) > 1 or spec in given[:index]:
+            raise EvalkitError(
+                f"the engine '{label}' is named twice: give each its own label, as in LABEL=NAME"
+            )
+        if not spec.label:
+            stem, number = label, 1
+            while label in taken:
+                number += 1
+                label = f"{stem}-{number}"
+            taken.add(label)
+        engines.append(replace(spec, label=label))
+    return engines
+
+
+def _as_spec(spec: Any) -> EngineSpec:
+    if isinstance(spec, EngineSpec):
+        return spec
+    if isinstance(spec, str):
+        return _parse(spec.strip())
+    if isinstance(spec, Mapping):
+        return EngineSpec.from_table(spec)
+    if not callable(spec) and not hasattr(spec, "read"):
+        raise EvalkitError(f"{spec!r} is not an engine: give a name, a function or a class")
+    named = spec if hasattr(spec, "__qualname__") else type(spec)
+    return EngineSpec("", f"{named.__module__}:{named.__name__.strip('<>')}", target=spec)
+
+
+def _parse(text: str) -> EngineSpec:
+    label = ""
+    if labelled := _LABEL.match(text):
+        label, text = labelled[1].strip(), text[labelled.end() :].strip()
+    name, _, rest = text.partition(":")
+    if not name:
+        raise EvalkitError("an engine needs a name: write [LABEL=]NAME[:option=value,...]")
+    if name == "cmd":
+        return EngineSpec(label, name, _command_options(rest))
+    if name not in BUILT_IN and (python := _OBJECT.fullmatch(text)):
+        name, rest = python[1], python[2] or ""
+    return EngineSpec(label, name, _options(name, rest))
+
+
+def _options(name: str, text: str) -> dict[str, Any]:
+    options = {}
+    # A comma ends a value only where another option follows, so that a prompt may hold commas.
+    for item in re.split(rf",\s*(?={_KEY}=)", text) if text.strip() else ():
+        key, equals, value = item.partition("=")
+        if not equals or not re.fullmatch(_KEY, key.strip()):
+            raise EvalkitError(f"{name}: write options as {name}:option=value,option=value")
+        options[key.strip()] = _typed(value)
+    return options
+
+
+def _command_options(text: str) -> dict[str, Any]:
+    """Options may stand before or after the command, set off by commas."""
+    options = {}
+    while option := re.match(rf"\s*{_COMMAND_OPTION},", text):
+        options[option[1]], text = _typed(option[2]), text[option.end() :]
+    while option := re.search(rf",{_COMMAND_OPTION}$", text):
+        options[option[1]], text = _typed(option[2]), text[: option.start()]
+    if command := text.strip().removeprefix("command="):
+        options["command"] = command
+    return options
+
+
+def _typed(value: str) -> Any:
+    """A number or truth value, but only where nothing is lost: 1.10 and 0123 stay text."""
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    for kind in (int, float):
+        try:
+            if str(kind(value)) == value:
+                return kind(value)
+        except ValueError:
+            continue
+    return value
+
+
+def _default_label(spec: EngineSpec) -> str:
+    if spec.name == "cmd" and (command := spec.options.get("command")):
+        program = command.split()[0] if isinstance(command, str) else command[0]
+        return PurePath(str(program).strip("'\"")).name or spec.name
+    return spec.name.rpartition(":")[2]
