@@ -16,11 +16,12 @@ Tone = Literal["plain", "good", "warning", "bad"]
 
 @dataclass(frozen=True)
 class Examples:
-    """A link to the samples of the explorer that match all the fields given."""
+    """A link to the samples of the explorer with these ids, as this engine read them."""
 
     engine: str | None = None
     samples: Sequence[str] | None = None
     confusion: tuple[str, str] | None = None
+    """A difference, as (truth, output), to point out in those samples."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,12 @@ class Gallery:
     reading: str = ""
 
 
-Block = Paragraph | Code | Table | Chart | Gallery
+@dataclass(frozen=True)
+class Explorer:
+    """Where the sample explorer stands."""
+
+
+Block = Paragraph | Code | Table | Chart | Gallery | Explorer
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,55 @@
+"""Images small enough to embed in a page."""
+
+import base64
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from evalkit.formats.images import grey
+from evalkit.records import Pixels, Raster
+
+MAX_PIXELS = 1_200_000
+MAX_SIDE = 2400
+_FOUR_GREYS = (np.round(np.arange(256) / 85) * 85).astype(np.uint8)
+
+
+def data_uri(pixels: Pixels) -> str:
+    """The image, shrunk if large. A black-and-white one keeps its hard edges: it stays PNG."""
+    height, width = pixels.shape[:2]
+    two_tone = pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(pixels, 1, 254))  # type: ignore[call-overload]
+    scale = min((MAX_PIXELS / (height * width)) ** 0.5, MAX_SIDE / max(height, width))
+    image: cv2.typing.MatLike = pixels
+    if scale < 1:
+        # Averaging over whole blocks of pixels is several times quicker than over fractions.
+        block = int(np.ceil(1 / scale))
+        image = cv2.copyMakeBorder(
+            image, 0, -height % block, 0, -width % block, cv2.BORDER_REPLICATE
+        )
+        image = cv2.resize(image, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+    if two_tone and scale < 1:
+        kind, settings, image = "png", [], cv2.LUT(image, _FOUR_GREYS)
+    elif two_tone:
+        kind, settings = "png", [cv2.IMWRITE_PNG_BILEVEL, 1]
+    else:
+        kind, settings = "jpeg", [cv2.IMWRITE_JPEG_QUALITY, 75]
+        image = image[..., ::-1] if image.ndim == 3 else image
+    encoded = cv2.imencode(f".{kind}", image, settings)[1].tobytes()
+    return f"data:image/{kind};base64,{base64.b64encode(encoded).decode()}"
+
+
+def joined(parts: Sequence[Raster], *, zones: bool) -> Pixels:
+    """One image of a sample: its zones where they lie on the page, or its pages in a column."""
+    if len(parts) == 1 and not zones:
+        return parts[0].pixels
+    tops = np.cumsum([0, *(len(part.pixels) for part in parts)])
+    places = [
+        part.origin if zones else (0, int(top)) for part, top in zip(parts, tops, strict=False)
+    ]
+    placed = [(x, y, grey(part.pixels)) for (x, y), part in zip(places, parts, strict=True)]
+    height = max(y + pixels.shape[0] for _, y, pixels in placed)
+    width = max(x + pixels.shape[1] for x, _, pixels in placed)
+    canvas = np.full((height, width), 255, np.uint8)
+    for x, y, pixels in placed:
+        canvas[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels
+    return canvas
