@@ -1,0 +1,1 @@
+"""From pixels to measures of their quality, without truth and without an engine."""

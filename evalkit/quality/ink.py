@@ -1,0 +1,102 @@
+"""Tells ink from paper, under uneven light and inside dark borders."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from evalkit.formats.images import grey
+from evalkit.records import Pixels
+
+Array: TypeAlias = NDArray[Any]
+
+_BLOCK = 8
+_FAINTEST_INK = 14
+"""In grey levels of 255. Anything fainter is the grain of the paper."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    grey: Array
+    darkness: Array
+    """How much of the paper's own light each pixel takes away, from 0 to 255."""
+    on_paper: Array
+    """255 on the page and 0 on a dark border, at a reduced size."""
+    paper_level: float
+    """The grey of the paper."""
+    ink_darkness: float
+    """The darkness of solid ink; 0 if the page is blank."""
+
+    def ink(self) -> Array:
+        """1 where a pixel is nearer to ink than to paper."""
+        halfway = self.ink_darkness / 2 if self.ink_darkness else 255
+        return cv2.threshold(self.darkness, halfway, 1, cv2.THRESH_BINARY)[1]
+
+
+def separate(pixels: Pixels) -> Scan:
+    image = np.ascontiguousarray(grey(pixels))
+    paper = _paper(image)
+    on_paper = cv2.compare(paper, np.full_like(paper, 0.4 * np.percentile(paper, 90)), cv2.CMP_GT)
+    paper_level = float(np.median(paper[on_paper > 0])) if on_paper.any() else 0.0
+    # Dividing by the darkest grey there is leaves no darkness on a border, or along its rim.
+    on_paper = cv2.erode(on_paper, np.ones((3, 3), np.uint8))
+    light = enlarged(cv2.bitwise_and(paper, on_paper), image.shape)
+    darkness = cv2.divide(cv2.subtract(light, image), light, scale=255)
+    return Scan(image, darkness, on_paper, paper_level, _ink_darkness(darkness))
+
+
+def reduced(image: Array, factor: int) -> Array:
+    """The mean of each square of `factor` pixels a side. An odd rim is left out."""
+    height, width = (max(side // factor, 1) for side in image.shape)
+    whole = image[: height * factor, : width * factor]
+    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def enlarged(image: Array, shape: tuple[int, ...]) -> Array:
+    return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def grain(image: Array) -> float:
+    """The standard deviation of the noise in the image's calmest small blocks.
+
+    Only deviations towards dark count, since white paper clips the others.
+    """
+    rows, columns = (side // _BLOCK for side in image.shape)
+    if not rows * columns:
+        return 0.0
+    step = max(round((rows * columns / 1500) ** 0.5), 1)
+    blocks = image[: rows * _BLOCK, : columns * _BLOCK].reshape(rows, _BLOCK, columns, _BLOCK)
+    values = blocks[::step, :, ::step].swapaxes(1, 2).reshape(-1, _BLOCK**2).astype(np.float32)
+    middle = np.median(values, axis=1, keepdims=True)
+    on_paper = middle[:, 0] >= 0.5 * np.percentile(middle, 90)
+    spreads = np.sqrt(2 * np.mean(np.minimum(values - middle, 0) ** 2, axis=1))
+    # For Gaussian noise, the fifth of the blocks that vary least reach 0.86 of its deviation.
+    return float(np.percentile(spreads[on_paper], 20)) / 0.86
+
+
+def _paper(image: Array) -> Array:
+    """The grey that the paper would have without ink, at a quarter of the size."""
+    small = reduced(image, 4 if min(image.shape) >= 32 else 1)
+    reach = max(max(small.shape) // 100, 7)
+    # Padding keeps a thin border dark, but would turn a tightly cropped letter into one.
+    pad = reach if min(small.shape) > 8 * reach else 0
+    padded = cv2.copyMakeBorder(small, pad, pad, pad, pad, cv2.BORDER_REPLICATE)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
+    closed = closed[pad : pad + small.shape[0], pad : pad + small.shape[1]]
+    # Closing follows the peaks of the noise, so it is a little too light.
+    share = np.percentile((small[::3, ::3] + 1.0) / (closed[::3, ::3] + 1.0), 75)
+    return cv2.convertScaleAbs(closed, alpha=max(float(share), 0.85))
+
+
+def _ink_darkness(darkness: Array) -> float:
+    noise = grain(255 - darkness[:: max(len(darkness) // 400, 1)])
+    calm = reduced(darkness, 2)
+    split = cv2.threshold(calm, 0, 1, cv2.THRESH_OTSU)[0]
+    marks = np.flatnonzero(calm > max(split, 3 * noise, _FAINTEST_INK))
+    if len(marks) <= calm.size * 2e-5:
+        return 0.0
+    rows, columns = np.divmod(marks[:: len(marks) // 20_000 + 1], calm.shape[1])
+    darkest = float(np.percentile(darkness[2 * rows, 2 * columns], 90))
+    return max(darkest if darkest == 255 else darkest - noise, _FAINTEST_INK)

@@ -1,0 +1,185 @@
+"""Lays the mirrored back of a leaf on its front, by what each shows of the other.
+
+Row and column profiles would also align two unrelated pages of one book. Here only detail
+within lines counts, so a match is evidence that the letters themselves show through.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from evalkit.quality.ink import Array, reduced
+
+TEXT_HEIGHT = 6
+"""Pages are matched at a size at which their characters are about this many pixels high."""
+
+_WINDOW, _REACH = 256, 64
+_TILE, _TILE_REACH = 64, 6
+_TURNS = np.arange(0.5, 3.1, 0.5)
+_CONVINCING = 6.5
+"""In standard deviations of the correlation at other shifts. Chance gives up to about 5."""
+
+Channels = tuple[Array, ...]
+
+
+@dataclass(frozen=True)
+class Registration:
+    x: Array
+    y: Array
+    """Where each pixel of the recto lies on the mirrored verso."""
+
+    def apply(self, mirrored: Array) -> Array:
+        return cv2.remap(mirrored, self.x, self.y, cv2.INTER_LINEAR)
+
+
+def register(
+    recto: Array, mirrored: Array, solid: tuple[float, float], text_height: int, turn: float
+) -> Registration | None:
+    """Match two images of darkness, whose ink is as dark as `solid`; None if nothing matches.
+
+    `turn` is a guess at the angle; angles near it and near 0 are tried.
+    """
+    factor = max(round(text_height / TEXT_HEIGHT), 1)
+    front, back = reduced(recto, factor), reduced(mirrored, factor)
+    whole_front, whole_back = _detail(front), _detail(back)
+    faint = (
+        (_between_letters(recto, solid[0], factor), whole_front),
+        (whole_back, _between_letters(mirrored, solid[1], factor)),
+    )
+    # Strong bleed-through passes for ink, and then the two pages match as they are.
+    for fronts, backs in (faint, ((whole_front,), (whole_back,))):
+        evidence, affine = _search(fronts, backs, turn)
+        if evidence >= _CONVINCING:
+            warp = np.vstack([affine[:, 2], affine[:, :2].T, np.zeros((3, 2))])
+            for _ in range(3):
+                warp = _refined(fronts, backs, warp)
+            return Registration(*_maps(warp, recto.shape, factor))
+    return None
+
+
+def _detail(image: Array) -> Array:
+    values = image.astype(np.float32)
+    return _levelled(values - cv2.blur(values, (2 * TEXT_HEIGHT + 1, 1)))
+
+
+def _between_letters(darkness: Array, solid: float, factor: int) -> Array:
+    """The detail of the paper alone, and 0 on ink."""
+    ink = cv2.threshold(darkness, solid / 2 if solid else 255, 255, cv2.THRESH_BINARY)[1]
+    clear = cv2.bitwise_not(cv2.dilate(ink, np.ones((5, 5), np.uint8)))
+    weight = reduced(clear, factor).astype(np.float32) / 255
+    values = reduced(cv2.bitwise_and(darkness, clear), factor).astype(np.float32)
+    along = (2 * TEXT_HEIGHT + 1, 1)
+    return _levelled(values - weight * cv2.blur(values, along) / (cv2.blur(weight, along) + 1e-3))
+
+
+def _levelled(detail: Array) -> Array:
+    """Evens out strength, so that one blot, rule or picture cannot make a match on its own."""
+    power = cv2.blur(detail * detail, (4 * TEXT_HEIGHT + 1, 4 * TEXT_HEIGHT + 1))
+    return np.asarray(detail / np.sqrt(np.abs(power) + 0.25 * power.mean() + 1e-3))
+
+
+def _correlation(regions: Channels, templates: Channels) -> Array:
+    pairs = zip(regions, templates, strict=True)
+    return np.asarray(sum(cv2.matchTemplate(*pair, cv2.TM_CCORR) for pair in pairs))
+
+
+def _significance(correlation: Array) -> tuple[float, int, int]:
+    """The peak's height against the other shifts along the same line of text, and its place."""
+    y, x = np.unravel_index(np.argmax(correlation), correlation.shape)
+    others = np.abs(np.arange(correlation.shape[1]) - x) > 3
+    chance = max(correlation[max(y - 1, 0) : y + 2, others].std(), correlation.std(), 1e-6)
+    return float(correlation[y, x] / chance), int(x), int(y)
+
+
+def _search(fronts: Channels, backs: Channels, turn: float) -> tuple[float, Array]:
+    """The best rigid match of the recto's busiest window, as an affine map to the verso."""
+    front, back = np.array(fronts[0].shape[::-1]), np.array(backs[0].shape[::-1])
+    size = np.minimum(front, _WINDOW)
+    reach = _REACH + np.abs(back - front) // 2
+    busy = cv2.boxFilter(fronts[-1] ** 2, -1, size.tolist(), None, (0, 0), True, 0)
+    corner = np.array(cv2.minMaxLoc(busy[: 1 + front[1] - size[1], : 1 + front[0] - size[0]])[3])
+    x, y = corner
+    windows = tuple(image[y : y + size[1], x : x + size[0]] for image in fronts)
+    middle = corner + size / 2 + (back - front) / 2
+
+    def tried(angle: float) -> tuple[float, Array]:
+        affine = cv2.getRotationMatrix2D((0, 0), angle, 1)
+        affine[:, 2] = middle - affine[:, :2] @ (size / 2 + reach)
+        flags, extent = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (size + 2 * reach).tolist()
+        regions = tuple(cv2.warpAffine(image, affine, extent, flags=flags) for image in backs)
+        evidence, *found = _significance(_correlation(regions, windows))
+        affine[:, 2] += affine[:, :2] @ (found - corner)
+        return evidence, affine
+
+    best = tried(turn)
+    near_level = [angle for step in (0, *_TURNS) for angle in {step, -step}]
+    for angle in (turn - 0.5, turn + 0.5, *near_level):
+        if best[0] >= 1.5 * _CONVINCING:
+            break
+        best = max(best, tried(angle), key=lambda match: match[0])
+    return best
+
+
+def _terms(x: Array, y: Array) -> Array:
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+
+
+def _maps(warp: Array, shape: tuple[int, ...], factor: int = 1) -> list[Array]:
+    """The quadratic `warp` at each pixel of an image `factor` times the matching size."""
+    x = (np.arange(shape[1], dtype=np.float32) + 0.5) / factor - 0.5
+    y = (np.arange(shape[0], dtype=np.float32) + 0.5) / factor - 0.5
+    across = np.stack([np.ones_like(x), x, x * x])
+    down = np.stack([np.ones_like(y), y, y * y], axis=1)
+    full = warp * factor
+    full[0] += (factor - 1) / 2
+    return [
+        down @ np.array([[a, b, d], [c, e, 0], [f, 0, 0]], np.float32) @ across
+        for a, b, c, d, e, f in full.T
+    ]
+
+
+def _refined(fronts: Channels, backs: Channels, warp: Array) -> Array:
+    """Correct `warp` by the shifts of small tiles: a bound page is never quite flat."""
+    height, width = fronts[0].shape
+    reach = _TILE_REACH
+    x_map, y_map = _maps(warp, (height, width))
+    laid = [np.pad(cv2.remap(image, x_map, y_map, cv2.INTER_LINEAR), reach) for image in backs]
+    tile = max(_TILE, round((height * width / 60) ** 0.5))
+    found = []
+    for y in range(0, height, tile):
+        for x in range(0, width, tile):
+            tiles = tuple(image[y : y + tile, x : x + tile] for image in fronts)
+            regions = tuple(im[y : y + tile + 2 * reach, x : x + tile + 2 * reach] for im in laid)
+            correlation = _correlation(regions, tiles)
+            _, peak, _, (column, row) = cv2.minMaxLoc(correlation)
+            if peak > 0 and 0 < column < 2 * reach and 0 < row < 2 * reach:
+                across = column - reach + _vertex(correlation[row, column - 1 : column + 2])
+                down = row - reach + _vertex(correlation[row - 1 : row + 2, column])
+                middle = np.array(tiles[0].shape) / 2
+                found.append((x + middle[1], y + middle[0], across, down, peak))
+    if not found:
+        return warp
+    table = np.array(found)
+    return np.asarray(warp + _smooth_shift(table[:, :2], table[:, 2:4], table[:, 4]) @ warp[1:3])
+
+
+def _vertex(three: Array) -> float:
+    return float((three[2] - three[0]) / max(2 * (2 * three[1] - three[0] - three[2]), 1e-9))
+
+
+def _smooth_shift(places: Array, shifts: Array, peaks: Array) -> Array:
+    """A quadratic through the shifts, deaf to weak and stray tiles, and stiff where few are."""
+    middle = np.average(places, axis=0, weights=peaks)
+    terms = _terms(*((places - middle) / _WINDOW).T)
+    trust = np.minimum(peaks / np.percentile(peaks, 80), 1) ** 2
+    stiffness = np.diag([1e-3, 0.02, 0.02, 0.3, 0.3, 0.3])
+    fitted = np.zeros((6, 2))
+    for tolerance in (3, 2, 1, 0.7, 0.5):
+        misses = np.hypot(*(shifts - terms @ fitted).T)
+        weighted = terms.T * (trust / (1 + (misses / tolerance) ** 2) ** 2)
+        fitted = np.linalg.solve(weighted @ terms + stiffness, weighted @ shifts)
+    # The same surface again, in terms of the image's own coordinates.
+    grid = np.mgrid[-1:2, -1:2].reshape(2, -1).astype(float)
+    own = _terms(*(grid * _WINDOW + middle[:, None]))
+    return np.asarray(np.linalg.lstsq(own, _terms(*grid) @ fitted)[0])
