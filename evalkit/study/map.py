@@ -1,12 +1,13 @@
 """The `[map]` table of a study: where to look for each engine's domain of competency."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Value
-from evalkit.study.base import Strict
+from evalkit.study.base import Strict, is_stored
 
 MAX_AXES = 4
 MAX_BUDGET = 100_000
@@ -25,13 +26,13 @@ class MapPlan(Strict):
     """The dataset whose samples are degraded; by default the first."""
     mark: dict[str, float] = Field(default_factory=dict)
     """A point to show on the map, with its margin to each engine's boundary."""
-    training: int = Field(0, ge=0, le=MAX_BUDGET)
-    """How many fresh samples to export from just beyond each engine's boundary."""
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check(self, info: ValidationInfo) -> Self:
         from evalkit.synthesis.parameters import check_defects
 
+        if is_stored(info):
+            return self
         check_defects(self.set)
         for name, (low, high) in self.axes.items():
             check_defects({name: low})
@@ -40,6 +41,18 @@ class MapPlan(Strict):
                 raise EvalkitError(f"the axis {name} runs from {low:g} to {high:g}: put LOW first")
             if name in self.set:
                 raise EvalkitError(f"{name} is both an axis of the map and set: keep one")
-        if self.mark and self.mark.keys() != self.axes.keys():
-            raise EvalkitError(f"the mark needs one value for each axis: {', '.join(self.axes)}")
+        if self.mark:
+            check_point(self.axes, self.mark)
         return self
+
+
+def check_point(axes: Mapping[str, tuple[float, float]], point: Mapping[str, float]) -> None:
+    """Refuse a point that is not on the map: nothing is known of the space beyond it."""
+    if point.keys() != axes.keys():
+        raise EvalkitError(f"a point on this map needs a value for each of {', '.join(axes)} alone")
+    for name, (low, high) in axes.items():
+        if not low <= point[name] <= high:
+            raise EvalkitError(
+                f"{name}={point[name]:g} is off the map, where it runs from {low:g} to {high:g}: "
+                "map a wider range"
+            )

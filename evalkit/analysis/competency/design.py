@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from evalkit.analysis.competency.points import Floats, Indices, even_lattice, sobol
-from evalkit.analysis.competency.surface import Reads, Surface, fit
+from evalkit.analysis.competency.surface import BLAS, Reads, Surface, fit
 
 Method = Literal["adaptive", "grid", "sobol"]
 
@@ -58,6 +58,7 @@ class Search:
         return batch
 
 
+@BLAS.wrap(limits=1)
 def _most_useful(surface: Surface, points: Floats, count: int) -> Indices:
     """Pick, one by one, the read that most shrinks the doubt about where the boundary runs."""
     mean, deviation = surface.predict(points)

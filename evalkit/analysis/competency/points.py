@@ -1,10 +1,11 @@
 """Sets of points in the unit cube, which stands for a map's axes from low to high."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -13,6 +14,30 @@ _BITS = 30
 # The primitive polynomial and first direction numbers of Sobol's second to fourth dimensions.
 # SciPy has the sequence too, in scipy.stats, whose import costs more than choosing a map's reads.
 _DIRECTIONS = ((0b11, [1]), (0b111, [1, 3]), (0b1011, [1, 3, 1]))
+
+
+@dataclass(frozen=True)
+class Space:
+    """A map's axes, each with its lowest and highest value."""
+
+    ranges: Mapping[str, tuple[float, float]]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.ranges)
+
+    def in_cube(self, values: ArrayLike) -> Floats:
+        low, high = np.array(list(self.ranges.values()), float).T
+        return np.asarray((np.asarray(values, float) - low) / (high - low))
+
+    def value(self, name: str, position: ArrayLike) -> Floats:
+        """The value at a position from 0 to 1, without digits that no one would want to read."""
+        low, high = self.ranges[name]
+        digits = 4 - int(np.floor(np.log10(high - low)))
+        return np.clip(np.round(low + np.asarray(position) * (high - low), digits), low, high)
+
+    def values(self, points: Floats) -> dict[str, Floats]:
+        return {name: self.value(name, points[..., axis]) for axis, name in enumerate(self.ranges)}
 
 
 def sobol(count: int, axes: int, seed: int = 0) -> Floats:

@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, stdtrit
+from threadpoolctl import ThreadpoolController
 
 from evalkit.analysis.competency.points import Floats, Indices
 
 MAX_KNOTS = 320
 """Up to this many distinct points the process is exact. Beyond, its cost grows linearly."""
+BLAS = ThreadpoolController()
+"""Held to one thread: on matrices this small, NumPy's and SciPy's pools only hinder each other."""
 _CHUNK = 4096
 _SCALE = 0.3
 _LEVEL_SPREAD = 3.0
@@ -87,9 +90,14 @@ class Surface:
     reach: float
     """How many standard deviations a 95% interval extends each way."""
 
+    @property
+    def axes(self) -> int:
+        return len(self.basis.lengths)
+
     def accuracy(self, latent: Floats) -> Floats:
         return 1 - error_rate(latent + latent_of(1 - self.target))
 
+    @BLAS.wrap(limits=1)
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The latent mean and standard deviation."""
         means, deviations = [], []
@@ -118,6 +126,7 @@ class Surface:
         return self.dispersion * _variance(error_rate(latent)) / _slope(latent) ** 2
 
 
+@BLAS.wrap(limits=1)
 def fit(reads: Reads, target: float, earlier: Surface | None = None) -> Surface:
     """Fit a surface. Starting from one fitted to `earlier` reads saves most of the work."""
     problem = _Problem(reads, target)

@@ -1,0 +1,197 @@
+"""The report's section on where each engine meets the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.corpus.render import render
+from evalkit.errors import EvalkitError
+from evalkit.records import Estimate
+from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
+from evalkit.report.cells import (
+    ABSENT,
+    count_cell,
+    engine_cell,
+    estimate_cell,
+    interval,
+    known,
+    listing,
+    number,
+    percent,
+    percent_cell,
+)
+from evalkit.results.maps import Map, all_maps
+from evalkit.results.run import Run
+
+_DESIGNS = {
+    "adaptive": "chosen at each engine's own boundary, so accuracy far from it is known roughly",
+    "grid": "on a grid",
+    "sobol": "spread evenly",
+}
+_FEW_SOURCES = 10
+_LARGEST_PICTURE = 400, 1400
+
+
+def section(results: Run) -> Section | None:
+    maps = all_maps(results)
+    if not maps:
+        return None
+    blocks = [block for found in maps for block in _blocks(results, found)]
+    findings = [Paragraph(" ".join(map_sentences(results, found))) for found in maps]
+    return Section("Domain of competency", blocks, findings)
+
+
+def map_sentences(run: Run, found: Map) -> list[str]:
+    """What each engine masters, best first."""
+    from evalkit.results.competency import competency
+
+    shares = competency(run, found.name).sort_values("share", ascending=False, kind="stable")
+    parts = [
+        f"{row['engine']} {row['meets_target']}"
+        if row["meets_target"] != "partly"
+        else f"{row['engine']} in {percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
+        for row in shares.to_dict("records")
+    ]
+    return [f"Over {_ranges(found)}, {100 * found.target:g}% accuracy is met by {listing(parts)}."]
+
+
+def _ranges(found: Map) -> str:
+    ranges = found.space.ranges.items()
+    return listing([f"{axis} {low:g} to {high:g}" for axis, (low, high) in ranges])
+
+
+def _share(row: dict[Any, Any]) -> Estimate:
+    return Estimate(row["share"], row["low"], row["high"])
+
+
+def _blocks(run: Run, found: Map) -> Iterator[Block]:
+    from evalkit.report.sections import competency_charts as charts
+    from evalkit.results.competency import map_reads
+
+    named = f"In {found.name}, the" if len(all_maps(run)) > 1 else "The"
+    yield Paragraph(
+        f"{named} region of {_ranges(found)} in which character accuracy is at least "
+        f"{100 * found.target:g}%, fitted to reads {_DESIGNS[found.design]}."
+        + (" Each read is drawn on the nearest slice." if len(found.space.names) > 2 else "")
+    )
+    if (sources := found.reads["source"].nunique()) == 1:
+        yield Paragraph("All reads are of one page: the intervals hold for it alone.", "warning")
+    elif sources < _FEW_SOURCES:
+        yield Paragraph(
+            f"The reads are of only {sources} pages or texts: more would narrow the bands."
+        )
+    yield _share_table(run, found)
+    reads = map_reads(run, found.name)
+    if len(found.space.names) == 1:
+        yield charts.curve_chart(found, reads, run.labels)
+    else:
+        if len(found.surfaces) > 1:
+            yield charts.winner_chart(found, run.labels)
+        yield from (charts.surface_chart(found, reads, engine) for engine in found.surfaces)
+    if found.mark:
+        yield margin_table(run, found)
+    yield breaking_table(run, found)
+    yield from _galleries(run, found)
+
+
+def _share_table(run: Run, found: Map) -> Table:
+    from evalkit.results.competency import competency, map_wins
+
+    wins = map_wins(run, found.name) if len(found.surfaces) > 1 else None
+    rows = [
+        [
+            engine_cell(row["engine"]),
+            Cell(row["meets_target"]),
+            estimate_cell(_share(row), 1),
+            *([percent_cell(wins["engines"][row["engine"]], 0)] if wins else []),
+            count_cell(row["reads"]),
+            count_cell(row["failed"], "bad" if row["failed"] else "plain"),
+        ]
+        for row in competency(run, found.name).to_dict("records")
+    ]
+    reading = "The share of the space in which the engine meets the target, with its 95% interval."
+    if wins:
+        reading += (
+            f" The winner is undecided in {percent(wins['undecided'], 0)} of the space, and no "
+            f"engine meets the target in {percent(wins['none_meets_target'], 0)}."
+        )
+    header = ["Engine", "Meets target", "Share mastered", *["Wins"] * bool(wins), "Reads", "Failed"]
+    return Table("Share of the space mastered", header, rows, reading)
+
+
+def breaking_table(run: Run, found: Map) -> Table:
+    from evalkit.results.competency import map_breaking_points
+
+    rows: list[list[Cell | str]] = []
+    for row in map_breaking_points(run, found.name).to_dict("records"):
+        holds = "holds" if row["met"] else "never met"
+        ends = [_value_cell(row, end, holds) for end in ("lower", "upper")]
+        rows.append([engine_cell(row["engine"]), _axis(row), *ends, row["held"] or ABSENT])
+    reading = (
+        "Where accuracy falls under the target along one axis, with the others at their mildest. "
+        "“Holds” is to the end of the axis, and “…” a bound that lies off the map."
+    )
+    header = ["Engine", "Axis", "Breaks below", "Breaks above", "With"]
+    return Table("Breaking points", header, rows, reading)
+
+
+def margin_table(run: Run, found: Map) -> Table:
+    from evalkit.results.competency import margins
+
+    rows: list[list[Cell | str]] = [
+        [
+            engine_cell(row["engine"]),
+            estimate_cell(
+                Estimate(row["accuracy"], row["accuracy_low"], row["accuracy_high"]),
+                1,
+                "good" if row["inside"] else "bad",
+            ),
+            _axis(row),
+            Cell(number(row["value"]), row["value"]),
+            _value_cell(row, "margin", "no boundary on this line"),
+        ]
+        for row in margins(run, name=found.name).to_dict("records")
+    ]
+    reading = "From the mark to the nearest boundary along each axis: negative if it lies outside."
+    return Table(
+        "Margins of the mark", ["Engine", "Accuracy", "Axis", "Mark", "Margin"], rows, reading
+    )
+
+
+def _axis(row: dict[Any, Any]) -> str:
+    return f"{row['axis']} ({row['unit']})" if row["unit"] else str(row["axis"])
+
+
+def _value_cell(row: dict[Any, Any], key: str, otherwise: str) -> Cell:
+    bounds = [row[f"{key}_low"], row[f"{key}_high"]]
+    aside = " to ".join(number(bound) if known(bound) else "…" for bound in bounds)
+    text = number(row[key]) if known(row[key]) else otherwise
+    return Cell(text, row[key], aside if any(map(known, bounds)) else "")
+
+
+def _galleries(run: Run, found: Map) -> Iterator[Gallery]:
+    from evalkit.results.competency import map_examples
+
+    examples = map_examples(run, found.name, 2 if len(found.surfaces) < 3 else 1)
+    for side, rows in examples.groupby("side"):
+        pictures = []
+        for row in rows.to_dict("records"):
+            try:
+                pixels = render(run.samples[row["sample"]])[0].pixels
+            except EvalkitError:
+                # The scans, fonts or plug-ins may be gone by the time a report is made again.
+                continue
+            point = ", ".join(f"{axis} {number(row[axis])}" for axis in found.space.names)
+            caption = f"{row['engine']} read {percent(row['accuracy'], 0)} at {point}"
+            pictures.append(Picture(_middle(pixels), caption))
+        if pictures:
+            yield Gallery(f"Just {side} the boundary", pictures)
+
+
+def _middle(pixels: Any) -> Any:
+    """A page shrunk to fit would hide its defects, so its middle stands for it."""
+    sizes = zip(pixels.shape, _LARGEST_PICTURE, strict=False)
+    return pixels[
+        tuple(slice(max(0, (size - most) // 2), (size + most) // 2) for size, most in sizes)
+    ]
