@@ -1,0 +1,1 @@
+"""From a truth and an output to additive counts, alignments and tables."""
