@@ -5,6 +5,8 @@ by set-off, the ink that rubs off in a closed book. But set-off is patchy, and o
 of one leaf share the grain of its paper.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -13,27 +15,19 @@ from evalkit.quality.ink import Array, reduced
 _SHARED_GRAIN = 0.07
 _SHARED_LETTERS = 0.35
 """Correlations about half as high again as the highest seen between facing pages."""
-_WINDOW = 1400
 
 
 def kinship(greys: tuple[Array, Array], inks: tuple[Array, Array]) -> float:
     """Over 1 if two registered images are more alike than facing pages are."""
-    moments = cv2.moments((inks[0] | inks[1])[::8, ::8])
-    top, left = (
-        max(round(8 * moments[axis] / max(moments["m00"], 1)) - _WINDOW // 2, 0)
-        for axis in ("m01", "m10")
-    )
-    window = np.s_[top : top + _WINDOW, left : left + _WINDOW]
-    front, back = (reduced(grey[window], 2).astype(np.float32) for grey in greys)
-    front_ink, back_ink = (reduced(255 * ink[window], 2) for ink in inks)
-    page = ~_near(((front < 0.4 * front.mean()) | (back < 0.4 * back.mean())).view(np.uint8), 3)
-
-    bare = page & ~_near(front_ink | back_ink, 11)
-    grains = (np.sign(np.round(_band(side, bare, 1), 3)) for side in (front, back))
+    front, back = (reduced(grey, 2).astype(np.float32) for grey in greys)
+    front_ink, back_ink = (reduced(255 * ink, 2) for ink in inks)
+    border = (front < 0.4 * front.mean()) | (back < 0.4 * back.mean())
+    bare = ~_near(front_ink | back_ink | border, 11)
+    # Signs alone, so that a few stains, which do pass between pages, count for little.
+    grains = (np.sign(np.round(band, 3)) for band in _bands(front, back, bare, 1))
     letters = (
-        _correlation(_band(front, where, 0.5), _band(back, where, 0.5))
+        _correlation(*_bands(front, back, _near(other, 7) & ~_near(own, 5), 0.5))
         for own, other in ((front_ink, back_ink), (back_ink, front_ink))
-        for where in [_near(other, 7) & ~_near(own, 5)]
     )
     return max(_correlation(*grains) / _SHARED_GRAIN, max(letters) / _SHARED_LETTERS)
 
@@ -42,15 +36,18 @@ def _near(mask: Array, size: int) -> Array:
     return np.asarray(cv2.dilate(mask, np.ones((size, size), np.uint8)) > 0)
 
 
-def _band(image: Array, where: Array, finest: float) -> Array:
+def _bands(front: Array, back: Array, where: Array, finest: float) -> list[Array]:
     """The fine detail of the pixels marked, untouched by any others."""
     weight = where.astype(np.float32)
-    fine, coarse = (
-        cv2.GaussianBlur(image * weight, (0, 0), sigma)[where]
-        / cv2.GaussianBlur(weight, (0, 0), sigma)[where]
-        for sigma in (finest, 2)
-    )
-    return np.asarray(fine - coarse)
+    chosen = np.flatnonzero(where)
+    chosen = chosen[:: len(chosen) // 200_000 + 1]
+
+    def blurred(image: Array) -> Array:
+        sizes = ((4 * math.ceil(sigma) + 1, sigma) for sigma in (finest, 2))
+        return np.array([cv2.GaussianBlur(image, (n, n), sigma).take(chosen) for n, sigma in sizes])
+
+    total = blurred(weight)
+    return [np.subtract(*(blurred(image * weight) / total)) for image in (front, back)]
 
 
 def _correlation(first: Array, second: Array) -> float:

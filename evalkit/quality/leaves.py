@@ -23,11 +23,14 @@ class Page:
     scan: Scan
     measures: dict[str, float]
     dpi: float | None
+    name: str
+    number: int
+    """Its place in a file of several pages, from 1."""
 
     @classmethod
-    def of(cls, raster: Raster) -> "Page":
+    def of(cls, raster: Raster, name: str = "", number: int = 1) -> "Page":
         scan = separate(raster.pixels)
-        return cls(scan, measure_scan(scan), raster.dpi)
+        return cls(scan, measure_scan(scan), raster.dpi, name, number)
 
 
 def bleed_through(recto: Page, verso: Page) -> Side:

@@ -13,7 +13,7 @@ from evalkit.quality.names import MEASURES
 from evalkit.quality.skew import skew
 from evalkit.records import Raster
 
-__all__ = ["MEASURES", "faults", "mean_measures", "measure", "measure_scan"]
+__all__ = ["MEASURES", "faults", "mean_measures", "measure", "measure_scan", "worst_fault"]
 
 
 def measure(raster: Raster) -> dict[str, float]:
@@ -38,8 +38,12 @@ def measure_scan(scan: Scan) -> dict[str, float]:
 def mean_measures(parts: Sequence[Mapping[str, float]]) -> dict[str, float]:
     """One set of measures for several pages or zones. Blank ones count only if all are."""
     parts = [part for part in parts if "text_height" in part] or parts
-    values = {name: [part[name] for part in parts if name in part] for name in MEASURES}
-    return {name: fmean(found) for name, found in values.items() if found}
+    names = dict.fromkeys(name for part in parts for name in part)
+    values = {name: [part[name] for part in parts if name in part] for name in names}
+    return {
+        name: sum(found) if name == "text_amount" else fmean(found)
+        for name, found in values.items()
+    }
 
 
 def faults(measures: Mapping[str, float]) -> dict[str, float]:
@@ -67,6 +71,14 @@ def faults(measures: Mapping[str, float]) -> dict[str, float]:
     return {fault: max(amount, 0.0) for fault, amount in excess.items()}
 
 
+def worst_fault(measures: Mapping[str, float]) -> str | None:
+    """The fault that costs most, or None if none costs much."""
+    if "text_height" not in measures:
+        return "no text"
+    fault, amount = max(faults(measures).items(), key=lambda item: item[1])
+    return fault if amount >= 0.1 else None
+
+
 def _shapes(marks: Components, characters: Array) -> dict[str, float]:
     size = marks.text_height
     tiny = max((size / 8) ** 2, 1)
@@ -77,6 +89,7 @@ def _shapes(marks: Components, characters: Array) -> dict[str, float]:
     length = marks.width[characters].sum()
     count = max(length / size, characters.sum())
     return {
+        "text_amount": round(count),
         "black_specks": specks.sum() / count,
         "white_specks": (marks.hole_areas(characters) <= tiny).sum() / count,
         "broken_characters": pieces.sum() / (pieces.sum() + count),

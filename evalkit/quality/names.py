@@ -8,6 +8,7 @@ MEASURES = {
     "touching_characters": "share of the text in marks over twice as wide as tall",
     "text_skew": "angle of the lines, in degrees anticlockwise",
     "text_height": "commonest height of a character, in pixels",
+    "text_amount": "rough number of characters",
     "stroke_width": "width of upright strokes, in pixels",
     "ink_contrast": "paper's grey less the ink's, from 0 to 1",
     "edge_width": "standard deviation of the blur across an edge, in pixels",
@@ -23,3 +24,26 @@ BLEED_THROUGH = {
     "ms": "share of the recto's components that are touched",
     "msg": "area of a touched component with its bleed-through, over the mean component's",
 }
+
+HEADINGS = {
+    "quality": ("Quality", ".2f"),
+    "black_specks": ("Specks", ".2f"),
+    "broken_characters": ("Broken", ".0%"),
+    "touching_characters": ("Touching", ".0%"),
+    "text_skew": ("Skew", "z.1f"),
+    "text_height": ("Height", ".0f"),
+    "stroke_width": ("Stroke", ".1f"),
+    "ink_contrast": ("Contrast", ".2f"),
+    "edge_width": ("Edge", ".1f"),
+    "paper_noise": ("Noise", ".3f"),
+    "paper_marks": ("Marks", ".2f"),
+}
+"""The measures that tables show, each with its heading and number format."""
+
+
+def shown(name: str, value: float | None) -> str:
+    return "–" if value is None else format(value, HEADINGS.get(name, ("", "z.3f"))[1])
+
+
+def page_name(path: str, page: int) -> str:
+    return path if page == 1 else f"{path}, page {page}"

@@ -1,0 +1,63 @@
+"""What is known of a page without its truth, as numbers to predict its error from."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import regex
+
+from evalkit.quality.measures import faults
+from evalkit.records import Recognition
+
+_SYMPTOMS = {
+    "odd symbols": r"""[^\p{L}\p{M}\p{N}\s.,;:!?()'"‘’“”\p{Pd}]""",
+    "odd joins": r"(?<=\p{Ll})[\p{Lu}\p{N}]|(?<=\p{N}|\p{L}[.,;:!?])\p{L}",
+    "lone characters": r"(?<!\S)\S(?!\S)",
+    "capitals": r"(?<=\p{Lu})\p{Lu}",
+    "digits": r"\p{N}",
+    "punctuation": r"\p{P}",
+    "quotation marks": r"""['"‘’“”„«»]""",
+    "hyphenated lines": r"[-¬⸗\xad][^\S\n]*\n",
+    "line breaks": r"\S[^\S\n]*\n",
+}
+_PATTERNS = {name: regex.compile(pattern) for name, pattern in _SYMPTOMS.items()}
+_SKEWED = ("black_specks", "white_specks", "text_amount")
+
+
+def image_features(measures: Mapping[str, float]) -> dict[str, float]:
+    """The measures, with those that can be huge on a logarithmic scale."""
+    found = dict(measures)
+    for name in _SKEWED:
+        if name in found:
+            found[f"log(1 + {name})"] = math.log1p(found.pop(name))
+    if "text_skew" in found:
+        found["abs(text_skew)"] = abs(found.pop("text_skew"))
+    return found
+
+
+def symptoms(read: Recognition, measures: Mapping[str, float]) -> dict[str, float]:
+    """Signs of error, none below 0, and each either harmless or worse the greater it is.
+
+    Those of the output are shares of its characters. Without output there are none.
+    """
+    length = len("".join(read.text.split()))
+    if not length:
+        return {}
+    found = {name: len(pattern.findall(read.text)) / length for name, pattern in _PATTERNS.items()}
+    found["shortness"] = 1 / length
+    rated = [(word.confidence, len(word.text)) for word in read.words if word.text]
+    if rated := [pair for pair in rated if pair[0] is not None]:
+        confidences, sizes = np.array(rated, float).T
+        doubts, shares = np.clip(1 - confidences, 0, 1), sizes / sizes.sum()
+        found |= {
+            "doubt": float(shares @ doubts),
+            "squared doubt": float(shares @ doubts**2),
+            "doubt over 0.1": float(shares @ (doubts > 0.1)),
+            "doubt over 0.5": float(shares @ (doubts > 0.5)),
+            "widespread doubt": float(shares @ doubts) ** 2,
+        }
+    if "text_height" in measures:
+        # The count of marks is only good to about a fifth.
+        found["unread ink"] = max(1 - length / (0.8 * measures["text_amount"]), 0)
+        found |= faults(measures)
+    return found

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evalkit.cli import options
+from evalkit.cli.terminal import print_json, print_table, say, warn
+
+
+@click.command("fit")
+@options.results_folder
+@click.option(
+    "--by",
+    metavar="FIELD",
+    help="Hold out each value of this field in turn.  [default: book, or else source]",
+)
+@click.option("--leaves", is_flag=True, help="The pages are consecutive: use bleed-through too.")
+@click.option("--out", type=options.PATH, help="JSON file for the model. Its plots go beside it.")
+@options.as_json
+@options.workers
+def command(results: Path, as_json: bool, **settings: Any) -> None:
+    """Fit models of page error to RESULTS, and show how well they predict held-out pages."""
+    from evalkit.jobs.fit import fit, page_of
+    from evalkit.report.sections.prediction import caution, quality_table
+
+    fitted = fit(results, progress=True, **settings)
+    if as_json:
+        print_json({"held_out_by": fitted.model.by, "models": fitted.quality})
+    else:
+        table = quality_table(fitted)
+        print_table(table.header, ([getattr(c, "text", c) for c in row] for row in table.rows))
+        say(f"\n{table.reading}")
+        say(caution(fitted))
+    if out := settings["out"]:
+        warn(f"Model: {out}\nPlots: {page_of(out)}")

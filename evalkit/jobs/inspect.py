@@ -1,0 +1,157 @@
+"""Measure the quality of images, and the bleed-through of leaves, without truth."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.images import read_image, write_image
+from evalkit.quality.bleed_through import Side
+from evalkit.quality.leaves import Page, bleed_through
+from evalkit.quality.measures import worst_fault
+from evalkit.quality.names import BLEED_THROUGH, MEASURES
+from evalkit.quality.parallel import in_parallel
+from evalkit.quality.sequence import Paired, pair_leaves, paired
+from evalkit.records import Raster
+
+_SUMMARY = "inspection.json"
+
+
+@dataclass(frozen=True)
+class Inspection:
+    images: list[dict[str, Any]] = field(default_factory=list)
+    """One entry for each page, the worst first."""
+    unreadable: list[dict[str, str]] = field(default_factory=list)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The entries with Rabeux's measures as columns, ready for a DataFrame."""
+        absent = dict.fromkeys(BLEED_THROUGH)
+        return [
+            {key: value for key, value in image.items() if key != "bleed_through"}
+            | (image["bleed_through"] or absent)
+            for image in self.images
+        ]
+
+
+def inspect(
+    images: str | Path | Iterable[str | Path],
+    *,
+    verso: str | Path | None = None,
+    leaves: bool = False,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Inspection:
+    """Measure image files, and all the images in folders.
+
+    `verso` is the back of the one image given, as it was scanned. With `leaves` the images are
+    consecutive pages, and each is paired with the neighbour that is its other side. `out` is a
+    folder for a page of the results and for pictures of the bleed-through.
+    """
+    paths = _files([images] if isinstance(images, str | Path) else images)
+    folder = _claimed(Path(out)) if out else None
+    found = Inspection()
+
+    def pages(path: Path) -> list[Page]:
+        try:
+            return _pages(path)
+        except EvalkitError as error:
+            found.unreadable.append({"path": str(path), "message": str(error)})
+            return []
+
+    results: Iterable[Paired]
+    if verso:
+        results = [_leaf(paths, Path(verso), leaves)]
+    else:
+        measured = chain.from_iterable(in_parallel(pages, paths, workers, progress))
+        results = pair_leaves(measured, workers) if leaves else map(Paired, measured)
+    found.images.extend(_entry(result, folder, n) for n, result in enumerate(results, 1))
+    found.unreadable.sort(key=lambda entry: entry["path"])
+    if not found.images:
+        raise EvalkitError(found.unreadable[0]["message"])
+    found.images.sort(key=lambda image: image["quality"])
+    if folder:
+        _publish(found, folder)
+    return found
+
+
+def _files(given: Iterable[str | Path]) -> list[Path]:
+    def within(path: Path) -> Iterator[Path]:
+        if not path.is_dir():
+            yield path
+            return
+        from evalkit.corpus.files import list_images
+
+        if not (names := list_images(path)):
+            raise EvalkitError(f"{path} holds no images: PNG, JPEG and TIFF were looked for")
+        yield from (path / name for name in names)
+
+    if paths := list(dict.fromkeys(file for path in given for file in within(Path(path)))):
+        return paths
+    raise EvalkitError("nothing to inspect: give images, or folders of them")
+
+
+def _pages(path: Path) -> list[Page]:
+    return [Page.of(raster, str(path), n) for n, raster in enumerate(read_image(path), 1)]
+
+
+def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> Paired:
+    if len(rectos) == 1 and not leaves:
+        front, back = in_parallel(_pages, [*rectos, verso], 2)
+        if len(front) == len(back) == 1:
+            return paired(*front, *back, bleed_through)
+    raise EvalkitError(
+        "--verso takes one page, the back of one other; for a run of pages use --leaves instead"
+    )
+
+
+def _entry(result: Paired, folder: Path | None, number: int) -> dict[str, Any]:
+    page, verso, side = result
+    overlay = None
+    if folder and isinstance(side, Side):
+        overlay = f"overlays/{number:04}-{Path(page.name).stem[:100]}.jpg"
+        (folder / overlay).parent.mkdir(exist_ok=True)
+        write_image(folder / overlay, Raster(side.overlay(), page.dpi))
+    return {
+        "path": page.name,
+        "page": page.number,
+        **{name: page.measures.get(name) for name in MEASURES},
+        "worst_fault": worst_fault(page.measures),
+        "verso": verso.name if verso else None,
+        "verso_page": verso.number if verso else None,
+        "bleed_through": side.measures if isinstance(side, Side) else None,
+        "not_a_leaf": side if side and isinstance(side, str) else None,
+        "overlay": overlay,
+    }
+
+
+def _claimed(folder: Path) -> Path:
+    if folder.exists() and not (folder / _SUMMARY).exists() and any(folder.iterdir()):
+        raise EvalkitError(f"{folder} holds other files: give --out a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _SUMMARY).touch()
+    return folder
+
+
+def _publish(found: Inspection, folder: Path) -> None:
+    from evalkit.report.page import write_page, write_whole
+    from evalkit.report.sections.inspection import sections
+
+    # What is saved may be passed on, so it names files from the folder that holds them all.
+    entries: list[dict[str, Any]] = [*found.images, *found.unreadable]
+    paths = {entry[key] for entry in entries for key in ("path", "verso") if entry.get(key)}
+    root = os.path.commonpath([Path(path).resolve().parent for path in paths])
+    names = {path: os.path.relpath(Path(path).resolve(), root) for path in paths}
+    saved = {
+        "images": [
+            image | {"path": names[image["path"]], "verso": names.get(image["verso"])}
+            for image in found.images
+        ],
+        "unreadable": [{"path": names[entry["path"]]} for entry in found.unreadable],
+    }
+    write_whole(folder / _SUMMARY, json.dumps(saved, indent=1))
+    write_page(folder / "index.html", "Image quality", sections(saved, Path(root), folder))

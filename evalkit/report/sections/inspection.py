@@ -1,0 +1,89 @@
+"""The page that `evalkit inspect --out` writes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from evalkit.formats.images import read_image
+from evalkit.quality.names import BLEED_THROUGH, HEADINGS, MEASURES, page_name, shown
+from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
+from evalkit.report.cells import listing, plural
+
+_PICTURES, _ROWS = 6, 2000
+Entry = Mapping[str, Any]
+
+
+def sections(inspection: Mapping[str, Any], root: Path, out: Path) -> Iterator[Section]:
+    """The images' paths start from `root`, and their overlays' from `out`."""
+    images = inspection["images"]
+    yield _quality(images, [entry["path"] for entry in inspection["unreadable"]], root)
+    if leaves := [image for image in images if image["bleed_through"] or image["not_a_leaf"]]:
+        yield _bleed_through(leaves, out)
+
+
+def _name(image: Entry) -> str:
+    return page_name(image["path"], image["page"])
+
+
+def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
+    faults = Counter(image["worst_fault"] for image in images if image["worst_fault"])
+    common = listing([f"{fault} ({count:,})" for fault, count in faults.most_common(3)])
+    finding = f"Of {plural(len(images), 'page')}, the worst is {_name(images[0])}. " + (
+        f"The commonest worst faults: {common}." if faults else "None has a fault that matters."
+    )
+    findings = [Paragraph(finding)]
+    if unreadable:
+        findings.append(Paragraph(f"Could not be read: {listing(unreadable[:20])}.", "warning"))
+    pictures = [
+        Picture(
+            read_image(root / image["path"])[image["page"] - 1].pixels,
+            f"{_name(image)}: quality {image['quality']:.2f}, {image['worst_fault'] or 'no fault'}",
+        )
+        for image in images[:_PICTURES]
+    ]
+    rows: list[list[Cell | str]] = [
+        [
+            _name(image),
+            *(Cell(shown(name, image[name]), image[name]) for name in HEADINGS),
+            image["worst_fault"] or "none",
+        ]
+        for image in images[:_ROWS]
+    ]
+    title = "Pages, the worst first" if len(images) <= _ROWS else f"The worst {_ROWS:,} pages"
+    meanings = [[heading, name, MEASURES[name]] for name, (heading, _) in HEADINGS.items()]
+    blocks: list[Block] = [
+        Table(title, ["Image", *(row[0] for row in meanings), "Worst fault"], rows),
+        Table("What the measures mean", ["Column", "Name", "Meaning"], meanings, folded=True),
+        Gallery("The worst pages", pictures),
+    ]
+    return Section("Quality", blocks, findings)
+
+
+def _bleed_through(images: list[Entry], out: Path) -> Section:
+    sides = [image for image in images if image["bleed_through"]]
+    sides.sort(key=lambda side: -(side["bleed_through"]["mi_background"] or 0))
+    blocks: list[Block] = []
+    if sides:
+        rows: list[list[Cell | str]] = [
+            [
+                _name(side),
+                page_name(side["verso"], side["verso_page"]),
+                *(Cell(shown(name, value), value) for name, value in side["bleed_through"].items()),
+            ]
+            for side in sides[:_ROWS]
+        ]
+        pictures = [
+            Picture(read_image(out / side["overlay"])[0].pixels, _name(side))
+            for side in sides[:_PICTURES]
+        ]
+        meanings = "; ".join(f"{name}: {meaning}" for name, meaning in BLEED_THROUGH.items())
+        key = "Ink is blue, bleed-through orange, and ink over ink purple. All are in overlays/."
+        blocks += [
+            Table("Sides, the strongest first", ["Page", "Back", *BLEED_THROUGH], rows, meanings),
+            Gallery("The strongest bleed-through", pictures, key),
+        ]
+    if refused := [[_name(image), image["not_a_leaf"]] for image in images if image["not_a_leaf"]]:
+        blocks.append(Table("Pages without measures", ["Page", "Reason"], refused[:_ROWS]))
+    finding = f"Bleed-through was measured on {len(sides):,} of {plural(len(images), 'page')}."
+    return Section("Bleed-through", blocks, [Paragraph(finding)])

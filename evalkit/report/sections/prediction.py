@@ -1,0 +1,114 @@
+"""How well each engine's page error can be predicted without truth."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
+from evalkit.report.cells import ABSENT, count_cell, engine_cell, known, number_cell, percent_cell
+from evalkit.results.prediction import Fit, prediction
+
+if TYPE_CHECKING:
+    from evalkit.results.run import Run
+
+_TITLES = {"image": "From the image alone", "full": "From the image, output and confidences"}
+_SCALES = {1.0: "error", 0.5: "√error", 0.0: "log(error)"}
+_POINTS = 1500
+
+
+def section(results: Run) -> Section | None:
+    fit = prediction(results)
+    return fit_section(fit, results.labels) if fit else None
+
+
+def fit_section(fit: Fit, labels: Sequence[str]) -> Section:
+    blocks: list[Block] = [quality_table(fit), Paragraph(caution(fit))]
+    blocks += [_chart(fit, kind, labels) for kind in fit.quality["model"].unique()]
+    blocks.append(_weights(fit))
+    ranked = fit.quality.dropna(subset="spearman").sort_values("spearman").to_dict("records")
+    findings = [
+        Paragraph(
+            f"Without truth, {best['engine']}'s pages can be ranked by their error with a rank "
+            f"correlation of {best['spearman']:.2f}, the best of any engine and model here."
+        )
+        for best in ranked[-1:]
+        if best["spearman_low"] > 0
+    ]
+    return Section("Predicting error without truth", blocks, findings)
+
+
+def quality_table(fit: Fit) -> Table:
+    rows: list[list[Cell | str]] = [
+        [
+            engine_cell(row["engine"]),
+            row["model"],
+            count_cell(row["pages"]),
+            *(_correlation(row, name) for name in ("r2", "spearman", "confidence_spearman")),
+            percent_cell(row["mean_miss"]),
+            percent_cell(row["coverage"], 0),
+        ]
+        for row in fit.quality.to_dict("records")
+    ]
+    header = ["Engine", "Model", "Pages", "R²", "Spearman", "Confidence alone", "Mean miss"]
+    reading = (
+        f"Every page was predicted by a model fitted without its {fit.model.by} "
+        f"({fit.quality['groups'].max():,} in all). 'Confidence alone' is Spearman's correlation "
+        "for the engine's mean confidence; 'Covered' is how often the 95% interval held."
+    )
+    return Table("Quality on held-out pages", [*header, "Covered"], rows, reading)
+
+
+def caution(fit: Fit) -> str:
+    if fit.model.by == "source":
+        return (
+            "These figures hold for more pages of the same books. For new books, give the pages a "
+            "field called book (--name-fields, or a manifest's column) or name one with --by."
+        )
+    return f"These figures hold for a new {fit.model.by} of the same kind as these."
+
+
+def _correlation(row: Any, name: str) -> Cell:
+    if not known(row[name]):
+        return Cell(ABSENT)
+    return Cell(
+        f"{row[name]:.2f}", row[name], f"{row[name + '_low']:.2f} to {row[name + '_high']:.2f}"
+    )
+
+
+def _chart(fit: Fit, kind: str, labels: Sequence[str]) -> Chart:
+    from evalkit.report import charts
+
+    figure, axes = charts.new_chart("Predicted error (CER)", "True error (CER)", (4.2, 3.8))
+    rows = fit.held_out[fit.held_out["model"] == kind]
+    rows = rows.sample(_POINTS, random_state=0) if len(rows) > _POINTS else rows
+    top = min(max(1.5 * fit.held_out[["predicted", "error"]].max().max(), 0.02), 1.3)
+    axes.plot([0, top], [0, top], color=charts.GREY, linewidth=0.8, linestyle="--")
+    for label, pages in rows.groupby("engine", sort=False):
+        style = charts.engine_style(labels, str(label)) | {"linestyle": "", "markersize": 3.5}
+        axes.plot(pages["predicted"], pages["error"], alpha=0.7, clip_on=False, **style)
+    # Linear near zero, where a logarithmic axis would lose the perfect pages.
+    axes.set_xscale("symlog", linthresh=0.001, linscale=0.4)
+    axes.set_yscale("symlog", linthresh=0.001, linscale=0.4)
+    axes.set(xlim=(0, top), ylim=(0, top))
+    for axis in (axes.xaxis, axes.yaxis):
+        charts.percent_ticks(axis)
+    charts.legend(axes)
+    return Chart(
+        _TITLES[kind], figure, "Held-out pages. Those above the line are worse than predicted."
+    )
+
+
+def _weights(fit: Fit) -> Table:
+    rows: list[list[Cell | str]] = [
+        [engine_cell(label), kind, _SCALES[model.regression.power], name, number_cell(weight)]
+        for label, of_engine in fit.model.engines.items()
+        for kind, model in of_engine.models.items()
+        for name, weight in {
+            "constant": model.regression.intercept,
+            **model.regression.weights,
+        }.items()
+    ]
+    reading = "The models fitted to all pages. A weight shows association, not cause."
+    header = ["Engine", "Model", "Predicts", "Term", "Weight"]
+    return Table("Terms of the models", header, rows, reading, folded=True)
