@@ -27,9 +27,8 @@ csv.field_size_limit(MAX_BYTES)
 class Row(dict[str, str]):
     """Cells by column name, and where they came from."""
 
-    __slots__ = ("delimiter", "line")
-    line: int
-    delimiter: str
+    line = 0
+    delimiter = ""
     """Empty for JSON Lines, whose nulls are left out."""
 
 
@@ -197,7 +196,7 @@ def _json_rows(
         if not isinstance(record, dict):
             raise EvalkitError(f"{path}, line {line}: expected one JSON object on each line")
         row = Row()
-        row.line, row.delimiter = line, ""
+        row.line = line
         for key, value in record.items():
             name = known.get(_fold(key), key.strip())
             if isinstance(value, str):

@@ -1,0 +1,90 @@
+"""Images paired with the truth that lies beside them, or in a folder of its own."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evalkit.corpus.files import IMAGE_SUFFIXES, list_files, suffix
+from evalkit.corpus.manifests import Entry
+from evalkit.corpus.metadata import counted
+from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair
+from evalkit.errors import EvalkitError
+from evalkit.formats.text import read_bytes
+
+_DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
+
+
+class Paired(NamedTuple):
+    entries: list[Entry]
+    truth_without_image: list[str]
+    remarks: list[str]
+
+
+def pair_images(source: Path, truth: Path | None) -> Paired:
+    """Every image of a folder, or one image, with its truth file if it has one."""
+    single = not source.is_dir()
+    if single and suffix(source.name) not in IMAGE_SUFFIXES:
+        raise EvalkitError(f"{source} is not a folder, an image or a manifest (.csv or .jsonl)")
+    if truth and not truth.is_dir():
+        if not single:
+            raise EvalkitError(f"{truth} is one file: the truth of a folder must be a folder")
+        return Paired([Entry(source.name, source, truth)], [], [])
+    folder = source.parent if single else source
+    listing = list_files(folder, deep=not single)
+    images = [source.name] if single else listing.images
+    if not images:
+        kinds = ", ".join(sorted(IMAGE_SUFFIXES))
+        raise EvalkitError(f"{source} holds no images: looked in it and below it for {kinds}")
+    home = truth or folder
+    beside = home.resolve() == folder.resolve()
+    documents = listing.documents if beside else list_files(home).documents
+    documents, aside = choose_truth(documents, beside=beside)
+    if single:
+        base = source.name.partition(".")[0].lower()
+        documents = [name for name in documents if name.lower().startswith(base)]
+    pairs = pair(Names(folder, images), Names(home, documents))
+    taken = set(pairs.values())
+    spare = [name for name in documents if name not in taken]
+    alone = [name for name in images if name not in pairs]
+    declared = dict(_by_declared_name(folder, alone, home, spare)) if alone else {}
+    pairs |= declared
+    entries = [
+        Entry(name, folder / name, home / pairs[name] if name in pairs else None) for name in images
+    ]
+    if single:
+        return Paired(entries, [], [])
+    remarks = counted(aside, "file", "files", "set aside as OCR output rather than truth")
+    remarks += counted([*declared.values()], "file", "files", "paired by the image named inside")
+    return Paired(entries, sorted(set(spare) - set(declared.values())), remarks)
+
+
+def _by_declared_name(
+    folder: Path, images: list[str], home: Path, documents: list[str]
+) -> Iterator[tuple[str, str]]:
+    """PAGE and ALTO name their image, though with a path that seldom holds after a move."""
+    by_name: dict[str, list[str]] = {}
+    for image in images:
+        by_name.setdefault(image.rpartition("/")[2], []).append(image)
+    owners: dict[str, str] = {}
+    for document in documents:
+        if suffix(document) not in (".xml", ".page", ".alto"):
+            continue
+        if not (found := _DECLARED.search(read_bytes(home / document))):
+            continue
+        written = html.unescape((found[2] or found[3] or b"").decode(errors="replace"))
+        candidates = by_name.get(re.split(r"[/\\]", written.strip())[-1], [])
+        if not candidates:
+            continue
+        nearness = {image: _shared_folders(image, document) for image in candidates}
+        image, *rivals = (name for name in candidates if nearness[name] == max(nearness.values()))
+        if rivals:
+            raise ambiguous(folder / image, folder / rivals[0], home / document)
+        if owners.setdefault(image, document) != document:
+            raise ambiguous(home / owners[image], home / document, folder / image)
+        yield image, document
+
+
+def _shared_folders(first: str, second: str) -> int:
+    return len(set(first.split("/")[:-1]) & set(second.split("/")[:-1]))

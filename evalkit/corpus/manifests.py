@@ -1,0 +1,103 @@
+"""Manifests: a table with one row for each image."""
+
+import re
+from collections.abc import Iterable
+from os.path import commonpath
+from pathlib import Path
+from typing import NamedTuple
+
+from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.tabular import JSON_LINES, Row, column_numbers, read_rows
+from evalkit.records import UNITS, Unit
+
+MANIFEST_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
+_OPTIONAL = ("truth", "text", "sample", "source", "unit", "dpi")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+class Entry(NamedTuple):
+    """An image and what is known of it before its truth is read."""
+
+    name: str
+    image: Path
+    truth: Path | None = None
+    text: str | None = None
+    id: str = ""
+    source: str = ""
+    unit: Unit | None = None
+    dpi: float | None = None
+    row: Row | None = None
+
+
+def read_manifest(path: Path, encoding: str = "utf-8") -> list[Entry]:
+    """Its entries. Their images and truth files need not exist."""
+    rows = read_rows(
+        path, required=("image",), optional=_OPTIONAL, verbatim=("text",), encoding=encoding
+    )
+    if not rows:
+        raise EvalkitError(f"{path} lists no images")
+    entries, shared = [], _shared_folder(rows)
+    lines: dict[str, int] = {}
+    for row in rows:
+        try:
+            entry = _entry(row, path.parent, shared)
+        except EvalkitError as error:
+            raise EvalkitError(f"{path}, line {row.line}: {error}") from None
+        if lines.setdefault(entry.id, row.line) != row.line:
+            raise EvalkitError(
+                f"{path} lists {entry.id} on lines {lines[entry.id]} and {row.line}: "
+                "remove one, or tell them apart in a column called 'sample'"
+            )
+        entries.append(entry)
+    return entries
+
+
+def extra_columns(rows: Iterable[Row]) -> list[str]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return [name for name in names if name not in ("image", *_OPTIONAL)]
+
+
+def manifest_in(folder: Path) -> Path | None:
+    """The manifest that describes a folder, as `evalkit synth` writes one."""
+    paths = (folder / name for name in ("manifest.csv", "manifest.jsonl"))
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _entry(row: Row, folder: Path, shared: str) -> Entry:
+    written, truth = _path(row, "image"), _path(row, "truth")
+    if not written:
+        raise EvalkitError("the cell under 'image' is empty")
+    # An empty cell is a page not yet transcribed; only JSON can say that a text is empty.
+    text = row.get("text") or (None if row.delimiter else row.get("text"))
+    if truth and text:
+        raise EvalkitError("give either 'truth', a file, or 'text', the truth itself")
+    unit = next((unit for unit in UNITS if unit == row.get("unit", "").lower()), None)
+    if row.get("unit") and not unit:
+        raise unknown("unit", row["unit"], UNITS)
+    dpi = (column_numbers([row], "dpi") or [0])[0] if row.get("dpi") else None
+    if dpi is not None and dpi <= 0:
+        raise EvalkitError(f"dpi is '{row['dpi']}', and should be a number such as 300")
+    name = written.removeprefix(shared).removeprefix("./")
+    identifier = row.get("sample") or name
+    return Entry(
+        name,
+        folder / written,
+        folder / truth if truth else None,
+        None if truth else text,
+        identifier,
+        row.get("source") or identifier,
+        unit,
+        dpi,
+        row,
+    )
+
+
+def _shared_folder(rows: Iterable[Row]) -> str:
+    """What all the absolute paths start with. Names go into reports, so they lose it."""
+    paths = (_path(row, "image") for row in rows)
+    folders = [path.rpartition("/")[0] + "/" for path in paths if _ABSOLUTE.match(path)]
+    return commonpath(folders).rpartition("/")[0] + "/"
+
+
+def _path(row: Row, column: str) -> str:
+    return row.get(column, "").replace("\\", "/")

@@ -1,0 +1,95 @@
+"""What samples can be grouped by: their folder, parts of their names and a manifest's columns."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.tabular import Row, column_numbers
+from evalkit.records import Sample, Value
+
+_TABLE_COLUMNS = (
+    "sample engine source dataset series unit status failed seconds cached confidence "
+    "input_tokens output_tokens message output truth"
+)
+
+
+def counted(names: Sequence[str], noun: str, plural: str, predicate: str) -> list[str]:
+    """A remark that counts files and names the first few, or none if there are none."""
+    if not names:
+        return []
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    subject = f"{len(names):,} {noun if len(names) == 1 else plural}"
+    return [f"{subject} {predicate}: {', '.join(names[:5])}{more}."]
+
+
+def describe(
+    samples: Sequence[Sample],
+    names: Sequence[str],
+    name_fields: str | None,
+    rows: Sequence[Row] = (),
+    columns: Sequence[str] = (),
+) -> tuple[list[Sample], list[str]]:
+    """The samples with their metadata, and remarks. `names` are those of their files."""
+    fields: dict[str, Sequence[Value | None]] = {}
+    remarks = []
+    folders = [name.rpartition("/")[0] or "." for name in names]
+    if len(set(folders)) > 1:
+        fields["folder"] = folders
+    sources = [sample.source for sample in samples]
+    if name_fields:
+        groups, matches = _name_groups(names, name_fields)
+        unmatched = [name for name, found in zip(names, matches, strict=True) if not found]
+        remarks += counted(unmatched, "name", "names", "did not match the name fields")
+        fields |= {group: _values(matches, group) for group in groups if group != "source"}
+        sources = [found.get("source", s) for found, s in zip(matches, sources, strict=True)]
+    fields |= {column: _values(rows, column) for column in columns}
+    fields = {name: values for name, values in fields.items() if set(values) != {None}}
+    for name in _reserved(fields):
+        renamed = f"my_{name}"
+        while renamed in fields:
+            renamed += "_"
+        fields[renamed] = fields.pop(name)
+        remarks.append(f"The field '{name}' is called '{renamed}', since results use that name.")
+    if not fields and not name_fields:
+        return list(samples), remarks
+    described = [
+        replace(
+            sample,
+            source=sources[n],
+            metadata={k: value for k, values in fields.items() if (value := values[n]) is not None},
+        )
+        for n, sample in enumerate(samples)
+    ]
+    return described, remarks
+
+
+def _name_groups(names: Sequence[str], name_fields: str) -> tuple[list[str], list[Row]]:
+    example = "such as '(?P<book>[a-z]+)_(?P<year>\\d+)'"
+    try:
+        pattern = re.compile(name_fields)
+    except re.error as error:
+        raise EvalkitError(f"name fields: {error}; give a regular expression {example}") from None
+    if not pattern.groupindex:
+        raise EvalkitError(f"name fields need a named group, {example}")
+    rows = []
+    for name in names:
+        found = pattern.search(name)
+        groups = found.groupdict() if found else {}
+        rows.append(Row({group: text for group, text in groups.items() if text}))
+    if not any(rows):
+        raise EvalkitError(f"the name fields '{name_fields}' match no name, such as {names[0]}")
+    return list(pattern.groupindex), rows
+
+
+def _values(rows: Sequence[Row], column: str) -> Sequence[Value | None]:
+    return column_numbers(rows, column) or [row.get(column) or None for row in rows]
+
+
+def _reserved(fields: Mapping[str, object]) -> list[str]:
+    if not fields.keys() - {"folder"}:
+        return []
+    from evalkit.scoring.counts import RATES, Counts
+
+    taken = {*_TABLE_COLUMNS.split(), *Counts._fields, *RATES}
+    return [name for name in fields if name in taken]

@@ -1,0 +1,168 @@
+"""Pairing two lists of files by relative name.
+
+A name is a base, then any dotted parts, then a suffix. Parts that are a tag (`.gt`, `.bin`, or
+whatever most files of a list end in) are dropped; any other part tells names apart.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
+from evalkit.errors import EvalkitError
+
+_ENGINE_TAGS = frozenset(
+    ["abbyy", "hyp", "ocr", "ocropus", "out", "output", "pred", "tess", "tesseract"]
+)
+_KNOWN_TAGS = (
+    _ENGINE_TAGS
+    | frozenset(["alto", "bin", "gt", "hocr", "nrm", "page", "truth"])
+    | {each[1:] for each in IMAGE_SUFFIXES}
+)
+_ROLE = re.compile(r"(?<=[^/])[_-](gt|ocr)$", re.IGNORECASE)
+
+
+class Names:
+    """The files of one side, each with the names under which it may be paired."""
+
+    def __init__(self, folder: Path, files: Iterable[str]) -> None:
+        self.folder = folder
+        self.parts = {file: _split(file) for file in files}
+        self.tails = Counter(
+            _lower(parts[n:]) for parts in self.parts.values() for n in range(1, len(parts))
+        )
+
+    def keys(self, file: str, other: "Names") -> Iterator[tuple[str, bool]]:
+        """Ever shorter names, each with whether it rests on a doubtful tag."""
+        parts = self.parts[file]
+        if suffix(file) in IMAGE_SUFFIXES:
+            yield file, False
+        yield ".".join(parts), False
+        for n in range(len(parts) - 1, 0, -1):
+            tail = _lower(parts[n:])
+            count, number = self.tails[tail], tail[0].isdigit()
+            key = ".".join(parts[:n])
+            if _KNOWN_TAGS.issuperset(tail):
+                yield key, False
+            elif count > 1 and 3 * count >= len(self.parts) and not number:
+                if tail[0] not in other.vocabulary:
+                    yield key, False
+            elif count == len(self.parts) and (count > 1 or not number):
+                yield key, True
+
+    def require_distinct(self) -> None:
+        """Two versions of one page, such as `a.txt` and `a.page.xml`, would count it twice."""
+        seen: dict[tuple[str, ...], str] = {}
+        for file, parts in self.parts.items():
+            while len(parts) > 1 and parts[-1].lower() in _KNOWN_TAGS:
+                parts = parts[:-1]
+            if seen.setdefault(parts, file) != file:
+                raise ambiguous(self.folder / seen[parts], self.folder / file, "the same page")
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        """Its dotted parts. One that both sides use is part of the names, and no tag."""
+        return {tail[0] for tail in self.tails} - _KNOWN_TAGS
+
+
+def pair(left: Names, right: Names) -> dict[str, str]:
+    """The right file of each left file that has one. Two candidates for one file are an error."""
+    pairs = _match(left, list(left.parts), right, list(right.parts), str)
+    if len(pairs) < min(len(left.parts), len(right.parts)):
+        # Windows ignores letter case in names, and macOS decomposes their accents.
+        taken = set(pairs.values())
+        lefts = [file for file in left.parts if file not in pairs]
+        rights = [file for file in right.parts if file not in taken]
+        pairs |= _match(left, lefts, right, rights, _folded)
+    return pairs
+
+
+def ambiguous(first: Path, second: Path, other: Path | str) -> EvalkitError:
+    return EvalkitError(
+        f"both {first} and {second} pair with {other}: keep each kind of file in a folder of "
+        "its own, end the truth's names in .gt.txt, or list the pairs in a manifest"
+    )
+
+
+def choose_truth(files: Sequence[str], *, beside: bool = False) -> tuple[list[str], list[str]]:
+    """The files that are truth, and those set aside as stored output.
+
+    Where `a.gt.txt` stands next to `a.txt`, no file of the second kind is truth, even one that
+    stands alone. `beside` images, neither is a file tagged with an engine's name.
+    """
+    parts = {file: _split(file) for file in files}
+    marked = {file for file in files if "gt" in _lower(parts[file][1:])}
+    bases = {parts[file][: _lower(parts[file]).index("gt", 1)] for file in marked}
+    plain = {each for file, each in parts.items() if suffix(file) in (".txt", ".xml")}
+
+    def kinds(file: str) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+        each = parts[file]
+        for n in range(len(each), 0, -1):
+            if n == len(each) or not each[n].isdigit():
+                yield each[:n], (*_lower(each[n:]), suffix(file))
+
+    others = [file for file in files if file not in marked]
+    output = {kind for file in others for base, kind in kinds(file) if base in bases}
+    aside = {
+        file
+        for file in others
+        if max(kinds(file), key=lambda found: len(found[1]))[1] in output
+        or any(base in bases for base, _ in kinds(file))
+        or (beside and _ENGINE_TAGS.intersection(_lower(parts[file][1:])))
+        or (suffix(file) in (".json", ".tsv") and parts[file] in plain)
+    }
+    return [file for file in files if file not in aside], sorted(aside)
+
+
+def is_marked_truth(file: str) -> bool:
+    return "gt" in _lower(_split(file)[1:])
+
+
+def _match(
+    left: Names, lefts: list[str], right: Names, rights: list[str], fold: Callable[[str], str]
+) -> dict[str, str]:
+    index = defaultdict(list)
+    for file in rights:
+        for key, doubtful in right.keys(file, left):
+            index[fold(key)].append((file, doubtful, len(key)))
+    candidates: dict[tuple[str, str], int] = {}
+    for file in lefts:
+        for key, doubtful in left.keys(file, right):
+            for other, also_doubtful, length in index.get(fold(key), ()):
+                if not (doubtful and also_doubtful):
+                    candidates.setdefault((file, other), length)
+    # A pair that shares a longer name takes both its files out of contention for shorter ones.
+    best_left: dict[str, int] = defaultdict(int)
+    best_right: dict[str, int] = defaultdict(int)
+    for (file, other), length in candidates.items():
+        best_left[file] = max(best_left[file], length)
+        best_right[other] = max(best_right[other], length)
+    pairs: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    for (file, other), length in candidates.items():
+        if length == best_left[file] == best_right[other]:
+            if pairs.setdefault(file, other) != other:
+                paths = right.folder / pairs[file], right.folder / other
+                raise ambiguous(*paths, left.folder / file)
+            if owners.setdefault(other, file) != file:
+                paths = left.folder / owners[other], left.folder / file
+                raise ambiguous(*paths, right.folder / other)
+    return pairs
+
+
+def _split(file: str) -> tuple[str, ...]:
+    """The base with its folders, then each dotted part, without the suffix."""
+    folder, slash, name = file.rpartition("/")
+    base, *parts = _ROLE.sub(r".\1", name.rpartition(".")[0] or name).split(".")
+    return folder + slash + base, *parts
+
+
+def _lower(parts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(str.lower, parts))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

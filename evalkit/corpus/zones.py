@@ -1,0 +1,57 @@
+"""The zones of a page: from a `.uzn` file, or from the regions of its truth."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.documents import read_layout
+from evalkit.formats.text import read_text
+from evalkit.records import Box
+
+
+def find_zones(image: Path, truth: Path | None, encoding: str) -> tuple[Box, ...]:
+    """The zones in the order of the truth's text; none if nothing gives any."""
+    places = [image, *([truth, truth.with_name(image.name)] if truth else [])]
+    for path in (place.with_suffix(suffix) for place in places for suffix in (".uzn", ".UZN")):
+        if path.is_file():
+            return read_uzn(path)
+    return _regions(image, truth, encoding) if truth else ()
+
+
+def read_uzn(path: Path) -> tuple[Box, ...]:
+    """One zone a line: left, top, width, height and a type."""
+    zones = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            left, top, width, height = map(int, line.split()[:4])
+        except ValueError:
+            width = height = 0
+        if min(width, height) <= 0:
+            raise EvalkitError(f"{path}, line {number}: expected left, top, width and height")
+        zones.append((left, top, left + width, top + height))
+    return tuple(zones)
+
+
+def _regions(image: Path, truth: Path, encoding: str) -> tuple[Box, ...]:
+    from evalkit.formats.images import page_sizes
+    from evalkit.formats.layout import union
+
+    layout = read_layout(truth, encoding)
+    if layout is None or layout.pages > 1:
+        return ()
+    try:
+        size = page_sizes(image)[0]
+    except EvalkitError:
+        return ()  # The sample fails when it is rendered.
+    zones = []
+    for region in layout.regions:
+        if not (words := replace(layout, regions=[region]).recognition().words):
+            continue
+        # Editors let lines stick out of their region, and keep stray lines in one without a box.
+        box = union([region.box, *(word.box for word in words)])
+        if not box or box[0] == box[2] or box[1] == box[3]:
+            return ()  # Cropping the others would lose this text.
+        zones.append(layout.scaled(box, size))
+    return tuple(zones)

@@ -1,0 +1,84 @@
+"""ALTO, versions 1 to 4."""
+
+from evalkit.formats.layout import (
+    BREAK,
+    SPACE,
+    Layout,
+    Region,
+    bounds,
+    character,
+    fraction,
+    full_scale,
+    joined,
+    merge,
+    page_size,
+)
+from evalkit.formats.xml import Element, in_order
+from evalkit.records import Box, Word
+
+
+def parse(root: Element) -> Layout:
+    pages = root.findall("Layout/Page")
+    if root.find("Layout") is None:
+        raise ValueError("it has no Layout")
+    references = root.iterfind("ReadingOrder//ElementRef")
+    order = dict.fromkeys(name for each in references for name in each.get("REF", "").split())
+    ranks = {name: rank for rank, name in enumerate(order)}
+    full = full_scale(string.get("WC", "") for string in root.iter("String"))
+
+    def rank(block: Element) -> int:
+        """A reading order may name a block, the composed block around it, or what is in it."""
+        related = (block, *block.iterancestors(), *block.iterdescendants()) if ranks else ()
+        names = (element.get("ID", "") for element in related)
+        return next((ranks[name] for name in names if name in ranks), len(ranks))
+
+    regions = []
+    for block in sorted(root.iter("TextBlock"), key=rank):
+        lines = in_order(block.iter("TextLine"), ranks, "ID")
+        regions.append(Region(joined((_line(line, full) for line in lines), BREAK), _box(block)))
+    rated = (string.get("CONTENT", "") for string in root.iter("String") if string.get("WC"))
+    several = [len(content.split()) > 1 for content in rated]
+    return Layout(
+        regions,
+        page_size(pages[0].get("WIDTH"), pages[0].get("HEIGHT")) if pages else None,
+        root.findtext("Description/sourceImageInformation/fileName", "").strip(),
+        len(pages),
+        # Some tools put a whole line in each String.
+        by_line=sum(several) > len(several) / 10,
+    )
+
+
+def _line(line: Element, full: float) -> list[Word]:
+    """What is printed: a word broken at the line's end stays broken, whatever SUBS_CONTENT says."""
+    pieces = []
+    for element in line:
+        if element.tag == "String":
+            pieces += [SPACE, _string(element, full)]
+        elif element.tag == "HYP":
+            mark = element.get("CONTENT", "-")
+            # The soft hyphen, as itself or as a code, stands here for one that was printed.
+            pieces.append(Word("-" if mark == "\xad" or mark.isdigit() else mark, _box(element)))
+    return pieces
+
+
+def _string(string: Element, full: float) -> Word:
+    text = string.attrib["CONTENT"]
+    whole = Word(str(text), _box(string), fraction(string.get("WC"), full))
+    glyphs = [
+        character(glyph.get("CONTENT", ""), None, fraction(glyph.get("GC"), full))
+        for glyph in string.iterfind("Glyph")
+    ]
+    digits = string.get("CC", "").replace(" ", "")
+    if not glyphs and digits.isdecimal() and len(digits) == len(text):
+        # CC runs from 0, sure, to 9, unsure.
+        pairs = zip(whole.text, digits, strict=True)
+        glyphs = [character(letter, None, 1 - int(digit) / 9) for letter, digit in pairs]
+    return merge(glyphs, whole) if "".join(glyph.text for glyph in glyphs) == text else whole
+
+
+def _box(element: Element) -> Box | None:
+    values = [element.get(name) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")]
+    if not all(values):
+        return None
+    left, top, width, height = (float(value or 0) for value in values)
+    return bounds((left, left + width), (top, top + height))

@@ -1,0 +1,53 @@
+"""ABBYY FineReader XML."""
+
+from collections.abc import Iterator
+
+from evalkit.formats.layout import (
+    BREAK,
+    Layout,
+    Region,
+    bounds,
+    character,
+    fraction,
+    joined,
+    page_size,
+    union,
+)
+from evalkit.formats.xml import Element
+from evalkit.records import Box, Word
+
+_UNKNOWN_CONFIDENCE = "255"
+
+
+def parse(root: Element) -> Layout:
+    pages = root.findall("page")
+    if not pages:
+        raise ValueError("it has no page")
+    regions = []
+    for block in root.iter("block"):
+        if lines := list(block.iter("line")):
+            pieces = joined((list(_line(line)) for line in lines), BREAK)
+            regions.append(Region(pieces, _box(block) or union(map(_box, lines))))
+    size = page_size(pages[0].get("width"), pages[0].get("height"))
+    return Layout(regions, size, pages=len(pages))
+
+
+def _line(line: Element) -> Iterator[Word]:
+    for formatting in line.iterfind("formatting"):
+        # Only direct children: the rejected variants of a word have characters too.
+        characters = formatting.findall("charParams")
+        if not characters:
+            yield Word(_own_text(formatting), _box(line))
+        for element in characters:
+            confidence = element.get("charConfidence")
+            known = None if confidence == _UNKNOWN_CONFIDENCE else fraction(confidence, 100)
+            yield character(_own_text(element).strip() or " ", _box(element), known)
+
+
+def _own_text(element: Element) -> str:
+    return (element.text or "") + "".join(child.tail or "" for child in element)
+
+
+def _box(element: Element) -> Box | None:
+    edges = [float(value) for name in "ltrb" if (value := element.get(name))]
+    return bounds(edges[::2], edges[1::2]) if len(edges) == 4 else None

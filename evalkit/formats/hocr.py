@@ -1,0 +1,130 @@
+"""hOCR, which is HTML and need not be well-formed XML."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from evalkit.formats.layout import (
+    BREAK,
+    SPACE,
+    Layout,
+    Region,
+    bounds,
+    character,
+    fraction,
+    merge,
+    page_size,
+)
+from evalkit.formats.xml import Element
+from evalkit.records import Box, Word
+
+_WORDS = {"ocrx_word", "ocr_word"}
+_CHARACTERS = {"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"}
+_BLOCK_TAGS = {"br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
+_UNREAD_TAGS = {"head", "script", "style", "del"}
+_ALTERNATIVES = ("lstm_choices", "timestep", "symbol_", "choice_")
+"""The ids under which Tesseract lists the readings that it did not choose."""
+
+
+def parse(source: str) -> Layout:
+    # An HTML parser does not know that <title/> is closed.
+    source = re.sub(r"<(title|script|span|div|p)\b([^<>]*)/>", r"<\1\2></\1>", source)
+    for tag in ("span", "div", "html") if "xmlns" in source[:1000] else ("span", "div"):
+        if source.count(f"<{tag}") > source.count(f"</{tag}"):
+            raise ValueError(f"a <{tag}> is never closed, so it may be cut short")
+    if not re.search(r"""class\s*=\s*["']?[^"'<>]*\bocrx?_""", source):
+        raise ValueError("it has no ocr_page or ocr_line")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(source.encode(), parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):  # type: ignore[attr-defined]
+        raise ValueError("it is nested too deeply, or has too long a text")
+    pages = [element for element in root.iter("div", "body") if "ocr_page" in _classes(element)]
+    reader = _Reader(source)
+    regions = [Region(list(reader.pieces(page))) for page in pages or [root]]
+    box = _box(pages[0]) if pages else None
+    size = page_size(*box[2:]) if box else None
+    return Layout(regions, size, pages=len(pages), by_line=reader.by_line)
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self.by_line = False
+        # hOCR asks for percentages, but kraken gives fractions.
+        values = " ".join(re.findall(r"x_w?confs? ([\d. ]+)", source))
+        self.full = 1 if "." in values and max(map(float, values.split())) <= 1 else 100
+
+    def pieces(self, element: Element, box: Box | None = None) -> Iterator[Word]:
+        classes = _classes(element)
+        if _unread(element):
+            return
+        if classes & _WORDS:
+            yield self._word(element)
+            return
+        box = _box(element) or box
+        words = [child for child in element if _classes(child) & _WORDS]
+        # kraken writes each space as a word, so its other words may be parts of one.
+        spelt = any(_numbers(word, "x_confs") and (word.text or "").isspace() for word in words)
+        pieces = [_loose(element.text, box)]
+        for child in element:
+            gap = SPACE if _classes(child) & _WORDS and not spelt else Word("")
+            pieces += [gap, *self.pieces(child, box), gap]
+            if not spelt:
+                pieces.append(_loose(child.tail, box))
+        own = self._confidence(element)
+        if classes & _CHARACTERS:
+            pieces = [character(piece.text, box, own) for piece in pieces]
+        elif own is not None and all(piece.confidence is None for piece in pieces):
+            self.by_line = True
+            pieces = [piece._replace(confidence=own) for piece in pieces]
+        own_line = element.tag in _BLOCK_TAGS or any(
+            name.startswith("ocr") for name in classes - _CHARACTERS - {"ocr_dropcap"}
+        )
+        yield from [BREAK, *pieces, BREAK] if own_line else pieces
+
+    def _word(self, element: Element) -> Word:
+        own = fraction(next(iter(_numbers(element, "x_wconf")), None), self.full)
+        whole = Word(_text(element), _box(element), own)
+        characters = [
+            character(_text(child), None, self._confidence(child))
+            for child in element.iterdescendants()
+            if _classes(child) & _CHARACTERS and not _unread(child) and _text(child).strip()
+        ]
+        if characters and "".join(each.text for each in characters) == "".join(whole.text.split()):
+            return merge(characters, whole)
+        if len(whole.text.strip()) == len(values := _numbers(element, "x_confs")) > 0:
+            pairs = zip(whole.text.strip(), values, strict=True)
+            return merge([character(c, None, fraction(v, self.full)) for c, v in pairs], whole)
+        return whole._replace(confidence=self._confidence(element))
+
+    def _confidence(self, element: Element) -> float | None:
+        values = _numbers(element, "x_wconf") or _numbers(element, "x_confs?")
+        return fraction(min(values, default=None), self.full)
+
+
+def _classes(element: Element) -> set[str]:
+    return set(element.get("class", "").split())
+
+
+def _unread(element: Element) -> bool:
+    return element.tag in _UNREAD_TAGS or element.get("id", "").startswith(_ALTERNATIVES)
+
+
+def _text(element: Element) -> str:
+    inner = (("" if _unread(child) else _text(child)) + (child.tail or "") for child in element)
+    return re.sub(r"\s+", " ", (element.text or "") + "".join(inner))
+
+
+def _loose(text: str | None, box: Box | None) -> Word:
+    """Text outside any word. A line end in HTML's source is only a space."""
+    return Word((text or "").replace("\n", " "), box)
+
+
+def _numbers(element: Element, name: str) -> list[float]:
+    found = re.search(rf"\b{name}((?:\s+-?[\d.]+(?:e-?\d+)?)+)", element.get("title", ""))
+    return list(map(float, found[1].split())) if found else []
+
+
+def _box(element: Element) -> Box | None:
+    edges = _numbers(element, "bbox")[:4]
+    return bounds(edges[::2], edges[1::2])

@@ -1,0 +1,48 @@
+"""The text that a Markdown page shows, as vision models and converters write it."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+# An indented line or "[1]: Smith" is far likelier to be print than code or a link's definition.
+_PARSER = MarkdownIt("js-default", {"html": True}).disable(["code", "reference"])
+_WRAPPED = re.compile(r"\s*(`{3,})(?:markdown|md|html)[ \t]*\n(.*?)(?:\n\1)?\s*", re.DOTALL)
+_CELL_TAGS = "td|th"
+_LINE_TAGS = "blockquote|br|caption|center|div|figcaption|figure|h[1-6]|hr|li|ol|p|pre|table|tr|ul"
+_OTHER_TAGS = "a|b|body|code|col|colgroup|del|em|font|html|i|img|ins|mark|s|small|span|strong"
+_TAG = re.compile(
+    rf"<!--.*?-->|</?(?:(?P<cell>{_CELL_TAGS})|(?P<line>{_LINE_TAGS})|{_OTHER_TAGS}"
+    r"|sub|sup|tbody|tfoot|thead|u)(?:\s[^<>]*)?/?>",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def markdown_text(source: str) -> str:
+    """Markup goes, with bullets and pictures' descriptions. The numbers of a list stay."""
+    if wrapped := _WRAPPED.fullmatch(source):
+        source = wrapped[2]
+    lines = "".join(_shown(_PARSER.parse(source))).split("\n")
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def _shown(tokens: Iterable[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.type == "inline":
+            yield from _shown(token.children or ())
+        elif token.type in ("text", "code_inline", "fence"):
+            yield token.content
+        elif token.type in ("html_block", "html_inline"):
+            yield html.unescape(_TAG.sub(_gap, token.content))
+        elif token.type == "list_item_open" and token.info:
+            yield f"{token.info}{token.markup} "
+        elif token.type in ("th_close", "td_close"):
+            yield " "
+        elif token.type.endswith("break") or (token.block and token.nesting < 0):
+            yield "\n"
+
+
+def _gap(tag: re.Match[str]) -> str:
+    return "\n" if tag["line"] else " " if tag["cell"] else ""

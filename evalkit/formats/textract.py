@@ -1,0 +1,50 @@
+"""Amazon Textract's JSON: one response, or the list of those of a long job."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.formats.layout import Layout, Region, bounds, fraction, respaced
+from evalkit.records import Word
+
+_GRID = 10_000
+"""Textract gives fractions of the page and not its size, so boxes are on a grid of this side."""
+
+
+def parse(source: Any) -> Layout:
+    responses = source if isinstance(source, list) else [source]
+    if responses[-1].get("NextToken"):
+        raise ValueError("it has a NextToken, so it is only the first part of the result")
+    blocks = [block for response in responses for block in response["Blocks"]]
+    by_id = {block.get("Id"): block for block in blocks}
+
+    def children(block: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
+        for relation in block.get("Relationships") or ():
+            related = map(by_id.get, relation["Ids"] if relation["Type"] == "CHILD" else ())
+            yield from (child for child in related if child and child["BlockType"] == kind)
+
+    # LAYOUT blocks, where they were asked for, give the reading order of columns.
+    laid_out = (
+        line["Id"]
+        for block in blocks
+        if block["BlockType"].startswith("LAYOUT_")
+        for line in children(block, "LINE")
+    )
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(laid_out))}
+    lines = [block for block in blocks if block["BlockType"] == "LINE"]
+    lines.sort(key=lambda line: (line.get("Page") or 1, ranks.get(line.get("Id"), len(ranks))))
+    regions, by_line = [], False
+    for line in lines:
+        whole = _piece(line)
+        words = respaced(whole.text, map(_piece, children(line, "WORD")))
+        by_line |= words is None
+        regions.append(Region(words or [whole], whole.box))
+    pages = sum(block["BlockType"] == "PAGE" for block in blocks)
+    return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line)
+
+
+def _piece(block: dict[str, Any]) -> Word:
+    box = None
+    if place := (block.get("Geometry") or {}).get("BoundingBox"):
+        left, top, width, height = (place[k] * _GRID for k in ("Left", "Top", "Width", "Height"))
+        box = bounds((left, left + width), (top, top + height))
+    return Word(block["Text"], box, fraction(block.get("Confidence"), 100))

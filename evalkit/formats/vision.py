@@ -1,0 +1,104 @@
+"""Google Cloud Vision's JSON, from the REST API or from a client library."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.formats.layout import (
+    Layout,
+    Region,
+    bounds,
+    character,
+    fraction,
+    merge,
+    respaced,
+)
+from evalkit.records import Box, Word
+
+Json = dict[str, Any]
+
+_BREAKS = {
+    "SPACE": " ",
+    "SURE_SPACE": " ",
+    "EOL_SURE_SPACE": "\n",
+    "HYPHEN": "-\n",
+    "LINE_BREAK": "\n",
+}
+"""In the order of their numbers, from 1. A HYPHEN is printed, but is not among the symbols."""
+
+
+def parse(source: Any) -> Layout:
+    source = _plain_keys(source)
+    if isinstance(source, list) and "description" in source[0]:
+        source = {"textannotations": source}
+    responses = list(_responses(source))
+    return Layout([region for each in responses for region in _regions(each)], pages=len(responses))
+
+
+def _plain_keys(value: Any) -> Any:
+    """Client libraries write `full_text_annotation` and `type_`, and nulls for what is absent."""
+    if isinstance(value, dict):
+        items = value.items()
+        return {k.replace("_", "").lower(): _plain_keys(v) for k, v in items if v is not None}
+    return [_plain_keys(item) for item in value] if isinstance(value, list) else value
+
+
+def _responses(source: Any) -> Iterator[Json]:
+    """One for each page: a batch holds responses, and that of a PDF holds more."""
+    if isinstance(source, list):
+        for item in source:
+            yield from _responses(item)
+    elif error := source.get("error"):
+        raise ValueError(f"it records an error: {str(error)[:200]}")
+    elif "responses" in source:
+        yield from _responses(source["responses"])
+    else:
+        yield source
+
+
+def _regions(response: Json) -> Iterator[Region]:
+    full = response.get("fulltextannotation", {})
+    if blocks := [(page, b) for page in full.get("pages", ()) for b in page.get("blocks", ())]:
+        for page, block in blocks:
+            words = [word for each in block.get("paragraphs", ()) for word in each.get("words", ())]
+            pieces = [piece for word in words for piece in _word(word, page)]
+            yield Region(pieces, _box(block.get("boundingbox", {}), page))
+    elif annotations := response.get("textannotations"):
+        text, *words = (
+            Word(each.get("description", ""), _box(each.get("boundingpoly", {}), {}))
+            for each in annotations
+        )
+        yield Region(respaced(text.text, words) or [Word(text.text)], text.box)
+    else:
+        yield Region([Word(full.get("text", ""))])
+
+
+def _word(word: Json, page: Json) -> Iterator[Word]:
+    symbols = word.get("symbols", ())
+    letters = [character(each.get("text", ""), None, _confidence(each)) for each in symbols]
+    whole = Word("", _box(word.get("boundingbox", {}), page), _confidence(word))
+    before, after = "", ""
+    for part in (*symbols, word):
+        found = part.get("property", {}).get("detectedbreak", {})
+        kind = found.get("type", 0)
+        gap = ("", *_BREAKS.values())[kind] if isinstance(kind, int) else _BREAKS.get(kind, "")
+        if found.get("isprefix"):
+            before = gap or before
+        else:
+            after = gap or after
+    merged = merge(letters, whole)
+    yield from (Word(before), merged, Word(after.lstrip("-") if merged.text[-1:] == "-" else after))
+
+
+def _confidence(part: Json) -> float | None:
+    """Protocol buffers cannot tell 0 from absent, and TEXT_DETECTION gives none by default."""
+    return fraction(part.get("confidence") or None)
+
+
+def _box(polygon: Json, page: Json) -> Box | None:
+    points, width, height = polygon.get("vertices"), 1, 1
+    if not points:
+        points = polygon.get("normalizedvertices", ())
+        width, height = page.get("width", 0), page.get("height", 0)
+    # A coordinate of 0 is left out.
+    xs, ys = ([point.get(axis, 0) for point in points] for axis in "xy")
+    return bounds([x * width for x in xs], [y * height for y in ys])
