@@ -24,6 +24,7 @@ COMMANDS = {
     "Make images": {
         "synth": "Typeset and degrade text, with its truth.",
         "degrade": "Apply defects to one image.",
+        "training": "Make a training set from just beyond a map's boundary.",
         "defects": "List the defect parameters.",
     },
     "Study your scans": {

@@ -23,7 +23,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
     return decorate
 
 
-def _names(_context: object, _option: object, values: tuple[str, ...]) -> list[str]:
+def split_names(_context: object, _option: object, values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
@@ -41,6 +41,9 @@ name_fields = click.option(
     "--name-fields",
     metavar="REGEX",
     help="Take metadata from file names by named groups, such as '(?P<book>[a-z]+)'.",
+)
+groups = click.option(
+    "--groups", metavar="FIELD", help="Make quality groups from this metadata, defect or measure."
 )
 plugins = click.option(
     "--plugin", "plugins", multiple=True, metavar="FILE", help="Python file with your own defects."
@@ -61,7 +64,7 @@ rules = together(
     click.option(
         "--fold",
         multiple=True,
-        callback=_names,
+        callback=split_names,
         metavar="NAME,...",
         help="Differences to ignore: case, punctuation, diacritics, typography, hyphenation.",
     ),

@@ -1,9 +1,16 @@
 """Printing. Users' text stays text: no markup is read in it and no control code gets through."""
 
+import codecs
+import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TextIO, cast
 
 import click
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+−<>\[]?\s?\d|–$|$")
@@ -44,3 +51,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
             for cell, pad, right in zip(line, pads, numeric, strict=True)
         )
         click.secho("  ".join(cells).rstrip(), bold=number == 0)
+
+
+def print_rows(table: "pd.DataFrame", form: str) -> None:
+    """Print a DataFrame as "csv" or "jsonl", in UTF-8 whatever the terminal's encoding."""
+    from evalkit.formats.tabular import write_csv
+
+    names = [str(name) for name in table.columns]
+    rows = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
+    stream = codecs.getwriter("utf-8")(sys.stdout.buffer, errors="replace")
+    if form == "csv":
+        write_csv(cast(TextIO, stream), names, rows)
+    else:
+        stream.writelines(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)

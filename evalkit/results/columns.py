@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _OF_SAMPLE = ("source", "dataset", "series", "unit")
 _OF_READ = ("seconds", "cached", "confidence", "input_tokens", "output_tokens")
 _FIXED = ("sample", "engine", "status", "failed", *Counts._fields, *_OF_READ, *_OF_SAMPLE)
-_RESERVED = {*_FIXED, *RATES, "samples", "low", "high"}
+_RESERVED = {*_FIXED, *RATES, "samples", "truth", "output", "message"}
 
 
 def describe(

@@ -7,8 +7,8 @@ import random
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from evalkit.errors import unknown
@@ -56,12 +56,18 @@ class Run:
         self.labels = [engine.label for engine in self.engines]
         self.samples = {sample.id: sample for sample in store.samples()}
         self.rules = Rules.from_json(rules) if (rules := store.note("rules")) else Rules()
-        self.note = store.note
-        self._store = store
-        self._whole = whole
+        self.whole = whole
         self._views: dict[str, Any] = {}
         self._scores: dict[tuple[str, str], Scored] = {}
+        self.read_from(store)
+
+    def read_from(self, store: Store) -> None:
+        """Go on with another connection to the same data, keeping all that has been computed."""
+        self._store = store
         weakref.finalize(self, store.__exit__)
+
+    def note(self, key: str) -> Any:
+        return self._store.note(key)
 
     @functools.cached_property
     def study(self) -> Study:
@@ -96,18 +102,26 @@ class Run:
         """The engine's scores of the compared samples, or of a subset: see `detail_remark`."""
         return list(self.each_scored(engine, self._detail))
 
-    def each_scored(self, engine: str, samples: list[str] | None = None) -> Iterator[Scored]:
+    def each_scored(
+        self, engine: str, samples: list[str] | None = None, *, words: bool = True
+    ) -> Iterator[Scored]:
         """The engine's scores of these samples, by default of all that are compared."""
         for sample in self.compared if samples is None else samples:
             if kept := self._scores.get((engine, sample)):
                 yield kept
-            elif outcome := self.outcome(sample, engine):
-                yield self._score(outcome)
+            else:
+                with_words = words or self.samples[sample].source in self._detail_sources
+                outcomes = self._store.outcomes(self.label(engine), [sample], words=with_words)
+                yield from map(self._score, outcomes)
 
     def _score(self, outcome: Outcome) -> Scored:
         sample = self.samples[outcome.sample]
+        truth = sample.truth or ""
         output = outcome.recognition if outcome.status in READ else Recognition()
-        scored = Scored(sample, outcome, score(sample.truth or "", output, rules=self.rules))
+        if sample.image and self.rules.name == "isri":
+            # ISRI counts the last line break, which an engine or a manifest may or may not give.
+            truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")
+        scored = Scored(sample, outcome, score(truth, output, rules=self.rules))
         if sample.source in self._detail_sources:
             self._scores[outcome.engine, sample.id] = scored
         return scored
@@ -140,7 +154,7 @@ class Run:
             outcome.status,
             outcome.seconds,
             outcome.cached,
-            fmean(confidences) if confidences else None,
+            sum(confidences) / len(confidences) if confidences else None,
             read.input_tokens,
             read.output_tokens,
             self._score(outcome).score.counts if has_truth else None,
@@ -165,7 +179,7 @@ class Run:
         chosen, spent = set(), 0
         for source in random.Random(0).sample(sorted(sizes), len(sizes)):
             # Too few sources would leave a sweep of a few pages without intervals.
-            if spent >= DETAIL_CHARACTERS and len(chosen) >= 30 and not self._whole:
+            if spent >= DETAIL_CHARACTERS and len(chosen) >= 30 and not self.whole:
                 break
             chosen.add(source)
             spent += sizes[source]

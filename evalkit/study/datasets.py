@@ -14,8 +14,8 @@ from evalkit.study.base import Names, Strict, is_stored
 Levels = dict[str, Annotated[list[Value], Field(min_length=1)]]
 
 MAX_SAMPLES = 10_000_000
-_FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth"}
-_FOR_TEXT = {"fonts", "count", "columns"}
+FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth"}
+FOR_TEXT = {"fonts", "count", "columns"}
 
 
 class DatasetPlan(Strict):
@@ -47,7 +47,7 @@ class DatasetPlan(Strict):
             return self
         if (self.images is None) == (self.text is None):
             raise EvalkitError("give either `images` (a folder or manifest) or `text` (to typeset)")
-        foreign, kind = (_FOR_IMAGES, "images") if self.text else (_FOR_TEXT, "text")
+        foreign, kind = (FOR_IMAGES, "images") if self.text else (FOR_TEXT, "text")
         for key in sorted(foreign):
             if getattr(self, key) != DatasetPlan.model_fields[key].default:
                 raise EvalkitError(f"`{key}` applies only to a dataset that has `{kind}`")

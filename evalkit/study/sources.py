@@ -8,8 +8,12 @@ from evalkit.bundled import DATASETS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
 from evalkit.study.base import listed
+from evalkit.study.datasets import FOR_IMAGES, FOR_TEXT, DatasetPlan
 from evalkit.study.study import Study, validate_study
 from evalkit.synthesis.plugins import load_plugins
+
+_DATASET_KEYS = DatasetPlan.model_fields.keys() - Study.model_fields.keys()
+_PATHS = {"truth", "equivalences", "stopwords", "plugins", "fonts"}
 
 
 def suites() -> dict[str, Path]:
@@ -17,16 +21,17 @@ def suites() -> dict[str, Path]:
     return {file.stem: file for file in sorted(DATASETS.glob("*.toml"))}
 
 
-def find_study(
-    source: str | Path | Mapping[str, Any],
-    settings: Mapping[str, Any],
-    dataset_settings: Mapping[str, Any],
-) -> Study:
-    """The study for `source`. `settings` override its keys, and `dataset_settings` its datasets'."""
+def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, Any]) -> Study:
+    """The study for `source`. `settings` override its keys, or those of all its datasets."""
     table, origin = _table(source)
-    table = {str(key).lower(): value for key, value in table.items()} | dict(settings)
-    if dataset_settings and isinstance(datasets := table.get("datasets"), list):
-        table["datasets"] = [d | dataset_settings if isinstance(d, dict) else d for d in datasets]
+    table = {str(key).lower(): value for key, value in table.items()}
+    for key, value in settings.items():
+        if key in _PATHS:
+            value = _from_here(value, table)
+        if key not in _DATASET_KEYS:
+            table[key] = value
+        elif isinstance(datasets := table.get("datasets"), list):
+            table["datasets"] = [_with(dataset, key, value) for dataset in datasets]
     # Users' defects must be known before the parameters that name them are checked.
     if isinstance(plugins := listed(table.get("plugins")), list | tuple):
         folder = Path(table.get("folder", ""))
@@ -52,3 +57,17 @@ def _table(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], s
     if path.suffix.lower() == ".toml" and path.is_file():
         return {"name": path.stem, "folder": path.parent.resolve(), **read_toml(path)}, str(source)
     return {"name": path.resolve().stem, "datasets": [{"images": str(path)}]}, ""
+
+
+def _from_here(value: Any, table: Mapping[str, Any]) -> Any:
+    """A path among the settings starts from the working folder, not from the study file's."""
+    if isinstance(value, list | tuple):
+        return [_from_here(item, table) for item in value]
+    return str(Path(value).resolve() if "folder" in table and Path(value).exists() else value)
+
+
+def _with(dataset: Any, key: str, value: Any) -> Any:
+    if not isinstance(dataset, dict):
+        return dataset
+    applies = key not in FOR_IMAGES if "text" in dataset else key not in FOR_TEXT
+    return dataset | {key: value} if applies else dataset

@@ -1,0 +1,38 @@
+"""`evalkit run`."""
+
+from typing import Any
+
+import click
+
+from evalkit.cli import options
+
+
+@click.command()
+@click.argument("source")
+@options.engines
+@options.truth
+@click.option("--out", type=options.PATH, help="The results folder.  [default: reports/NAME]")
+@options.unit
+@click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
+@click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
+@options.name_fields
+@click.option("--without-truth", is_flag=True, default=None, help="Read such images as well.")
+@options.rules
+@options.encoding
+@options.groups
+@click.option("--measure", is_flag=True, default=None, help="Measure each image's quality.")
+@click.option("--target", type=float, help="Accuracy that counts as working.  [default: 0.95]")
+@click.option("--seed", type=int, help="Seed of all random draws.  [default: 0]")
+@options.plugins
+@options.running
+def command(source: str, **settings: Any) -> None:
+    """Read images with OCR engines, score them and write a report.
+
+    SOURCE is a folder of images with their truth, a manifest (CSV or JSONL), a study file (TOML)
+    or the name of a ready-made suite. Flags override the study. Without --engine, RapidOCR reads.
+    The same command again resumes an interrupted run.
+    """
+    from evalkit.cli.leaderboard import print_results
+    from evalkit.jobs.run import run
+
+    print_results(run(source, progress=True, **settings))

@@ -1,0 +1,137 @@
+"""`evalkit score`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evalkit.cli import options
+from evalkit.cli.terminal import print_json, print_table, say, warn
+from evalkit.errors import EvalkitError
+
+if TYPE_CHECKING:
+    from evalkit.results.run import Run
+
+_SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction")
+
+
+@click.command()
+@click.argument("truth", type=options.EXISTING)
+@click.argument("outputs", metavar="OUTPUT...", type=options.EXISTING, nargs=-1, required=True)
+@options.rules
+@options.encoding
+@options.as_json
+@click.option("--out", type=options.PATH, help="Write the full report to this folder.")
+@click.option(
+    "--table",
+    "tables",
+    multiple=True,
+    callback=options.split_names,
+    metavar="NAME,...",
+    help="Also print: confusions, causes, operations, classes, characters, marks, words, "
+    "word_kinds, stopwords, non_stopwords, distinct_words, phrases, distribution, order_free, "
+    "zoning, zoning_cost.",
+)
+@click.option(
+    "--characters", multiple=True, metavar="NAME=CHARACTERS", help="Give the accuracy of a group."
+)
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["summary", "isri"], case_sensitive=False),
+    default="summary",
+    help="isri: ISRI's character and word reports, under its rules. --table characters, words or "
+    "zoning picks one report.",
+)
+@options.name_fields
+@options.groups
+def command(
+    truth: Path,
+    outputs: tuple[Path, ...],
+    as_json: bool,
+    tables: list[str],
+    characters: tuple[str, ...],
+    layout: str,
+    **settings: Any,
+) -> None:
+    """Score OCR output that you already have.
+
+    TRUTH and each OUTPUT are files, or folders whose files are paired by name. Each OUTPUT counts
+    as one engine. Text, PAGE, ALTO, hOCR, FineReader, TSV, Markdown, Google Vision and Textract
+    files are read.
+    """
+    from evalkit.jobs.score import score_files, store_outputs
+    from evalkit.results.run import Run
+
+    groups = _character_groups(characters)
+    tables = list(dict.fromkeys([*tables, *(["groups"] if groups else [])]))
+    if layout == "isri":
+        if as_json:
+            raise EvalkitError("give either --json or --format isri")
+        settings["rules"] = settings["rules"] or "isri"
+    given = {key: value for key, value in settings.items() if value}
+    # A table that is asked for by name is of all the samples, however many.
+    whole = bool(tables)
+    run: Run
+    if "out" in given:
+        run = score_files(truth, *outputs, whole=whole, **given)
+    else:
+        run = Run(store_outputs(truth, outputs, **given), whole=whole)
+    if layout == "isri":
+        _print_isri(run, tables or ["characters", "words"])
+    elif as_json:
+        _print_json(run, tables, groups)
+    else:
+        _print_summary(run, tables, groups)
+
+
+def _character_groups(given: tuple[str, ...]) -> dict[str, str]:
+    groups = {name: members for name, _, members in (group.partition("=") for group in given)}
+    if not all(groups.values()):
+        raise EvalkitError("write --characters as NAME=CHARACTERS, such as descenders=gjpqy")
+    return groups
+
+
+def _print_json(run: Run, tables: list[str], groups: dict[str, str]) -> None:
+    from evalkit.results.errors import error_rows
+    from evalkit.results.headline import headline
+
+    for remark in run.remarks:
+        warn(remark)
+    result = headline(run)
+    for engine in result["engines"] if tables else ():
+        engine["tables"] = {name: error_rows(run, name, engine["name"], groups) for name in tables}
+    print_json(result)
+
+
+def _print_summary(run: Run, tables: list[str], groups: dict[str, str]) -> None:
+    from evalkit.cli.leaderboard import print_results
+    from evalkit.results.errors import error_rows
+
+    found = {(e, name): error_rows(run, name, e, groups) for e in run.labels for name in tables}
+    print_results(run)
+    for (engine, name), rows in found.items():
+        say(f"\n{engine}: {name}{'' if rows else ': none'}")
+        if rows:
+            print_table(list(rows[0]), ([_shown(*item) for item in row.items()] for row in rows))
+
+
+def _shown(column: str, value: Any) -> str:
+    from evalkit.report.cells import percent
+
+    if column in _SHARES:
+        return percent(value)
+    return f"{{{value}}}" if column in ("truth", "output", "character") else str(value)
+
+
+def _print_isri(run: Run, reports: list[str]) -> None:
+    from evalkit.results.errors import isri_report
+
+    for remark in run.remarks:
+        warn(remark)
+    for label in run.labels:
+        if len(run.labels) > 1:
+            warn(f"{label}:")
+        say("\n".join(isri_report(run, label, report) for report in reports).removesuffix("\n"))

@@ -1,0 +1,102 @@
+"""Read a study's samples with its engines, and report."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from evalkit.engines.spec import EngineLike, parse_engines
+from evalkit.errors import EvalkitError, unknown
+from evalkit.jobs.report import finish
+from evalkit.records import Sample
+from evalkit.results.results import Results
+from evalkit.running.runner import Runner, RunOptions
+from evalkit.store import Store
+from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
+from evalkit.study.rules import load_rules
+from evalkit.study.sources import find_study
+from evalkit.study.stored import keep_study
+from evalkit.study.study import Study
+
+DEFAULT_ENGINE = "rapidocr"
+
+
+def run(
+    source: str | Path | Mapping[str, Any],
+    engines: Iterable[EngineLike] = (),
+    *,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> Results:
+    """Run a study (a file, a suite's name or a dict), a folder of images or a manifest.
+
+    The results go to `out`, by default reports/NAME; running again there resumes. `settings` are
+    the flags of `evalkit run`, which override the study: `truth`, `unit`, `fold`, `workers`…
+    """
+    if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
+        settings["engines"] = engines
+    given = {key: value for key, value in settings.items() if value not in (None, (), [])}
+    running = {field.name for field in fields(RunOptions)}
+    options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
+    study = find_study(source, given)
+    return run_study(study, Path(out) if out else Path("reports", study.name or "run"), options)
+
+
+def run_study(study: Study, out: Path, options: RunOptions) -> Results:
+    specs = parse_engines(study.engines or [DEFAULT_ENGINE])
+    labels = [spec.label for spec in specs]
+    rules = load_rules(study.rules, study.fold, study.equivalences, study.stopwords, study.folder)
+    datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
+    samples = [sample for d in datasets if d.plan.read for sample in d.samples(study.seed)]
+    measuring = _needs_measures(study, samples)
+    bases = _map_bases(study, datasets)
+
+    with Store.create(out) as store:
+        store.claim([plan.identity(study.folder) for plan in study.datasets], labels)
+        ids = [sample.id for sample in samples]
+        with Runner(specs, store, options) as runner:
+            store.set_note("study", keep_study(study))
+            store.set_note("rules", rules.to_json())
+            store.set_note("remarks", [remark for d in datasets for remark in d.remarks])
+            tasks = ((sample, label) for sample in samples for label in labels)
+            for _ in runner.read(tasks, len(samples) * len(labels)):
+                pass
+            if plan := study.map_plan:
+                from evalkit.running.mapping import read_map
+
+                ids += read_map(plan, bases, runner, labels, rules, study.seed)
+        store.keep_only(ids, labels)
+        store.set_note("measures", _measure(samples, options) if measuring else {})
+        return finish(store)
+
+
+def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:
+    if study.map is None:
+        return []
+    if not datasets:
+        from evalkit.running.mapping import TEXTS
+
+        prose = DatasetPlan(text="prose", count=TEXTS)
+        datasets = load_datasets([prose], study.folder, study.seed, study.encoding)
+    by_name = {dataset.plan.label: dataset for dataset in datasets}
+    if (name := study.map.dataset or next(iter(by_name))) not in by_name:
+        raise EvalkitError(f"map.dataset: {unknown('dataset', name, by_name)}")
+    return by_name[name].bases
+
+
+def _needs_measures(study: Study, samples: list[Sample]) -> bool:
+    """Also checks `groups`, so that a misspelt name costs no night of reading."""
+    if study.groups is None:
+        return study.measure
+    from evalkit.quality.names import MEASURES
+
+    known = {"dataset", "series"}.union(*({*s.metadata, *s.defects} for s in samples))
+    if study.groups not in known and study.groups not in MEASURES:
+        raise EvalkitError(f"groups: {unknown('field', study.groups, [*known, *MEASURES])}")
+    return study.measure or study.groups not in known
+
+
+def _measure(samples: list[Sample], options: RunOptions) -> dict[str, dict[str, float]]:
+    from evalkit.running.measuring import measure_samples
+
+    return measure_samples(samples, workers=options.workers, progress=options.progress)

@@ -1,0 +1,43 @@
+"""The report of a run: which sections, in which order."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from evalkit.report import charts
+from evalkit.report.blocks import Chart, Explorer, Paragraph, Section
+from evalkit.report.cells import plural
+from evalkit.report.explorer import explorer_data
+from evalkit.report.page import write_page
+from evalkit.report.sections import competency, errors, leaderboard, methods, prediction
+from evalkit.results.results import Results
+
+_EVIDENCE = (leaderboard, competency, errors, prediction)
+
+_HOW_TO_EXPLORE = (
+    "The worst come first. In each engine's text, blue and underlined is truth that it missed, and "
+    "orange is what it wrote instead. Boxes on the image are words that it read wrongly."
+)
+
+
+def write_index(results: Results, folder: Path) -> None:
+    with charts.styled():
+        sections = [found for module in _EVIDENCE if (found := module.section(results))]
+    explorer = explorer_data(results, folder, _linked_samples(sections))
+    notes = [Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))]
+    sections += [Section("Samples", [*notes, Explorer()]), methods.section(results)]
+    sizes = [plural(len(results.labels), "engine"), plural(len(results.samples), "sample")]
+    write_page(
+        folder / "index.html",
+        results.study.name or "OCR evaluation",
+        sections,
+        results.labels,
+        subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{results.rules.name} rules"]),
+        explorer=explorer.embedded,
+    )
+
+
+def _linked_samples(sections: Iterable[Section]) -> Iterator[str]:
+    for section in sections:
+        for block in section.blocks:
+            if isinstance(block, Chart):
+                yield from (name for link in block.examples for name in (link.samples or ())[:1])
