@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evalkit.analysis.prediction_features import negligible
 from evalkit.analysis.prediction_models import (
     Array,
     Regression,
@@ -155,13 +156,9 @@ def ranges(pages: Features) -> dict[str, tuple[float, float]]:
     found = {}
     for name, values in zip(names, matrix(pages, names).T, strict=True):
         low, high = np.nanpercentile(values, [0.5, 99.5]).tolist()
-        slack = (high - low) / 4 + abs(float(np.nanmedian(values))) / 10 + _SLACK.get(name, 0.02)
+        slack = (high - low) / 4 + abs(float(np.nanmedian(values))) / 10 + negligible(name)
         found[name] = (low - slack, high + slack)
     return found
-
-
-_SLACK = {"abs(text_skew)": 0.5, "edge_width": 0.15}
-"""Differences too small to matter, where 0.02 is not the right size."""
 
 
 def unlike(page: Mapping[str, float], like: Mapping[str, tuple[float, float]]) -> list[str]:

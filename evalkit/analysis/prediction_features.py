@@ -12,16 +12,29 @@ from evalkit.records import Recognition
 _SYMPTOMS = {
     "odd symbols": r"""[^\p{L}\p{M}\p{N}\s.,;:!?()'"‘’“”\p{Pd}]""",
     "odd joins": r"(?<=\p{Ll})[\p{Lu}\p{N}]|(?<=\p{N}|\p{L}[.,;:!?])\p{L}",
-    "lone characters": r"(?<!\S)\S(?!\S)",
-    "capitals": r"(?<=\p{Lu})\p{Lu}",
-    "digits": r"\p{N}",
-    "punctuation": r"\p{P}",
-    "quotation marks": r"""['"‘’“”„«»]""",
+    "odd spaces": r"(?<=\S) [.,;:!?)’”]|[(‘“] | [–—]|[–—] ",
+    "doubled marks": r"""['"‘’“”]{2}|[.,;:]{2}""",
+    "lone marks": r"(?<!\S)[^\s\p{L}\p{N}](?!\S)",
     "hyphenated lines": r"[-¬⸗\xad][^\S\n]*\n",
-    "line breaks": r"\S[^\S\n]*\n",
 }
 _PATTERNS = {name: regex.compile(pattern) for name, pattern in _SYMPTOMS.items()}
 _SKEWED = ("black_specks", "white_specks", "text_amount")
+_NEGLIGIBLE = {"abs(text_skew)": 0.5, "edge_width": 0.15, "paper_noise": 0.005}
+
+
+def negligible(feature: str) -> float:
+    """A difference in the feature that is too small to mean anything."""
+    return _NEGLIGIBLE.get(feature, 0.02)
+
+
+def plausible_weight(symptom: str) -> tuple[float, float]:
+    """What a symptom is taken to cost before any page is seen, and how far that may be out.
+
+    An oddity in the output costs about one error. The image adds little to what the output shows.
+    """
+    if symptom in _SYMPTOMS or symptom == "unread ink":
+        return 1.0, 1.0
+    return (0.0, 1.0) if "doubt" in symptom or symptom == "shortness" else (0.0, 0.1)
 
 
 def image_features(measures: Mapping[str, float]) -> dict[str, float]:

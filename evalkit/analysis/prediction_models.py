@@ -7,10 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from evalkit.analysis.prediction_features import negligible, plausible_weight
+
 Array: TypeAlias = NDArray[Any]
 
 POWERS = (1.0, 0.5, 0.0)
 """The scales on which error may be linear: itself, its square root, or its logarithm."""
+_MISS, _TAILS = 0.4, 3
+"""Misses of log(error) are taken as Student's t: text that an engine skips leaves no symptom."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def stepwise(features: Array, names: Sequence[str], errors: Array, floor: float)
     """
     filled, usual = _filled(features)
     middle, spread = filled.mean(axis=0), filled.std(axis=0)
-    spread[spread < 1e-9] = np.inf
+    spread[spread < [negligible(name) / 2 for name in names]] = np.inf
     standard = (filled - middle) / spread
     count = len(errors)
     gram = standard.T @ standard / count + 1e-9 * np.eye(len(names))
@@ -101,8 +105,8 @@ def additive(features: Array, names: Sequence[str], errors: Array, floor: float)
     """Error as a sum of symptoms, none of which may lower it, fitted to the least relative miss.
 
     Errors add up, so the sum is on their own scale; the misses are on the logarithmic one, so that
-    one ruined page does not settle every weight. The sign rule is what keeps many features safe on
-    few pages.
+    one ruined page does not settle every weight. The sign rule, and a fixed penalty on
+    implausible weights, keep many features safe on few pages.
     """
     from scipy.optimize import nnls
 
@@ -110,8 +114,13 @@ def additive(features: Array, names: Sequence[str], errors: Array, floor: float)
     terms = np.column_stack([np.ones(len(errors)), filled])
     target = np.log(errors + floor)
 
+    expected, leeway = np.array([(0, np.inf), *map(plausible_weight, names)]).T
+    penalty = np.column_stack([np.diag(1 / leeway), expected / leeway])
+
     def miss(weights: Array) -> float:
-        return float(np.sum((target - np.log(np.minimum(terms @ weights, 1) + floor)) ** 2))
+        misses = target - np.log(np.minimum(terms @ weights, 1) + floor)
+        surprise = ((weights - expected) / leeway) ** 2
+        return float((_TAILS + 1) * np.log1p((misses / _MISS) ** 2 / _TAILS).sum() + surprise.sum())
 
     weights = np.zeros(terms.shape[1])
     weights[0] = np.median(errors)
@@ -119,9 +128,11 @@ def additive(features: Array, names: Sequence[str], errors: Array, floor: float)
     for _ in range(30):
         # Gauss and Newton's step. A ruined page that is predicted to be so asks for nothing more.
         free = (errors < 1) | (fitted < 1 + floor)
-        wanted = 1 - floor / fitted + target - np.log(fitted)
-        scaled = np.column_stack([terms / fitted[:, None], wanted])[free]
-        triangle = np.linalg.qr(scaled, mode="r")
+        misses = target - np.log(fitted)
+        trust = free * np.sqrt((_TAILS + 1) / (_TAILS * _MISS**2 + misses**2))
+        scaled = np.column_stack([terms / fitted[:, None], 1 - floor / fitted + misses])
+        scaled *= trust[:, None]
+        triangle = np.linalg.qr(np.vstack([scaled, penalty]), mode="r")
         proposed = nnls(triangle[:, :-1], triangle[:, -1], maxiter=100 * len(weights))[0]
         before = miss(weights)
         weights = min(
