@@ -15,10 +15,11 @@ from evalkit.corpus.manifests import (
     read_manifest,
 )
 from evalkit.corpus.metadata import counted, describe
+from evalkit.corpus.pairing import untagged
 from evalkit.corpus.units import recognise_units
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.documents import SUFFIXES, read_document
+from evalkit.formats.documents import read_document
 from evalkit.formats.images import page_sizes
 from evalkit.records import UNITS, ImageFile, Sample, Unit
 
@@ -132,13 +133,22 @@ def _no_pairs(
             f"no image in {source} has truth: looked for a column 'text', "
             "or a column 'truth' that names files that exist"
         )
-    stem = entries[0].name.rpartition(".")[0]
-    found = f" Found {', '.join(orphans[:3])}, which match no image." if orphans else ""
+    folder, _, image = entries[0].name.rpartition("/")
+    stem = untagged(image)
+    namesakes = (name.rpartition("/") for name in orphans)
+    homes = {home for home, _, name in namesakes if name.partition(".")[0] == stem.split(".")[0]}
+    advice = "Name the folder that holds their truth, under the same names, with --truth"
+    if homes - {folder}:
+        advice = (
+            f"Name the images' own folder, {source / folder}, and give --truth one of these "
+            f"in {truth or source}: {', '.join(sorted(home or '.' for home in homes)[:8])}"
+        )
+    elif orphans:
+        advice = f"Found {', '.join(orphans[:3])}, which match no image. {advice}"
     return EvalkitError(
         f"no image in {source} has truth: for {entries[0].name}, looked "
-        f"{f'in {truth}' if truth else 'beside it'} for {stem}.gt.txt, or {stem} with one of "
-        f"{' '.join(SUFFIXES)}.{found} Name the folder of images and, with --truth, the folder "
-        "that holds their truth under the same names"
+        f"{f'in {truth}' if truth else 'beside it'} for {stem}.gt.txt, {stem}.txt, {stem}.xml "
+        f"and the other formats. {advice}"
     )
 
 

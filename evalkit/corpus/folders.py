@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evalkit.corpus.files import IMAGE_SUFFIXES, list_files, suffix
 from evalkit.corpus.manifests import Entry
 from evalkit.corpus.metadata import counted
-from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair
+from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_bytes
 
@@ -40,10 +40,14 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
     home = truth or folder
     beside = home.resolve() == folder.resolve()
     documents = listing.documents if beside else list_files(home).documents
-    documents, aside = choose_truth(documents, beside=beside)
+    documents, aside = choose_truth(documents, images if beside else ())
     if single:
         base = source.name.partition(".")[0].lower()
         documents = [name for name in documents if name.lower().startswith(base)]
+        # `scan.back.txt` is not the truth of `scan.png` if there is a `scan.back.png`.
+        own = untagged(source.name)
+        rivals = {untagged(name) for name in listing.images} - {own}
+        documents = [name for name in documents if untagged(name) not in rivals]
     pairs = pair(Names(folder, images), Names(home, documents))
     taken = set(pairs.values())
     spare = [name for name in documents if name not in taken]

@@ -1,17 +1,12 @@
 """What samples can be grouped by: their folder, parts of their names and a manifest's columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import Row, column_numbers
 from evalkit.records import Sample, Value
-
-_TABLE_COLUMNS = (
-    "sample engine source dataset series unit status failed seconds cached confidence "
-    "input_tokens output_tokens message output truth"
-)
 
 
 def counted(names: Sequence[str], noun: str, plural: str, predicate: str) -> list[str]:
@@ -45,12 +40,6 @@ def describe(
         sources = [found.get("source", s) for found, s in zip(matches, sources, strict=True)]
     fields |= {column: _values(rows, column) for column in columns}
     fields = {name: values for name, values in fields.items() if set(values) != {None}}
-    for name in _reserved(fields):
-        renamed = f"my_{name}"
-        while renamed in fields:
-            renamed += "_"
-        fields[renamed] = fields.pop(name)
-        remarks.append(f"The field '{name}' is called '{renamed}', since results use that name.")
     if not fields and not name_fields:
         return list(samples), remarks
     described = [
@@ -84,12 +73,3 @@ def _name_groups(names: Sequence[str], name_fields: str) -> tuple[list[str], lis
 
 def _values(rows: Sequence[Row], column: str) -> Sequence[Value | None]:
     return column_numbers(rows, column) or [row.get(column) or None for row in rows]
-
-
-def _reserved(fields: Mapping[str, object]) -> list[str]:
-    if not fields.keys() - {"folder"}:
-        return []
-    from evalkit.scoring.counts import RATES, Counts
-
-    taken = {*_TABLE_COLUMNS.split(), *Counts._fields, *RATES}
-    return [name for name in fields if name in taken]

@@ -19,10 +19,11 @@ _ENGINE_TAGS = frozenset(
 )
 _KNOWN_TAGS = (
     _ENGINE_TAGS
-    | frozenset(["alto", "bin", "gt", "hocr", "nrm", "page", "truth"])
+    | frozenset(["alto", "bin", "gt", "hocr", "nrm", "page", "truth", "txt", "xml"])
     | {each[1:] for each in IMAGE_SUFFIXES}
 )
-_ROLE = re.compile(r"(?<=[^/])[_-](gt|ocr)$", re.IGNORECASE)
+_ROLE = re.compile(r"(?<=.)[_-](?:gt|ocr)(?:[_-].*)?$", re.IGNORECASE)
+"""As in `scan_gt` or `scan_ocr_alto`, where underscores and hyphens do the work of dots."""
 
 
 class Names:
@@ -31,9 +32,15 @@ class Names:
     def __init__(self, folder: Path, files: Iterable[str]) -> None:
         self.folder = folder
         self.parts = {file: _split(file) for file in files}
-        self.tails = Counter(
-            _lower(parts[n:]) for parts in self.parts.values() for n in range(1, len(parts))
+        self.sizes = Counter(map(_folder, self.parts))
+        self.shared = Counter(
+            (_folder(file), _lower(parts[n:]))
+            for file, parts in self.parts.items()
+            for n in range(1, len(parts))
         )
+        self.tails: Counter[tuple[str, ...]] = Counter()
+        for (_, tail), count in self.shared.items():
+            self.tails[tail] += count
 
     def keys(self, file: str, other: "Names") -> Iterator[tuple[str, bool]]:
         """Ever shorter names, each with whether it rests on a doubtful tag."""
@@ -45,9 +52,11 @@ class Names:
             tail = _lower(parts[n:])
             count, number = self.tails[tail], tail[0].isdigit()
             key = ".".join(parts[:n])
+            common = count > 1 and 3 * count >= len(self.parts)
+            common |= self.shared[_folder(file), tail] == self.sizes[_folder(file)] > 1
             if _KNOWN_TAGS.issuperset(tail):
                 yield key, False
-            elif count > 1 and 3 * count >= len(self.parts) and not number:
+            elif common and not number:
                 if tail[0] not in other.vocabulary:
                     yield key, False
             elif count == len(self.parts) and (count > 1 or not number):
@@ -55,12 +64,10 @@ class Names:
 
     def require_distinct(self) -> None:
         """Two versions of one page, such as `a.txt` and `a.page.xml`, would count it twice."""
-        seen: dict[tuple[str, ...], str] = {}
-        for file, parts in self.parts.items():
-            while len(parts) > 1 and parts[-1].lower() in _KNOWN_TAGS:
-                parts = parts[:-1]
-            if seen.setdefault(parts, file) != file:
-                raise ambiguous(self.folder / seen[parts], self.folder / file, "the same page")
+        seen: dict[str, str] = {}
+        for file in self.parts:
+            if (first := seen.setdefault(untagged(file), file)) != file:
+                raise ambiguous(self.folder / first, self.folder / file, "the same page")
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -87,11 +94,11 @@ def ambiguous(first: Path, second: Path, other: Path | str) -> EvalkitError:
     )
 
 
-def choose_truth(files: Sequence[str], *, beside: bool = False) -> tuple[list[str], list[str]]:
+def choose_truth(files: Sequence[str], beside: Sequence[str] = ()) -> tuple[list[str], list[str]]:
     """The files that are truth, and those set aside as stored output.
 
     Where `a.gt.txt` stands next to `a.txt`, no file of the second kind is truth, even one that
-    stands alone. `beside` images, neither is a file tagged with an engine's name.
+    stands alone. Nor is a file with an engine's tag that the images `beside` it do not have.
     """
     parts = {file: _split(file) for file in files}
     marked = {file for file in files if "gt" in _lower(parts[file][1:])}
@@ -104,17 +111,25 @@ def choose_truth(files: Sequence[str], *, beside: bool = False) -> tuple[list[st
             if n == len(each) or not each[n].isdigit():
                 yield each[:n], (*_lower(each[n:]), suffix(file))
 
+    engines = _ENGINE_TAGS.difference(*(_lower(_split(image)[1:]) for image in beside))
     others = [file for file in files if file not in marked]
     output = {kind for file in others for base, kind in kinds(file) if base in bases}
     aside = {
         file
         for file in others
-        if max(kinds(file), key=lambda found: len(found[1]))[1] in output
-        or any(base in bases for base, _ in kinds(file))
-        or (beside and _ENGINE_TAGS.intersection(_lower(parts[file][1:])))
+        if any(kind in output for _, kind in kinds(file))
+        or (beside and engines.intersection(_lower(parts[file][1:])))
         or (suffix(file) in (".json", ".tsv") and parts[file] in plain)
     }
     return [file for file in files if file not in aside], sorted(aside)
+
+
+def untagged(file: str) -> str:
+    """The name without its suffix and the well-known tags."""
+    parts = _split(file)
+    while len(parts) > 1 and parts[-1].lower() in _KNOWN_TAGS:
+        parts = parts[:-1]
+    return ".".join(parts)
 
 
 def is_marked_truth(file: str) -> bool:
@@ -156,8 +171,13 @@ def _match(
 def _split(file: str) -> tuple[str, ...]:
     """The base with its folders, then each dotted part, without the suffix."""
     folder, slash, name = file.rpartition("/")
-    base, *parts = _ROLE.sub(r".\1", name.rpartition(".")[0] or name).split(".")
+    stem = _ROLE.sub(lambda role: re.sub("[_-]", ".", role[0]), name.rpartition(".")[0] or name)
+    base, *parts = stem.split(".")
     return folder + slash + base, *parts
+
+
+def _folder(file: str) -> str:
+    return file.rpartition("/")[0]
 
 
 def _lower(parts: Sequence[str]) -> tuple[str, ...]:

@@ -80,7 +80,8 @@ def parse_document(
     if kind == "markdown":
         from evalkit.formats.markdown import markdown_text
 
-        return Recognition(markdown_text(decode(data, name, encoding)))
+        text = markdown_text(decode(data, name, encoding))
+        return Recognition(text and text + "\n")
     return _layout(data, name, kind, encoding).recognition(size)
 
 
@@ -123,6 +124,8 @@ def _layout(data: bytes, name: str, kind: str, encoding: str) -> Layout:
         else:
             source = decode(data, name, encoding)
         layout: Layout = import_module(f"evalkit.formats.{kind}").parse(source)
+    except EvalkitError:
+        raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         title = FORMATS.get(kind, kind.upper())

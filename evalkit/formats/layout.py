@@ -35,7 +35,10 @@ class Layout:
     """Whether confidences belong to whole lines or regions, rather than to words."""
 
     def recognition(self, size: Size | None = None) -> Recognition:
-        """The text and its words, with boxes scaled to an image of `size` if that is known."""
+        """The text and its words, with boxes scaled to an image of `size` if that is known.
+
+        Every line ends in a line break, as in a text file: ISRI's rules count the last one too.
+        """
         parts: list[str] = []
         words: list[Word] = []
         gap = ""
@@ -54,7 +57,7 @@ class Layout:
                         gap = "\n"
         if size:
             words = [word._replace(box=word.box and self.scaled(word.box, size)) for word in words]
-        return Recognition("".join(parts), tuple(words), _level(words, self.by_line))
+        return Recognition("".join(parts) + gap, tuple(words), _level(words, self.by_line))
 
     def scaled(self, box: Box, size: Size) -> Box:
         if not self.size:
