@@ -31,13 +31,13 @@ class Map:
 
     @property
     def mildest(self) -> dict[str, float]:
-        """Each axis where it does least harm, or at its middle if it has no harmless value."""
+        """Each axis as near as it comes to the value that changes nothing."""
         from evalkit.synthesis.parameters import parameters
 
         point = {}
         for name, (low, high) in self.space.ranges.items():
-            neutral = parameters()[name].neutral if name in parameters() else None
-            point[name] = (low + high) / 2 if neutral is None else min(max(neutral, low), high)
+            neutral = parameters()[name].neutral if name in parameters() else low
+            point[name] = min(max(neutral, low), high)
         return point
 
 

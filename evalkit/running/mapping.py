@@ -15,6 +15,7 @@ from evalkit.errors import EvalkitError
 from evalkit.records import MAP_SERIES, READ, Outcome, Sample
 from evalkit.scoring.rules import Rules
 from evalkit.scoring.score import score
+from evalkit.synthesis.parameters import parameter
 
 if TYPE_CHECKING:
     from evalkit.running.runner import Runner
@@ -26,7 +27,12 @@ class Recipes:
 
     def __init__(self, plan: MapPlan, bases: Sequence[Sample], points: Floats, seed: int) -> None:
         self._plan, self._bases, self._seed = plan, bases, seed
-        self._values = Space(plan.axes).values(points)
+        space = Space(plan.axes)
+        self._values = {
+            name: np.round(values) if parameter(name).whole else values
+            for name, values in space.values(points).items()
+        }
+        self.points = space.in_cube(np.column_stack(list(self._values.values())))
         # Shuffled rounds use the texts evenly, and unrelated to the pattern of the points.
         rng = np.random.default_rng([seed, 1])
         rounds = len(points) // len(bases) + 1
@@ -60,6 +66,7 @@ def read_map(
         raise EvalkitError("a map needs samples with truth, and its dataset has none")
     points = candidates(plan.design, len(plan.axes), plan.budget, seed)
     recipes = Recipes(plan, bases, points, seed)
+    points = recipes.points
     if plan.design != "adaptive":
         samples = [recipes.sample(number, f"{MAP_SERIES}/") for number in range(len(points))]
         tasks = ((sample, label) for sample in samples for label in labels)

@@ -11,10 +11,12 @@ from evalkit.study.base import Strict, is_stored
 
 MAX_AXES = 4
 MAX_BUDGET = 100_000
+TEXTS = 1000
+"""How many pieces of text a map draws on by default. Repeating a few would widen its bands."""
 
 
 class MapPlan(Strict):
-    axes: dict[str, tuple[float, float]] = Field(min_length=1, max_length=MAX_AXES)
+    axes: dict[str, tuple[float, float]]
     """Each defect parameter's lowest and highest value."""
     set: dict[str, Value] = Field(default_factory=dict)
     """Defects that every sample has."""
@@ -29,10 +31,12 @@ class MapPlan(Strict):
 
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:
-        from evalkit.synthesis.parameters import check_defects
+        from evalkit.synthesis.parameters import check_complete, check_defects
 
         if is_stored(info):
             return self
+        if not 1 <= len(self.axes) <= MAX_AXES:
+            raise EvalkitError(f"a map has 1 to {MAX_AXES} axes, not {len(self.axes)}")
         check_defects(self.set)
         for name, (low, high) in self.axes.items():
             check_defects({name: low})
@@ -41,6 +45,7 @@ class MapPlan(Strict):
                 raise EvalkitError(f"the axis {name} runs from {low:g} to {high:g}: put LOW first")
             if name in self.set:
                 raise EvalkitError(f"{name} is both an axis of the map and set: keep one")
+        check_complete({*self.set, *self.axes})
         if self.mark:
             check_point(self.axes, self.mark)
         return self

@@ -38,11 +38,11 @@ def section(results: Run) -> Section | None:
     if not maps:
         return None
     blocks = [block for found in maps for block in _blocks(results, found)]
-    findings = [Paragraph(" ".join(map_sentences(results, found))) for found in maps]
+    findings = [finding(results, found) for found in maps]
     return Section("Domain of competency", blocks, findings)
 
 
-def map_sentences(run: Run, found: Map) -> list[str]:
+def finding(run: Run, found: Map) -> Paragraph:
     """What each engine masters, best first."""
     from evalkit.results.competency import competency
 
@@ -53,7 +53,8 @@ def map_sentences(run: Run, found: Map) -> list[str]:
         else f"{row['engine']} in {percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
         for row in shares.to_dict("records")
     ]
-    return [f"Over {_ranges(found)}, {100 * found.target:g}% accuracy is met by {listing(parts)}."]
+    target = f"{100 * found.target:g}%"
+    return Paragraph(f"Over {_ranges(found)}, {target} accuracy is met by {listing(parts)}.")
 
 
 def _ranges(found: Map) -> str:

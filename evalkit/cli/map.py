@@ -1,0 +1,99 @@
+"""`evalkit map`."""
+
+from typing import Any
+
+import click
+
+from evalkit.cli import options
+from evalkit.errors import EvalkitError
+from evalkit.records import Value
+
+
+@click.command()
+@options.engines
+@click.option(
+    "--axis",
+    "axes",
+    multiple=True,
+    required=True,
+    metavar="NAME=LOW:HIGH",
+    help="A defect parameter and its range; one to four. See `evalkit defects`.",
+)
+@click.option("--set", "fixed", multiple=True, metavar="NAME=V", help="A defect of every sample.")
+@click.option("--target", default=0.95, show_default=True, help="Character accuracy to meet.")
+@click.option("--budget", default=300, show_default=True, help="The most reads for each engine.")
+@click.option("--out", type=options.PATH, help="The results folder.  [default: reports/map]")
+@click.option(
+    "--design",
+    type=click.Choice(["adaptive", "grid", "sobol"]),
+    default="adaptive",
+    show_default=True,
+    help="Read at the boundary, on a plain grid, or at evenly spread points.",
+)
+@click.option(
+    "--mark", multiple=True, metavar="NAME=V", help="Show a point and its margins; one an axis."
+)
+@click.option("--text", metavar="FILE", help="Text to typeset.  [default: built-in prose]")
+@click.option("--font", "fonts", multiple=True, help="A font's name or file; repeat for several.")
+@click.option("--images", type=options.EXISTING, help="Degrade your own pages instead.")
+@options.truth
+@options.unit
+@click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
+@click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
+@options.rules
+@options.encoding
+@options.seed
+@options.plugins
+@options.running
+@options.as_json
+def command(
+    axes: tuple[str, ...],
+    fixed: tuple[str, ...],
+    mark: tuple[str, ...],
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Find the region of defects in which each engine meets a target.
+
+    The same command again resumes, and a larger budget builds on the reads already made.
+    `evalkit training` then exports fresh samples from just beyond the boundary.
+    """
+    from evalkit.cli.leaderboard import print_results
+    from evalkit.cli.terminal import print_json
+    from evalkit.jobs.map import map
+    from evalkit.synthesis.plugins import load_plugins
+
+    load_plugins(settings["plugins"])
+    point: dict[str, Any] = _single(mark)
+    results = map(axes=_ranges(axes), set=_single(fixed), mark=point, progress=True, **settings)
+    if as_json:
+        from evalkit.results.competency import summarise
+
+        print_json(summarise(results))
+    else:
+        print_results(results)
+
+
+def _ranges(axes: tuple[str, ...]) -> dict[str, tuple[float, float]]:
+    ranges = {}
+    for axis in axes:
+        name, _, span = axis.partition("=")
+        try:
+            low, high = (float(end) for end in span.split(":"))
+        except ValueError:
+            raise EvalkitError(
+                f"write an axis as NAME=LOW:HIGH, such as blur=0.5:3.5, not {axis!r}"
+            ) from None
+        if (name := name.strip()) in ranges:
+            raise EvalkitError(f"{name} is given as an axis twice: keep one")
+        ranges[name] = low, high
+    return ranges
+
+
+def _single(settings: tuple[str, ...]) -> dict[str, Value]:
+    from evalkit.synthesis.parameters import parse_settings
+
+    parsed = parse_settings(settings)
+    if several := [name for name, values in parsed.items() if len(values) > 1]:
+        raise EvalkitError(f"{several[0]} takes one value here: to vary it, make it an --axis")
+    return {name: values[0] for name, values in parsed.items()}

@@ -1,0 +1,44 @@
+"""Find where engines meet a target, over a few defect parameters."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalkit.engines.spec import EngineLike
+from evalkit.errors import EvalkitError
+from evalkit.jobs.run import run
+from evalkit.records import Value
+from evalkit.results.results import Results
+from evalkit.study.map import TEXTS
+
+
+def map(
+    engines: Iterable[EngineLike] = (),
+    *,
+    axes: Mapping[str, Sequence[float]],
+    set: Mapping[str, Value] | None = None,
+    target: float = 0.95,
+    budget: int = 300,
+    design: str = "adaptive",
+    mark: Mapping[str, float] | None = None,
+    images: str | Path | None = None,
+    text: str | Path | None = None,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> Results:
+    """Map each engine's domain of competency over `axes`, given as {name: (low, high)}.
+
+    It degrades `images` (a folder or manifest), or else typeset `text`, by default lines of the
+    built-in prose. `budget` is the most reads for each engine. `settings` are as for `run`:
+    `truth`, `fonts`, `unit`, `fold`, `seed`, `workers`… Running again in `out` keeps the reads.
+    """
+    if images and text:
+        raise EvalkitError("give either images to degrade or a text to typeset, not both")
+    foreign = ("fonts",) if images else ("truth", "zones", "dpi")
+    if given := [name for name in foreign if settings.get(name)]:
+        kind = "typeset text, not to images" if images else "images: name them too"
+        raise EvalkitError(f"{given[0]} applies to {kind}")
+    dataset = {"images": str(images)} if images else {"text": str(text or "prose"), "count": TEXTS}
+    plan = {"axes": axes, "set": set or {}, "budget": budget, "design": design, "mark": mark or {}}
+    study = {"name": "map", "target": target, "datasets": [dataset | {"read": False}], "map": plan}
+    return run(study, engines, out=out, **settings)
