@@ -1,0 +1,1 @@
+"""Text to degraded pixels: typesetting, and models of the defects of printing and imaging."""

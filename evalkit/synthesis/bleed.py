@@ -1,0 +1,107 @@
+"""Bleed-through: the ink of the verso, mirrored and spread, darkens the recto."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from evalkit.records import Pixels
+from evalkit.synthesis.artwork import draw_page
+from evalkit.synthesis.fonts import DEFAULT_FONT
+from evalkit.synthesis.layout import LEADING, Layout, Row
+from evalkit.synthesis.parameters import BUILT_IN, Levels, check_defects
+from evalkit.synthesis.shaping import shape
+from evalkit.synthesis.sheet import MM_AN_INCH, Array, generator, paper_grey, soften
+from evalkit.synthesis.texts import read_paragraphs
+
+_EMS_AN_INCH = 7.2  # 10 pt
+_MEAN_WORD = 2.4  # ems, a little under the truth so that every line reaches the edge
+
+
+class BleedThrough(NamedTuple):
+    """A leaf with bleed-through. The masks are in the recto's frame and do not overlap."""
+
+    pixels: Pixels
+    verso: Pixels
+    """The back of the leaf, as a scanner would see it, through which the recto shows in turn."""
+    ink: NDArray[np.bool_]
+    """The recto's own ink."""
+    bleed: NDArray[np.bool_]
+    """The verso's ink outside the recto's."""
+
+
+def bleed_through(
+    recto: Pixels,
+    verso: Pixels | None = None,
+    *,
+    bleed: float,
+    bleed_blur: float = BUILT_IN["bleed_blur"].neutral,
+    bleed_cover: float = 1,
+    dpi: float = 300,
+    seed: int = 0,
+) -> BleedThrough:
+    """Both sides of a leaf from their clean grey images, with the true masks.
+
+    `verso` reads the right way round, and is cut or padded to the recto's size. Without one, it is
+    made of 10 pt prose. The recto is what `degrade` gives for the same values.
+    """
+    levels = Levels(bleed=bleed, bleed_blur=bleed_blur, bleed_cover=bleed_cover)
+    check_defects(levels)
+    back = _back(recto, verso, dpi, levels, generator(seed, "bleed"))
+    ink = _ink(recto)
+    return BleedThrough(
+        _darken(recto, back, dpi, levels),
+        _darken(back, recto, dpi, levels),
+        ink,
+        _ink(back)[:, ::-1] & ~ink,
+    )
+
+
+def step(
+    pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator, verso: Pixels | None
+) -> Array:
+    return _darken(pixels, _back(pixels, verso, dpi, levels, rng), dpi, levels)
+
+
+def _darken(front: Pixels, back: Pixels, dpi: float, levels: Levels) -> Array:
+    # Only the ink comes through, not the tone of the paper that it lies on.
+    paper = max(1, paper_grey(back))
+    shares = 1 - levels["bleed"] * np.clip(1 - np.arange(256) / paper, 0, 1)
+    spread = soften(cv2.flip(back, 1), levels["bleed_blur"] * dpi / MM_AN_INCH)
+    passed = cv2.LUT(spread, np.rint(255 * shares).astype(np.uint8))
+    return cv2.multiply(front, passed, scale=1 / 255)
+
+
+def _ink(pixels: Pixels) -> NDArray[np.bool_]:
+    """What is darker than halfway from the paper to the darkest ink."""
+    return pixels < (paper_grey(pixels) + int(pixels.min())) / 2
+
+
+def _back(
+    recto: Pixels, verso: Pixels | None, dpi: float, levels: Levels, rng: np.random.Generator
+) -> Pixels:
+    height, width = recto.shape
+    if verso is None:
+        em = dpi / _EMS_AN_INCH
+        verso = draw_page(_prose(width / em, height / em, levels["bleed_cover"], rng), em, 1)
+    back = np.full(recto.shape, paper_grey(verso), np.uint8)
+    back[: verso.shape[0], : verso.shape[1]] = verso[:height, :width]
+    return back
+
+
+def _prose(width: float, height: float, cover: float, rng: np.random.Generator) -> Layout:
+    """Lines across the whole leaf, at a random height against those of the recto."""
+    words = " ".join(read_paragraphs("prose")).split()
+    start, count = int(rng.integers(len(words))), math.ceil(width / _MEAN_WORD) + 1
+    rows = []
+    for baseline in np.arange(rng.uniform(0, LEADING), height + LEADING, LEADING).tolist():
+        chosen = [words[(start + n) % len(words)] for n in range(count)]
+        start += count
+        shown = np.repeat(rng.random(count) < cover, [len(word) + 1 for word in chosen]).tolist()
+        glyphs = shape(" ".join(chosen), DEFAULT_FONT)
+        rows.append(Row([g for g in glyphs if shown[g.cluster] and g.x < width], 0, baseline))
+    return Layout(DEFAULT_FONT, rows, width, height)
