@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,18 +14,30 @@ from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample,
 FORMAT_VERSION = 1
 FILE_NAME = "results.sqlite"
 
+_LOCK_NAME = ".evalkit.lock"
+_HARMLESS = {_LOCK_NAME, ".DS_Store", "Thumbs.db", ".gitkeep"}
+_APPLICATION = int.from_bytes(b"EVKT")
+_SAMPLE_FIELDS = [field.name for field in fields(Sample)]
+
+# An outcome belongs to an `edition` of its engine: its version and options. Those of other editions
+# are kept, but not shown. A sample's outcomes last as long as its `fingerprint` stays the same.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE engines (label TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE samples (id TEXT PRIMARY KEY, position INTEGER, record TEXT NOT NULL);
-CREATE TABLE outcomes (
-    engine TEXT, sample TEXT, status TEXT NOT NULL, seconds REAL, cached INTEGER NOT NULL,
-    message TEXT NOT NULL, recognition TEXT NOT NULL, PRIMARY KEY (engine, sample)
+CREATE TABLE engines (
+    label TEXT PRIMARY KEY, record TEXT NOT NULL, edition TEXT NOT NULL, finished INTEGER NOT NULL
 );
+CREATE TABLE samples (id TEXT PRIMARY KEY, position INTEGER, record TEXT NOT NULL, fingerprint);
+CREATE TABLE outcomes (
+    engine TEXT, edition TEXT, sample TEXT, status TEXT NOT NULL,
+    seconds REAL, cached INTEGER NOT NULL, message TEXT NOT NULL, recognition TEXT NOT NULL,
+    words TEXT NOT NULL, PRIMARY KEY (sample, engine, edition)
+);
+PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_EDITION = "coalesce((SELECT edition FROM engines WHERE label = ?1), '')"
 
 
 class Store:
@@ -34,46 +46,93 @@ class Store:
     def __init__(self, database: sqlite3.Connection, folder: Path | None) -> None:
         self.folder = folder
         self._database = database
+        self._begun: list[str] = []
         self._resources = ExitStack()
         self._resources.callback(database.close)
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Open a results folder for writing, making it if need be."""
-        folder.mkdir(parents=True, exist_ok=True)
-        if not (folder / FILE_NAME).exists() and any(folder.iterdir()):
-            raise EvalkitError(f"{folder} holds files that are not ours: choose another --out")
-        database = sqlite3.connect(folder / FILE_NAME)
-        database.execute("PRAGMA journal_mode = WAL")
-        database.execute("PRAGMA synchronous = NORMAL")
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
-            database.executescript(_SCHEMA)
-        return cls(database, folder)
+        """Open a results folder for writing, making it if need be. One writer at a time."""
+        from filelock import FileLock, Timeout
+
+        with _explained(folder), ExitStack() as resources:
+            folder.mkdir(parents=True, exist_ok=True)
+            names = {path.name for path in folder.iterdir()} - _HARMLESS
+            if names and FILE_NAME not in names:
+                raise EvalkitError(
+                    f"{folder} holds files that are not ours, such as {min(names)}: "
+                    "choose a new or empty folder with --out"
+                )
+            lock = FileLock(folder / _LOCK_NAME, timeout=0, thread_local=False)
+            try:
+                resources.enter_context(lock)
+            except Timeout:
+                raise EvalkitError(
+                    f"another run is writing to {folder}: wait for it, or choose another --out"
+                ) from None
+            store = cls(sqlite3.connect(folder / FILE_NAME, check_same_thread=False), folder)
+            database = store._database
+            resources.callback(database.close)
+            if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                store._check_format()
+            else:
+                database.executescript(_SCHEMA)
+            database.execute("PRAGMA journal_mode = WAL")
+            database.execute("PRAGMA synchronous = NORMAL")
+            resources.callback(store._leave_one_file)
+            store._resources = resources.pop_all()
+        return store
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """Open a results folder for reading."""
         if not (folder / FILE_NAME).is_file():
             raise EvalkitError(f"{folder} is not a results folder: it has no {FILE_NAME}")
-        return cls(sqlite3.connect(folder / FILE_NAME), folder)
+        with _explained(folder):
+            store = cls(sqlite3.connect(folder / FILE_NAME, check_same_thread=False), folder)
+            store._check_format()
+        return store
 
     @classmethod
     def in_memory(cls) -> Self:
-        database = sqlite3.connect(":memory:")
+        database = sqlite3.connect(":memory:", check_same_thread=False)
         database.executescript(_SCHEMA)
         return cls(database, None)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._resources.close()
+    def __exit__(self, error: object = None, *_: object) -> None:
+        begun, self._begun = self._begun, []
+        with self._resources:
+            if begun and error is None:
+                self._execute("UPDATE engines SET finished = 1 WHERE label = ?", zip(begun))
+
+    def _check_format(self) -> None:
+        query = "SELECT * FROM pragma_application_id, pragma_user_version"
+        application, version = self._database.execute(query).fetchone()
+        if application != _APPLICATION:
+            raise EvalkitError(f"{self.folder}: its {FILE_NAME} is not ours: choose another folder")
+        if version != FORMAT_VERSION:
+            raise EvalkitError(
+                f"{self.folder} holds results in format {version}, and this evalkit reads format "
+                f"{FORMAT_VERSION}: use the version that wrote them, or choose another folder"
+            )
+
+    def _leave_one_file(self) -> None:
+        """A database in WAL mode cannot be opened in a read-only folder."""
+        with suppress(sqlite3.Error):  # Someone is reading it, or the disk is full.
+            self._database.execute("PRAGMA busy_timeout = 0")
+            self._database.execute("PRAGMA journal_mode = DELETE")
 
     def claim(self, sources: Sequence[str], labels: Sequence[str]) -> None:
         """Refuse a folder with results of other datasets or engines. A run may only add some."""
         claimed = self.note("claim") or {"sources": [], "engines": []}
-        others = [source for source in claimed["sources"] if source not in sources]
-        others += [f"engine {label}" for label in claimed["engines"] if label not in labels]
+        # A first attempt that read nothing, say for a misspelt engine, leaves nothing to lose.
+        query = "SELECT 1 FROM outcomes WHERE engine = ? AND status IN ('ok', 'truncated')"
+        held = [e for e in claimed["engines"] if self._database.execute(query, [e]).fetchone()]
+        others = [source for source in claimed["sources"] if held and source not in sources]
+        others += [f"engine {label}" for label in held if label not in labels]
         if others:
             raise EvalkitError(
                 f"{self.folder} holds other results ({', '.join(others)}): "
@@ -83,39 +142,74 @@ class Store:
 
     def keep_only(self, sample_ids: Iterable[str], labels: Sequence[str]) -> None:
         """Fix what the results show, and its order. Other samples' outcomes stay, for later use."""
-        with self._database:
+        with _explained(self.folder):
             self._database.execute("UPDATE samples SET position = NULL")
-            self._database.executemany(
-                "UPDATE samples SET position = ? WHERE id = ?", enumerate(sample_ids)
-            )
+        self._change("UPDATE samples SET position = ? WHERE id = ?", enumerate(sample_ids))
         self.set_note("labels", list(labels))
 
     def put_engines(self, engines: Iterable[EngineInfo]) -> None:
-        rows = ((engine.label, json.dumps(asdict(engine))) for engine in engines)
-        self._write("INSERT OR REPLACE INTO engines VALUES (?, ?)", rows)
+        for engine in engines:
+            self.begin(engine, "")
+
+    def begin(self, engine: EngineInfo, edition: str) -> None:
+        """Record an engine. Its run counts as finished once the store closes without an error."""
+        # Whatever is kept of another edition is not of a run to resume.
+        self._change(
+            "INSERT INTO engines VALUES (?1, ?2, ?3, 0) ON CONFLICT (label) DO UPDATE "
+            "SET record = ?2, edition = ?3, finished = finished OR edition != ?3",
+            [(engine.label, json.dumps(asdict(engine)), edition)],
+        )
+        self._begun.append(engine.label)
+
+    def last_run(self, label: str) -> tuple[str, bool] | None:
+        """The edition that the engine last ran in, and whether that run finished."""
+        query = "SELECT edition, finished FROM engines WHERE label = ?"
+        row = self._database.execute(query, [label]).fetchone()
+        return (row[0], bool(row[1])) if row else None
+
+    def forget(self, label: str) -> None:
+        """Drop the outcomes of the engine's present edition, as it starts afresh."""
+        with _explained(self.folder):
+            self._database.execute("UPDATE engines SET finished = 0 WHERE label = ?", [label])
+        self._change(f"DELETE FROM outcomes WHERE engine = ?1 AND edition = {_EDITION}", [[label]])
+
+    def set_fingerprints(self, fingerprints: Mapping[str, str]) -> int:
+        """Drop the outcomes of the samples whose fingerprint has changed, and count the samples."""
+        query = "SELECT 1 FROM samples WHERE id = ? AND fingerprint != ?"
+        pairs = fingerprints.items()
+        changed = [pair[:1] for pair in pairs if self._database.execute(query, pair).fetchone()]
+        self._change("DELETE FROM outcomes WHERE sample = ?", changed)
+        self._execute("UPDATE samples SET fingerprint = ?2 WHERE id = ?1", pairs)
+        return len(changed)
 
     def put_samples(self, samples: Iterable[Sample]) -> None:
-        rows = ((sample.id, json.dumps(asdict(sample))) for sample in samples)
-        self._write("INSERT OR REPLACE INTO samples VALUES (?, 0, ?)", rows)
+        self._change(
+            "INSERT INTO samples VALUES (?1, 0, ?2, NULL) ON CONFLICT (id) DO UPDATE "
+            "SET record = ?2, position = coalesce(position, 0)",
+            ((sample.id, _pack_sample(sample)) for sample in samples),
+        )
 
     def put_outcomes(self, outcomes: Iterable[Outcome]) -> None:
         rows = (
-            (o.engine, o.sample, o.status, o.seconds, o.cached, o.message, _pack(o.recognition))
+            (o.engine, o.sample, o.status, o.seconds, o.cached, o.message, *pack(o.recognition))
             for o in outcomes
         )
-        self._write("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        values = f"?1, {_EDITION}, ?2, ?3, ?4, ?5, ?6, ?7, ?8"
+        self._change(f"INSERT OR REPLACE INTO outcomes VALUES ({values})", rows)
 
-    def _write(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._database:
-            self._database.executemany(statement, rows)
+    def _change(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        with _explained(self.folder):
             self._database.execute("DELETE FROM notes WHERE key = 'counts'")
+        self._execute(statement, rows)
+
+    def _execute(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Commits, together with whatever went before it."""
+        with _explained(self.folder), self._database:
+            self._database.executemany(statement, rows)
 
     def set_note(self, key: str, value: object) -> None:
         """Keep any JSON value. The note "counts" is dropped whenever what it counts changes."""
-        with self._database:
-            self._database.execute(
-                "INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value))
-            )
+        self._execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value))])
 
     def note(self, key: str) -> Any:
         row = self._database.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
@@ -130,15 +224,39 @@ class Store:
         query = "SELECT record FROM samples WHERE position IS NOT NULL ORDER BY position, id"
         return (_sample(json.loads(record)) for (record,) in self._database.execute(query))
 
-    def outcomes(self, engine: str, samples: Iterable[str]) -> Iterator[Outcome]:
+    def outcomes(
+        self, engine: str, samples: Iterable[str], words: bool = True
+    ) -> Iterator[Outcome]:
         """The engine's outcomes for those of `samples` that have one, in their order."""
         query = (
-            "SELECT status, recognition, seconds, cached, message FROM outcomes "
-            "WHERE engine = ? AND sample = ?"
+            f"SELECT status, recognition, {'words' if words else 'NULL'}, seconds, cached, message "
+            f"FROM outcomes WHERE engine = ?1 AND edition = {_EDITION} AND sample = ?2"
         )
-        for sample in samples:
-            if row := self._database.execute(query, (engine, sample)).fetchone():
-                yield Outcome(sample, engine, row[0], _unpack(row[1]), row[2], bool(row[3]), row[4])
+        with _explained(self.folder):
+            for sample in samples:
+                if row := self._database.execute(query, (engine, sample)).fetchone():
+                    read = unpack(row[1], row[2])
+                    yield Outcome(sample, engine, row[0], read, row[3], bool(row[4]), row[5])
+
+
+@contextmanager
+def _explained(folder: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise EvalkitError(
+            f"cannot use {folder}: {error}. Mend that, and the same command will resume"
+        ) from None
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise
+        raise EvalkitError(f"{folder}: its {FILE_NAME} is damaged, or not ours: {error}") from None
+
+
+def _pack_sample(sample: Sample) -> str:
+    record = {name: getattr(sample, name) for name in _SAMPLE_FIELDS}
+    record |= {"defects": dict(sample.defects), "metadata": dict(sample.metadata)}
+    return json.dumps(record, default=asdict)
 
 
 def _sample(record: dict[str, Any]) -> Sample:
@@ -150,16 +268,17 @@ def _sample(record: dict[str, Any]) -> Sample:
     return Sample(image=image, **record)
 
 
-def _pack(r: Recognition) -> str:
-    return json.dumps(
-        [r.text, r.words, r.confidence_level, r.truncated, r.input_tokens, r.output_tokens]
-    )
+def pack(r: Recognition) -> tuple[str, str]:
+    """As two lines of JSON: all but the words, and the words, which take far longer to read."""
+    rest = [r.text, r.confidence_level, r.truncated, r.input_tokens, r.output_tokens]
+    return json.dumps(rest), json.dumps(r.words, separators=(",", ":"))
 
 
-def _unpack(packed: str) -> Recognition:
-    text, words, *rest = json.loads(packed)
+def unpack(packed: str, words: str | None) -> Recognition:
+    text, *rest = json.loads(packed)
+    rows = json.loads(words) if words else ()
     return Recognition(
         text,
-        tuple(Word(t, box and tuple(box), c, each and tuple(each)) for t, box, c, each in words),
+        tuple(Word(t, box and tuple(box), c, each and tuple(each)) for t, box, c, each in rows),
         *rest,
     )

@@ -1,0 +1,1 @@
+"""Reading samples with engines: workers, time-outs, the cache and the cluster."""

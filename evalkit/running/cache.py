@@ -1,0 +1,63 @@
+"""Engine output shared between runs, keyed on all that an engine sees and on the engine itself.
+
+Each entry is a file, put in place by one rename. That needs no lock, and is safe on a network
+file system, where a home folder often lies.
+"""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from evalkit.engines.pictures import packed_bits
+from evalkit.records import Raster, Recognition, Unit
+from evalkit.store import FORMAT_VERSION, pack, unpack
+
+
+def cache_folder() -> Path:
+    if named := os.environ.get("EVALKIT_CACHE"):
+        return Path(named).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("evalkit")
+
+
+def image_key(rasters: Sequence[Raster], unit: Unit) -> str:
+    key = hashlib.sha256(unit.encode())
+    for raster in rasters:
+        bits = packed_bits(raster.pixels)
+        key.update(repr((raster.pixels.shape, raster.dpi, raster.origin, bits is None)).encode())
+        key.update((raster.pixels if bits is None else bits).tobytes())
+    return key.hexdigest()
+
+
+class Cache:
+    """An entry that cannot be read is a miss, and one that cannot be written is left out."""
+
+    def __init__(self) -> None:
+        self._folder = cache_folder() / f"reads-{FORMAT_VERSION}"
+
+    def get(self, engine: str, image: str) -> tuple[Recognition, float] | None:
+        try:
+            seconds, packed, words = self._path(engine, image).read_text("ascii").split("\n")
+            return (unpack(packed, words), float(seconds)) if words else None
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def put(self, engine: str, image: str, recognition: Recognition, seconds: float) -> None:
+        path = self._path(engine, image)
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            # What was read may be confidential.
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_text("\n".join((repr(seconds), *pack(recognition))), "ascii")
+            draft.replace(path)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _path(self, engine: str, image: str) -> Path:
+        return self._folder / engine[:32] / image[:2] / image[2:]

@@ -1,0 +1,132 @@
+"""Handing out work so that every slot stays busy to the end, with a bounded amount in flight."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import NamedTuple, Protocol
+
+from evalkit.engines.identity import Identity
+from evalkit.engines.spec import EngineSpec
+from evalkit.records import ImageFile, Outcome, Sample
+from evalkit.running.messages import Job, Setup
+
+_LARGEST_BATCH = 128
+_SHARED = ""
+"""The lane of all engines that have no concurrency limit of their own."""
+
+
+class Backend(Protocol):
+    batch_seconds: float
+    """How much work makes it worth the cost of handing it over."""
+
+    def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]: ...
+    def start(self, setup: Setup) -> None: ...
+    def slots(self) -> int: ...
+    def close(self) -> None: ...
+
+    def submit(
+        self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
+    ) -> Future[float]:
+        """Emits each outcome, then gives the seconds taken. At most `slots` run in the lane."""
+
+
+@dataclass
+class _Lane:
+    name: str
+    limit: int | None
+    waiting: deque[Job] = field(default_factory=deque)
+    batches: int = 0
+    batch_size: int = 1
+
+
+class _Done(NamedTuple):
+    lane: _Lane
+    jobs: int
+    future: Future[float]
+
+
+class Dispatcher:
+    def __init__(self, backend: Backend, limits: Mapping[str, int | None]) -> None:
+        self._backend = backend
+        shared = _Lane(_SHARED, None)
+        self._lanes = {
+            label: _Lane(label, limit) if limit else shared for label, limit in limits.items()
+        }
+        self._each_lane = list({lane.name: lane for lane in self._lanes.values()}.values())
+        self._events: SimpleQueue[object] = SimpleQueue()
+        self._ending = False
+        self.fault: BaseException | None = None
+        """What must stop the run, once the outcomes that came before it are stored."""
+
+    @property
+    def waiting(self) -> int:
+        return sum(len(lane.waiting) for lane in self._each_lane)
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.waiting or lane.batches for lane in self._each_lane)
+
+    def add(self, sample: Sample, labels: Sequence[str]) -> None:
+        for lane in self._each_lane:
+            if own := tuple(label for label in labels if self._lanes[label] is lane):
+                lane.waiting.append(Job(sample, own))
+
+    def no_more(self) -> None:
+        """The largest go first from here, so that no slot is left alone with one at the end."""
+        self._ending = True
+        for lane in self._each_lane:
+            lane.waiting = deque(sorted(lane.waiting, key=_size, reverse=True))
+
+    def exchange(self, wait: bool) -> list[Outcome]:
+        """Hand out what there is room for, and collect what has been read."""
+        for lane in self._each_lane:
+            self._fill(lane)
+        outcomes = []
+        with suppress(Empty):
+            event = self._events.get(wait and self.busy)
+            while True:
+                if isinstance(event, Outcome):
+                    outcomes.append(event)
+                elif isinstance(event, _Done):
+                    self._finish(event)
+                event = self._events.get_nowait()
+        return outcomes
+
+    def _fill(self, lane: _Lane) -> None:
+        slots = lane.limit or self._backend.slots()
+        # A second batch for each slot is ready the moment that the first is done.
+        while lane.waiting and lane.batches < 2 * slots:
+            share = len(lane.waiting) // (2 * slots)
+            jobs = [lane.waiting.popleft() for _ in range(max(1, min(lane.batch_size, share)))]
+            sample, labels = jobs[0]
+            if self._ending and not share and labels[1:]:
+                # The last few samples are shared out by engine.
+                lane.waiting.appendleft(Job(sample, labels[1:]))
+                jobs = [Job(sample, labels[:1])]
+            lane.batches += 1
+            self._submit(lane, slots, jobs)
+
+    def _submit(self, lane: _Lane, slots: int, jobs: list[Job]) -> None:
+        future = self._backend.submit(lane.name, slots, jobs, self._events.put)
+        future.add_done_callback(lambda done: self._events.put(_Done(lane, len(jobs), done)))
+
+    def _finish(self, done: _Done) -> None:
+        done.lane.batches -= 1
+        if error := done.future.exception():
+            self.fault = self.fault or error
+            return
+        fitting = int(done.jobs * self._backend.batch_seconds / max(done.future.result(), 1e-6))
+        # It grows by steps, since a few quick reads, say from the cache, promise little.
+        done.lane.batch_size = max(1, min(fitting, 2 * done.jobs, _LARGEST_BATCH))
+
+
+def _size(job: Job) -> int:
+    image = job.sample.image
+    with suppress(OSError):
+        if isinstance(image, ImageFile):
+            return Path(image.path).stat().st_size
+    return len(job.sample.truth or "")

@@ -1,0 +1,45 @@
+"""Telling whether a sample would still give the pixels that it gave when it was read."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import cloudpickle
+
+from evalkit.records import ImageFile, Sample, Typeset
+from evalkit.synthesis.plugins import plugins
+
+_RENDERING = 1
+"""Raise this whenever the same file or recipe comes to give other pixels."""
+
+
+class Fingerprints:
+    def __init__(self) -> None:
+        self._defect_code = {
+            plugin.parameter.name: hashlib.sha256(cloudpickle.dumps(plugin)).hexdigest()
+            for plugin in (*plugins("page"), *plugins("image"))
+        }
+        # One file, or one font, often serves many samples.
+        self._content = lru_cache(4096)(_content)
+
+    def of(self, sample: Sample) -> str:
+        """A real image's truth and its path are left out: neither changes what is read."""
+        image = sample.image
+        facts: list[object] = [_RENDERING, sample.unit]
+        if isinstance(image, ImageFile):
+            facts += [self._content(image.path), image.dpi, image.zones]
+        elif isinstance(image, Typeset):
+            font = self._content(image.font) or image.font
+            facts += [sample.truth, font, image.columns, sample.seed]
+        if sample.defects:
+            facts += [sorted(sample.defects.items()), sample.seed]
+            facts += [self._defect_code.get(name) for name in sorted(sample.defects)]
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+
+
+def _content(path: str) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""

@@ -1,0 +1,97 @@
+"""Workers on this machine."""
+
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from evalkit.engines.identity import Identity, identify
+from evalkit.engines.spec import EngineSpec
+from evalkit.records import Outcome
+from evalkit.running.messages import Job, Setup
+from evalkit.running.worker import Worker
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class WorkerPool:
+    """Gives each thread that asks a worker of its own, and keeps it loaded for the next."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._workers: list[Worker] = []
+        self._idle: defaultdict[str, list[Worker]] = defaultdict(list)
+        self._changed = threading.Condition()
+        self._closed = False
+
+    def read(self, lane: str, jobs: Sequence[Job]) -> Iterator[Outcome]:
+        with self._changed:
+            if self._closed:
+                return
+            if not self._idle[lane]:
+                self._workers.append(Worker(self._setup))
+                self._idle[lane].append(self._workers[-1])
+            worker = self._idle[lane].pop()
+        try:
+            yield from worker.read(jobs)
+        finally:
+            with self._changed:
+                self._idle[lane].append(worker)
+                self._changed.notify_all()
+
+    def is_idle(self) -> bool:
+        with self._changed:
+            return sum(map(len, self._idle.values())) == len(self._workers)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for worker in self._workers:
+                worker.interrupt()
+            self._changed.wait_for(self.is_idle)
+            for worker in self._workers:
+                worker.close()
+
+
+class Local:
+    batch_seconds = 0.05
+
+    def __init__(self, workers: int | None) -> None:
+        self._workers = workers or usable_cores()
+        self._threads: dict[str, ThreadPoolExecutor] = {}
+        self._pool: WorkerPool | None = None
+
+    def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:
+        return [identify(spec) for spec in specs]
+
+    def start(self, setup: Setup) -> None:
+        self._pool = WorkerPool(setup)
+
+    def slots(self) -> int:
+        return self._workers
+
+    def submit(
+        self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
+    ) -> Future[float]:
+        if lane not in self._threads:
+            self._threads[lane] = ThreadPoolExecutor(slots)
+        return self._threads[lane].submit(self._read, lane, jobs, emit)
+
+    def _read(self, lane: str, jobs: list[Job], emit: Callable[[object], None]) -> float:
+        assert self._pool
+        started = time.perf_counter()
+        for outcome in self._pool.read(lane, jobs):
+            emit(outcome)
+        return time.perf_counter() - started
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        for threads in self._threads.values():
+            threads.shutdown(cancel_futures=True)

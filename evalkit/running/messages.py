@@ -1,0 +1,39 @@
+"""What passes between the run and its workers."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from evalkit.records import Sample
+
+
+class Setup(NamedTuple):
+    """All that a worker needs to know of the run."""
+
+    engines: bytes
+    """The specs by label, cloudpickled, since they may hold functions."""
+    keys: Mapping[str, str]
+    """By label, for the engines whose output may be cached."""
+    versions: Mapping[str, str]
+    plugins: bytes
+    timeout: float
+    memory: float | None
+
+
+class Job(NamedTuple):
+    """One sample, rendered once, for the engines that still have to read it."""
+
+    sample: Sample
+    labels: tuple[str, ...]
+
+
+class Stage(NamedTuple):
+    """What a worker turns to next. Each stage has a time limit of its own."""
+
+    name: Literal["starting", "rendering", "loading", "reading"]
+    pause: float = 0
+
+
+class Stop(NamedTuple):
+    """A fault that every sample would meet."""
+
+    message: str

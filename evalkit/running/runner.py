@@ -1,0 +1,187 @@
+"""Reading samples with engines, storing each outcome as it arrives, and resuming."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from typing import Self
+
+import cloudpickle
+
+from evalkit.engines.identity import Identity, discreet
+from evalkit.engines.spec import EngineSpec
+from evalkit.errors import EvalkitError
+from evalkit.records import READ, ImageFile, Outcome, Sample
+from evalkit.running.dispatch import Backend, Dispatcher
+from evalkit.running.fingerprints import Fingerprints
+from evalkit.running.local import Local
+from evalkit.running.messages import Setup
+from evalkit.running.progress import progress
+from evalkit.store import Store
+from evalkit.synthesis.plugins import export_plugins
+
+LOOK_AHEAD = 2048
+"""Samples that may wait for a worker. No more are drawn from the tasks until there is room."""
+
+_INTAKE = 128
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    workers: int | None = None
+    """By default, one for each core that this process may use."""
+    timeout: float = 300.0
+    """Seconds for one engine to read one page or zone, once it has loaded."""
+    memory: float | None = None
+    """Gigabytes for one worker and its children. By default, four fifths of the machine's."""
+    scheduler: str | None = None
+    cache: bool = True
+    retry: bool = False
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("workers", "timeout", "memory"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise EvalkitError(f"{name} must be more than 0, not {value}")
+
+
+class Runner:
+    """A context manager. Entering checks the engines; leaving ends every worker."""
+
+    def __init__(
+        self, specs: Sequence[EngineSpec], store: Store, options: RunOptions | None = None
+    ) -> None:
+        self._specs, self._store, self._options = specs, store, options or RunOptions()
+        self._afresh: set[str] = set()
+        self.remarks: list[str] = []
+        """Why something that the folder held was read again."""
+
+    def __enter__(self) -> Self:
+        if not hasattr(os, "fork"):
+            raise EvalkitError("running engines needs Linux or macOS: on Windows, use WSL")
+        options = self._options
+        with ExitStack() as resources:
+            self._backend = _backend(options)
+            resources.callback(self._backend.close)
+            engines = _pickled(self._specs)
+            found = {i.info.label: i for i in self._backend.identify(self._specs)}
+            setup = Setup(
+                engines,
+                keys={k: i.key for k, i in found.items() if i.info.version and options.cache},
+                versions={label: identity.info.version for label, identity in found.items()},
+                plugins=export_plugins(),
+                timeout=options.timeout,
+                memory=options.memory,
+            )
+            self._backend.start(setup)
+            self._limits = {label: identity.concurrency for label, identity in found.items()}
+            self._fingerprints = Fingerprints()
+            for identity in found.values():
+                self._begin(identity)
+            self._resources = resources.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def _begin(self, identity: Identity) -> None:
+        label, edition = identity.info.label, identity.key[:16]
+        if last := self._store.last_run(label):
+            last_edition, finished = last
+            changed = last_edition != edition
+            if changed:
+                self._remark(f"'{label}' has changed, so its earlier output here is set aside.")
+            # Nothing shows whether its model is still the one that gave the stored output.
+            if not identity.info.version and (changed or (finished and not self._options.retry)):
+                self._afresh.add(label)
+                if not changed:
+                    self._remark(f"'{label}' is read again: give it a version to keep its output.")
+        self._store.begin(identity.info, edition)
+
+    def _remark(self, remark: str) -> None:
+        self.remarks.append(remark)
+        if self._options.progress:
+            print(remark, file=sys.stderr)
+
+    def read(
+        self, tasks: Iterable[tuple[Sample, str]], total: int | None = None
+    ) -> Iterator[Outcome]:
+        """One outcome for each (sample, engine label), in any order, each stored before it comes.
+
+        Engines that stand together for one sample share one rendering of it.
+        """
+        done = failed = 0
+        with progress(self._options.progress, total) as show:
+            for outcomes in self._outcomes(tasks):
+                done += len(outcomes)
+                failed += sum(outcome.status not in READ for outcome in outcomes)
+                show(done, failed)
+                yield from outcomes
+
+    def _outcomes(self, tasks: Iterable[tuple[Sample, str]]) -> Iterator[list[Outcome]]:
+        dispatcher = Dispatcher(self._backend, self._limits)
+        groups = (list(group) for _, group in groupby(tasks, lambda task: task[0].id))
+        wanted = ((group[0][0], [label for _, label in group]) for group in groups)
+        more, stale = True, 0
+        while more or dispatcher.busy:
+            if hungry := more and dispatcher.waiting < LOOK_AHEAD:
+                intake = list(islice(wanted, _INTAKE))
+                self._store.put_samples(sample for sample, _ in intake)
+                marks = {sample.id: self._fingerprints.of(sample) for sample, _ in intake}
+                stale += self._store.set_fingerprints(marks)
+                yield [
+                    o for sample, labels in intake for o in self._sort(sample, labels, dispatcher)
+                ]
+                if not (more := len(intake) == _INTAKE):
+                    dispatcher.no_more()
+            if outcomes := [_fit_to_show(o) for o in dispatcher.exchange(wait=not hungry)]:
+                # Only now, so that an engine that cannot run leaves its earlier output alone.
+                for label in self._afresh & {outcome.engine for outcome in outcomes}:
+                    self._store.forget(label)
+                    self._afresh.remove(label)
+                self._store.put_outcomes(outcomes)
+                yield outcomes
+            if dispatcher.fault:
+                raise dispatcher.fault
+        if stale:
+            self._remark(f"Samples that have changed, and so were read again: {stale:,}.")
+
+    def _sort(self, sample: Sample, labels: list[str], dispatcher: Dispatcher) -> list[Outcome]:
+        """Gives the outcomes that the store has, and hands the rest to the dispatcher."""
+        kept, unread = [], []
+        for label in labels:
+            stored = () if label in self._afresh else self._store.outcomes(label, [sample.id])
+            outcome = next(iter(stored), None)
+            if outcome and (outcome.status in READ or not self._options.retry):
+                kept.append(outcome)
+            else:
+                unread.append(label)
+        if unread:
+            # An engine shares its worker's memory, so the truth goes there only to be typeset.
+            truth = None if isinstance(sample.image, ImageFile) else sample.truth
+            dispatcher.add(replace(sample, truth=truth, metadata={}), unread)
+        return kept
+
+
+def _backend(options: RunOptions) -> Backend:
+    if not options.scheduler:
+        return Local(options.workers)
+    from evalkit.running.cluster import Cluster
+
+    return Cluster(options.scheduler, options.progress)
+
+
+def _pickled(specs: Sequence[EngineSpec]) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps({spec.label: spec for spec in specs}))
+    except Exception as error:
+        raise EvalkitError(
+            f"an engine cannot be sent to the workers ({error}): give a class that loads its "
+            "model in __init__, rather than something that holds a loaded one"
+        ) from None
+
+
+def _fit_to_show(outcome: Outcome) -> Outcome:
+    return replace(outcome, message=discreet(outcome.message)) if outcome.message else outcome
