@@ -7,8 +7,9 @@ from pathlib import Path
 from types import MappingProxyType
 
 from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.text import read_text
 from evalkit.records import UNITS, Sample, Typeset, Unit, Value
-from evalkit.synthesis.distributions import format_number
+from evalkit.synthesis.distributions import format_value
 from evalkit.synthesis.fonts import DEFAULT_FONT, font_name, is_font_file, load_font
 from evalkit.synthesis.layout import page_lines
 from evalkit.synthesis.parameters import check_complete, check_defects
@@ -117,15 +118,10 @@ def _varied(
 
 
 def _label(point: Mapping[str, Value]) -> str:
-    return ",".join(
-        f"{name}={value if isinstance(value, str) else format_number(value)}"
-        for name, value in point.items()
-    )
+    return ",".join(f"{name}={format_value(value)}" for name, value in point.items())
 
 
 def _read(text: str | Path, encoding: str) -> Sequence[str]:
-    from evalkit.formats.text import read_text
-
     if str(text) in BUILT_IN_TEXTS:
         return read_paragraphs(str(text))
     if not Path(text).is_file():

@@ -19,7 +19,7 @@ class Distribution:
     per_symbol: bool = False
 
     def __str__(self) -> str:
-        arguments = ",".join(map(format_number, self.arguments))
+        arguments = ",".join(map(format_value, self.arguments))
         return f"{self.kind}({arguments}){'/symbol' if self.per_symbol else ''}"
 
     @property
@@ -38,9 +38,9 @@ class Distribution:
         return first + second * NormalDist().inv_cdf(share or 0.5)
 
 
-def format_number(number: float) -> str:
-    """The shortest text that reads back as the same number."""
-    return repr(float(number)).removesuffix(".0")
+def format_value(value: float | str) -> str:
+    """The shortest text that reads back as the same value."""
+    return value if isinstance(value, str) else repr(float(value)).removesuffix(".0")
 
 
 def parse_value(text: str) -> float | Distribution:

@@ -14,7 +14,7 @@ _FAINTEST_INK = 16  # grey levels from the paper
 
 
 class Placement(NamedTuple):
-    """The sensor at (x, y) looks at `inverse @ (x, y) + origin`, from the corners of both images."""
+    """The sensor at (x, y) looks at `inverse @ (x, y) + origin`, each from its image's corner."""
 
     inverse: Array
     origin: Array

@@ -6,7 +6,6 @@ from statistics import NormalDist
 import cv2
 import numpy as np
 
-from evalkit.records import Pixels
 from evalkit.synthesis.geometry import Placement
 from evalkit.synthesis.refine import REACH, refine
 from evalkit.synthesis.sheet import Array, Sheet
@@ -69,7 +68,7 @@ class Optics:
             return cv2.filter2D(fine.astype(np.float32), -1, self._kernels[0])
         return cv2.sepFilter2D(fine, cv2.CV_32F, self._kernels[0], self._kernels[1])
 
-    def _crop(self, left: int, top: int, right: int, bottom: int) -> Pixels:
+    def _crop(self, left: int, top: int, right: int, bottom: int) -> Array:
         height, width = self._pixels.shape
         x, y = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
         part: Array = self._pixels[y : max(bottom, y + 1), x : max(right, x + 1)]
@@ -77,8 +76,7 @@ class Optics:
             return np.full((1, 1), part[0, 0] if self._beyond is None else self._beyond, np.uint8)
         pads = y - top, max(0, bottom - height), x - left, max(0, right - width)
         mode = cv2.BORDER_REPLICATE if self._beyond is None else cv2.BORDER_CONSTANT
-        part = cv2.copyMakeBorder(part, *pads, mode, value=[self._beyond or 0])
-        return part
+        return cv2.copyMakeBorder(part, *pads, mode, value=[self._beyond or 0])
 
 
 def _gaussian(variance: float) -> Array:

@@ -98,9 +98,13 @@ def _runs(line: str, right_to_left: bool) -> list[tuple[int, int, bool]]:
         start += runs[-1][1]
     # Rule L2 of UAX #9: from the deepest level up, reverse each stretch at that level or deeper.
     for depth in range(max((run[2] for run in runs), default=0), 0, -1):
-        stretches = [(deep, list(group)) for deep, group in groupby(runs, lambda r: r[2] >= depth)]
-        runs = [run for deep, group in stretches for run in (group[::-1] if deep else group)]
+        runs = _reversed_from(depth, runs)
     return [(start, length, level % 2 == 1) for start, length, level in runs]
+
+
+def _reversed_from(depth: int, runs: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+    stretches = groupby(runs, lambda run: run[2] >= depth)
+    return [run for deep, group in stretches for run in list(group)[:: -1 if deep else 1]]
 
 
 def _levels(line: str, right_to_left: bool) -> list[int]:

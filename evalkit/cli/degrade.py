@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evalkit.cli import options
+from evalkit.cli.terminal import say
+from evalkit.errors import EvalkitError
+
+
+@click.command()
+@click.argument("image", type=options.EXISTING)
+@click.argument("result", type=options.PATH)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=V",
+    help="A value or distribution of a parameter; see `evalkit defects`. Repeat it for several.",
+)
+@options.seed
+@click.option("--dpi", type=float, help="The image's resolution.  [default: the file's, or 300]")
+@click.option("--verso", type=options.EXISTING, help="A scan of the back of the leaf, for bleed.")
+@options.plugins
+@click.option("--overwrite", is_flag=True, help="Replace RESULT if it exists.")
+def command(
+    image: Path, result: Path, settings: tuple[str, ...], plugins: tuple[str, ...], **rest: Any
+) -> None:
+    """Apply defects to IMAGE and write RESULT.
+
+    \b
+      evalkit degrade page.png worse.png --set blur=1.5 --set thrs=0.4
+    """
+    from evalkit.jobs.degrade import degrade_file
+    from evalkit.synthesis.parameters import parse_settings
+    from evalkit.synthesis.plugins import load_plugins
+
+    load_plugins(plugins)
+    defects = {}
+    for name, (value, *others) in parse_settings(settings).items():
+        if others:
+            raise EvalkitError(f"{name} takes one value here, with a point for decimals, as in 1.5")
+        defects[name] = value
+    for path in degrade_file(image, result, set=defects, **rest):
+        say(f"Wrote {path}")

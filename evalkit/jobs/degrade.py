@@ -1,0 +1,39 @@
+"""Applying defects to an image file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.images import read_image, write_image
+from evalkit.records import Value
+from evalkit.synthesis.degrade import degrade_raster
+from evalkit.synthesis.plugins import load_plugins
+
+
+def degrade_file(
+    image: str | Path,
+    result: str | Path,
+    *,
+    set: Mapping[str, Value] = MappingProxyType({}),
+    seed: int = 0,
+    dpi: float | None = None,
+    verso: str | Path | None = None,
+    plugins: Sequence[str | Path] = (),
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write the degraded image to `result`, or each page of several to `result` with its number."""
+    load_plugins(plugins)
+    pages, result = read_image(image), Path(result)
+    numbered = [result.with_stem(f"{result.stem}-{n:03d}") for n in range(1, len(pages) + 1)]
+    paths = numbered if len(pages) > 1 else [result]
+    for path in paths:
+        if path.exists() and not overwrite:
+            raise EvalkitError(f"{path} exists: name another file, or give --overwrite")
+    back = read_image(verso)[0].pixels if verso else None
+    for number, (page, path) in enumerate(zip(pages, paths, strict=True)):
+        raster = degrade_raster(replace(page, dpi=dpi or page.dpi), set, seed + number, verso=back)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_image(path, raster)
+    return paths
