@@ -44,6 +44,13 @@ class Alignment(NamedTuple):
                 yield i, j, truth_start - i
             i, j = truth_end, output_end
 
+    def middle(self) -> tuple[int, int]:
+        """A place to cut both sides: within the longest match near the centre, if there is one."""
+        size = len(self.truth)
+        centres = ((n, i + n // 2, j + n // 2) for i, j, n in self.matches())
+        central = (centre for centre in centres if size < 4 * centre[1] < 3 * size)
+        return max(central, default=(0, size // 2, len(self.output) // 2))[1:]
+
     def correct(self) -> int:
         inserted = [kind for kind, _, _ in self.edits].count("insert")
         return len(self.truth) - len(self.uncounted) - len(self.edits) + inserted

@@ -34,7 +34,7 @@ class Judged(NamedTuple):
 
 def _words(score: Score) -> Judged:
     words = score.word_alignment
-    confidences = None if words.output else []
+    confidences: list[float] | None = None if words.output else []
     if words.output and _has_confidences(score):
         # A word's own confidence is the better one, unless it covers many words, as in Chinese.
         each = _confidences(score, lambda word: len(score.rules.words(word.text)) > 1)
@@ -44,12 +44,12 @@ def _words(score: Score) -> Judged:
 
 def _characters(score: Score) -> Judged:
     characters = score.alignment
-    confidences = None if characters.output else []
+    confidences: list[float] | None = None if characters.output else []
     if characters.output and _has_confidences(score):
         each = _confidences(score, lambda word: True)
         # White space is as sure as the less sure of its neighbours.
         confidences = [
-            min(each[start:end] or each[max(start - 1, 0) : end + 1], default=0.0)
+            min(each[start:end] or each[max(start - 1, 0) : end + 1], default=1.0)
             for start, end in _character_spans(score)
         ]
     return Judged(confidences, characters.wrong(), characters.lost())
@@ -61,7 +61,7 @@ def _field(score: Score) -> Judged:
         return Judged([], [], 1) if wrong else Judged([1.0], [False], 0)
     if not _has_confidences(score):
         return Judged(None, [wrong], 0)
-    return Judged([min(_confidences(score, lambda word: False), default=0.0)], [wrong], 0)
+    return Judged([min(_confidences(score, lambda word: False), default=1.0)], [wrong], 0)
 
 
 LEVELS: dict[str, Callable[[Score], Judged]] = {
@@ -110,7 +110,7 @@ def _has_confidences(score: Score) -> bool:
 
 
 def _confidences(score: Score, by_character: Callable[[Word], bool]) -> list[float]:
-    """The confidence of each code point of ink. What the engine does not vouch for gets 0."""
+    """The confidence of each code point of ink. What has none gets 1: it cannot be rejected."""
     pieces: list[str] = []
     values: list[float] = []
     for word in score.given_words:
@@ -121,7 +121,7 @@ def _confidences(score: Score, by_character: Callable[[Word], bool]) -> list[flo
             values += (min(own[start:end]) for start, end in _spans(map(len, characters)))
         else:
             pieces.append(word.text)
-            values.append(min(own or [0.0]) if word.confidence is None else word.confidence)
+            values.append(min(own or [1.0]) if word.confidence is None else word.confidence)
     return [values[owner] for owner in _owners(pieces, score)]
 
 

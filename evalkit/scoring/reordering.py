@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING
 
+from rapidfuzz.distance import Levenshtein
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from evalkit.scoring.alignment import Match
@@ -26,6 +27,8 @@ _SETTLED = 20
 _SHORTEST_ANCHOR = 6
 _LEAST_EVIDENCE = 14
 """How many matched characters it takes to fix where a part of a line belongs."""
+_FLANK, _FLANK_LIKENESS = 16, 0.55
+"""With fewer, so many characters on one side must be this alike."""
 _DRIFT = 8
 """How far the gaps between two matches may differ, in the two texts, within one part."""
 _LIKENESS = 0.6
@@ -34,6 +37,7 @@ _LONGEST_LOOSE, _REACH = 200, 5000
 
 _COVERED = "\0"
 _SPACE = re.compile("[ \n]")
+_LAST_SPACE = re.compile(r"[ \n][^ \n]*\Z")
 
 
 @dataclass(slots=True)
@@ -47,6 +51,16 @@ class _Piece:
     evidence: int = 0
     room_before: int = 0
     room_after: int = 0
+    beside: _Piece | None = None
+    """The part of its line that a loose piece stays with if it has no place of its own."""
+
+    def move_start(self, start: int) -> None:
+        self.truth_start += max(start - self.start, -self.room_before)
+        self.start = start
+
+    def move_end(self, end: int) -> None:
+        self.truth_end += min(end - self.end, self.room_after)
+        self.end = end
 
 
 def reorder(score: Score) -> Sequence[str] | None:
@@ -64,15 +78,21 @@ def reorder(score: Score) -> Sequence[str] | None:
         if length >= _SETTLED:
             tiling.take(i, j, length)
     anchors = _within_lines(tiling.match_down_to(_SHORTEST_ANCHOR), truth_lines, output_lines)
-    lines = _anchored_parts(anchors, output_lines)
-    _measure_room(list(chain.from_iterable(lines)), truth_lines)
+    lines = [
+        [part for part in parts if _is_sure(part, truth, output)]
+        for parts in _anchored_parts(anchors, output_lines)
+    ]
+    anchored = list(chain.from_iterable(lines))
+    for part in anchored:
+        _trim(part, output)
+    _measure_room(anchored, truth_lines)
     # Every piece ends with its white space, so the last line needs some too.
     ending = "" if output.endswith("\n") else "\n" if score.rules.name == "isri" else " "
     output += ending
     pieces = [
         piece
         for parts, (start, end) in zip(lines, pairwise(output_lines), strict=True)
-        for piece in _cut_line(parts, start, end, output)
+        for piece in _cut_line(parts, start, end, truth, output)
     ]
     _place_loose(pieces, truth, output)
     ordered = sorted(pieces, key=lambda piece: piece.truth_start + piece.truth_end)
@@ -125,7 +145,24 @@ def _anchored_parts(anchors: Iterator[Match], output_lines: list[int]) -> list[l
                 break
         else:
             parts.append(_Piece(j, j + length, i, i + length, length))
-    return [[part for part in parts if part.evidence >= _LEAST_EVIDENCE] for parts in lines]
+    return lines
+
+
+def _is_sure(part: _Piece, truth: str, output: str) -> bool:
+    """Whether enough is matched, or else the text on one side of the match is alike too."""
+    if part.evidence >= _LEAST_EVIDENCE:
+        return True
+    n = _FLANK
+    sides = (
+        (truth[part.truth_end : part.truth_end + n], output[part.end : part.end + n]),
+        (
+            truth[max(part.truth_start - n, 0) : part.truth_start],
+            output[max(part.start - n, 0) : part.start],
+        ),
+    )
+    return any(
+        all(side) and Levenshtein.normalized_similarity(*side) >= _FLANK_LIKENESS for side in sides
+    )
 
 
 def _measure_room(parts: list[_Piece], truth_lines: list[int]) -> None:
@@ -139,33 +176,56 @@ def _measure_room(parts: list[_Piece], truth_lines: list[int]) -> None:
         second.room_before = max(0, second.truth_start - max(first.truth_end, line_start))
 
 
-def _cut_line(parts: list[_Piece], start: int, end: int, output: str) -> Iterator[_Piece]:
-    """Share the text between parts out to those that have room for it. The rest is loose."""
+def _trim(part: _Piece, output: str) -> None:
+    """Shrink a part to whole words, since a match may run on into the next word by chance."""
+    if part.start and (space := _SPACE.search(output, part.start - 1, part.start + _DRIFT - 2)):
+        part.move_start(space.end())
+    if space := _LAST_SPACE.search(output, max(part.start + 1, part.end - _DRIFT), part.end):
+        part.move_end(space.start() + 1)
+
+
+def _cut_line(
+    parts: list[_Piece], start: int, end: int, truth: str, output: str
+) -> Iterator[_Piece]:
+    """Each part takes the text beside it that is like the truth there. The rest is loose."""
     for left, right in pairwise([None, *parts, None]):
         low, high = left.end if left else start, right.start if right else end
-        after, before = left.room_after if left else 0, right.room_before if right else 0
-        if after + before + 1 >= high - low:
-            after = (high - low) * after // max(after + before, 1) if right else high - low
-            first = second = _word_start(output, low + after, low, high) if left else low
+        gap = output[low:high]
+        after = truth[left.truth_end : left.truth_end + left.room_after] if left else ""
+        before = truth[right.truth_start - right.room_before : right.truth_start] if right else ""
+        if not (left and right) and abs(len(after + before) - len(gap)) <= 2 and parts:
+            first = second = len(gap) if left else 0
         else:
-            first = _word_start(output, low + after, low, high) if left else low
-            second = _word_start(output, high - before, first, high) if right else high
+            first, second = _best_cuts(gap, after, before)
         if left:
-            left.truth_end += min(first - low, left.room_after)
-            left.end = first
+            left.move_end(low + first)
             yield left
-        if first < second:
-            yield _Piece(first, second)
         if right:
-            right.truth_start -= min(high - second, right.room_before)
-            right.start = second
+            right.move_start(low + second)
+        if first < second:
+            yield _Piece(low + first, low + second, beside=left or right)
 
 
-def _word_start(output: str, near: int, low: int, high: int) -> int:
-    """The cut nearest to `near` that follows white space, if there is one close by."""
-    spaces = _SPACE.finditer(output, max(low - 1, near - _DRIFT, 0), min(high + 1, near + _DRIFT))
-    cut = min((space.end() for space in spaces), key=lambda cut: abs(cut - near), default=near)
-    return min(cut, high)
+def _best_cuts(gap: str, after: str, before: str) -> tuple[int, int]:
+    """Where the start of a gap stops being like `after`, and its end starts being like `before`."""
+    cuts = [space.end() for space in _SPACE.finditer(gap, 0, len(gap) - 1)]
+    cuts = [0, *(cuts if cuts or len(gap) < 2 * _DRIFT else range(1, len(gap))), len(gap)]
+
+    def gain(length: int, text: str, wanted: str) -> float:
+        return _LIKENESS * length - Levenshtein.distance(text, wanted)
+
+    starts = [(gain(c, gap[:c], after[:c]), c) for c in cuts if c <= _reach(after)]
+    ends = [
+        (gain(n, gap[c:], before[max(len(before) - n, 0) :]), c)
+        for c in cuts
+        if (n := len(gap) - c) <= _reach(before)
+    ]
+    pairs = ((a + b, first, second) for a, first in starts for b, second in ends if first <= second)
+    return max(pairs)[1:]
+
+
+def _reach(room: str) -> int:
+    return min(len(room) * 3 // 2, _LONGEST_LOOSE)
 
 
 def _place_loose(pieces: list[_Piece], truth: str, output: str) -> None:
@@ -194,7 +254,8 @@ def _place_loose(pieces: list[_Piece], truth: str, output: str) -> None:
             cover(piece)
     for previous, piece in pairwise([_Piece(0, 0, 0, 0), *pieces]):
         if piece.truth_start < 0:
-            piece.truth_start, piece.truth_end = previous.truth_start, previous.truth_end
+            anchor = piece.beside or previous
+            piece.truth_start, piece.truth_end = anchor.truth_start, anchor.truth_end
 
 
 def _find(text: str, spare: list[str], near: int) -> tuple[int, int] | None:

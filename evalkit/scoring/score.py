@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
-from rapidfuzz.distance import LCSseq
-
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Recognition
 from evalkit.scoring import judging
@@ -17,6 +15,7 @@ from evalkit.scoring.judging import Judged, Level
 from evalkit.scoring.lazy import lazy
 from evalkit.scoring.reordering import reorder
 from evalkit.scoring.rules import RULE_SETS, WILDCARD, Rules, make_rules
+from evalkit.scoring.subsequence import common_length
 from evalkit.scoring.tables import Tables
 from evalkit.scoring.wildcards import align_wildcards
 from evalkit.scoring.zoning import Zoning, count_zoning
@@ -91,8 +90,8 @@ class Score:
 
     @lazy
     def word_alignment(self) -> Alignment:
-        truth = self.rules.words(self.truth)
-        return align(truth, self.rules.words(self.output), len(truth) // 8)
+        truth, output = self.rules.words(self.truth), self.rules.words(self.output)
+        return align(truth, output, len(self.truth) // 40)
 
     @property
     def has_wildcards(self) -> bool:
@@ -127,10 +126,7 @@ class Score:
         words, lower = self.word_alignment, self.rules.without_case
         if not words.edits:
             return 0
-        # Knowing that so many are common narrows the search to a band. RapidFuzz answers 0 if
-        # the band's edge is the very answer, so leave a margin.
-        at_least = max(0, words.correct() - 1)
-        common = LCSseq.similarity(lower(words.truth), lower(words.output), score_cutoff=at_least)
+        common = common_length(lower(words.truth), lower(words.output), words.correct())
         return len(words.truth) - common
 
     @lazy

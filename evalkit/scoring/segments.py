@@ -1,7 +1,7 @@
 """Split text into characters (grapheme clusters) and words, by Unicode's rules (UAX #29).
 
 White space always stands alone, so each token between it can be split by itself and remembered.
-Most texts need only a few of the rules, and for those one plain pattern finds the same words.
+Most texts need only some of the rules, and for those a quicker pattern finds the same words.
 """
 
 import re
@@ -12,10 +12,15 @@ from itertools import chain
 import regex
 
 _STARTS_WORD = r"[\p{L}\p{M}\p{N}\p{Pc}\p{Co}]"
-_JOINING = r"[\p{WB=ALetter}\p{WB=Numeric}\p{WB=Katakana}]"
+_IN_CLUSTERS = (
+    r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}"
+)
+_LETTER = r"\p{WB=ALetter}\p{WB=Hebrew_Letter}"
+_KATAKANA = r"\p{WB=Katakana}"
+_ATTACHED = r"\p{WB=Extend}\p{WB=Format}"
 _INTRICATE = (
-    r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{M}\p{Cf}"
-    rf"\p{{WB=Hebrew_Letter}}[\p{{WB=ExtendNumLet}}--_][{_JOINING}--{_STARTS_WORD}]]"
+    r"\p{WB=ZWJ}\p{GCB=Prepend}[\p{WB=ExtendNumLet}--_]"
+    rf"[[{_LETTER}\p{{WB=Numeric}}\p{{WB=Katakana}}]--{_STARTS_WORD}]"
 )
 _ASCII, _BASIC_PLANE = 0x80, 0x10000
 
@@ -51,23 +56,35 @@ _words = _Remembered(unicode_words)
 _characters = _Remembered(lambda token: [*clusters(token), " "])
 
 
-def is_plain(text: str) -> bool:
-    """Whether each code point is a character, and the plain pattern finds the words."""
-    return text.isascii() or _plain_run()(text) is not None
-
-
 def split_characters(text: str) -> Sequence[str]:
     """The grapheme clusters of a text whose only white space is single spaces."""
-    return text if is_plain(text) else _characters.parts(text.split(" "))[:-1]
+    if text.isascii() or _free_of(_IN_CLUSTERS)(text):
+        return text
+    return _characters.parts(text.split(" "))[:-1]
 
 
 def split_words(text: str) -> list[str]:
     if text.isascii():
-        return _plain_words(_ASCII)(text)
-    # Only an underscore can join katakana to other letters.
-    if is_plain(text) and not ("_" in text and regex.search(r"\p{WB=Katakana}", text)):
-        return _plain_words(_BASIC_PLANE)(text)
-    return _words.parts(text.split())
+        return _word_pattern(_ASCII)(text)
+    if not is_plain(text):
+        return _words.parts(text.split())
+    # A run of ideographs is as many words, and is quicker to take whole.
+    first, *rest = _at_ideographs()(text)
+    words = _word_pattern(_BASIC_PLANE)
+    found = words(first)
+    for ideographs, others in zip(rest[::2], rest[1::2], strict=True):
+        found += ideographs.replace("，", "").replace("。", "").replace(" ", "")
+        found += words(others)
+    return found
+
+
+def is_plain(text: str) -> bool:
+    """Whether a text needs none of the rules that `_word_pattern` leaves out."""
+    return bool(
+        _free_of(_INTRICATE)(text)
+        and ("_" not in text or _free_of(_KATAKANA)(text))
+        and (("'" not in text and '"' not in text) or _free_of(r"\p{WB=Hebrew_Letter}")(text))
+    )
 
 
 def as_strings(first: Sequence[str], second: Sequence[str]) -> tuple[str, str]:
@@ -93,24 +110,34 @@ def _spell_out(members: str, limit: int) -> str:
 
 
 @cache
-def _plain_run() -> Callable[[str], object]:
-    return re.compile(_spell_out(f"^{_INTRICATE}", _BASIC_PLANE) + "*+").fullmatch
+def _free_of(members: str) -> Callable[[str], object]:
+    """A test that a text has none of these, and nothing beyond the Basic Multilingual Plane."""
+    return re.compile(_spell_out(f"^{members}", _BASIC_PLANE) + "*+").fullmatch
 
 
 @cache
-def _plain_words(limit: int) -> Callable[[str], list[str]]:
-    letter, digit, body, in_letters, in_digits, katakana, alone = (
-        _spell_out(members, limit)
-        for members in (
-            r"\p{WB=ALetter}",
-            r"\p{WB=Numeric}",
-            r"\p{WB=ALetter}\p{WB=Numeric}_",
-            r"\p{WB=MidLetter}\p{WB=MidNumLet}'",
-            r"\p{WB=MidNum}\p{WB=MidNumLet}'",
-            r"\p{WB=Katakana}",
-            _STARTS_WORD,
-        )
-    )
-    bridge = f"{in_letters}(?<={letter}.)(?={letter})|{in_digits}(?<={digit}.)(?={digit})"
-    word = f"{body}++(?:(?:{bridge}){body}++)*+"
-    return re.compile(f"{word}|{katakana}++|{alone}" if katakana else word).findall
+def _at_ideographs() -> Callable[[str], list[str]]:
+    mark = _spell_out(_ATTACHED, _BASIC_PLANE)
+    return re.compile(f"([\u4e00-\u9fff][\u4e00-\u9fff，。 ]*(?!{mark}))").split
+
+
+@cache
+def _word_pattern(limit: int) -> Callable[[str], list[str]]:
+    def one(members: str) -> str:
+        return _spell_out(members, limit)
+
+    def any_of(members: str) -> str:
+        return one(members) and one(members) + "*"
+
+    marks = any_of(_ATTACHED)
+
+    def run(members: str, bridges: str) -> str:
+        bridge = one(bridges + r"\p{WB=MidNumLet}'") + marks
+        return f"{one(members)}{any_of(members + _ATTACHED)}(?:{bridge}(?={one(members)})|)"
+
+    letters, digits = run(_LETTER, r"\p{WB=MidLetter}"), run(r"\p{WB=Numeric}", r"\p{WB=MidNum}")
+    word = f"(?:{letters}|{digits}|_{marks})+"
+    if katakana := one(_KATAKANA):
+        alone = one(f"{_STARTS_WORD}--[{_ATTACHED}]")
+        word += f"|{katakana}{any_of(_KATAKANA + _ATTACHED)}|{alone}{marks}"
+    return re.compile(word).findall

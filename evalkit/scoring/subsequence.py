@@ -6,6 +6,8 @@ from operator import add
 
 from rapidfuzz.distance import LCSseq
 
+from evalkit.scoring.alignment import align
+
 _MOST_CELLS = 200_000_000
 """RapidFuzz keeps a bit for each pair of words, so longer texts are halved (Hirschberg)."""
 
@@ -14,14 +16,34 @@ _BLOCK = 8192
 
 def missed_places(truth: Sequence[str], output: Sequence[str]) -> list[int]:
     if len(truth) * len(output) <= _MOST_CELLS or len(truth) < 2:
-        return [i for kind, i, _ in LCSseq.editops(truth, output).as_list() if kind == "delete"]
+        return [edit.src_pos for edit in LCSseq.editops(truth, output) if edit.tag == "delete"]
+    i, j = _likely_cut(truth, output) or _sure_cut(truth, output)
+    later = missed_places(truth[i:], output[j:])
+    return missed_places(truth[:i], output[:j]) + [i + place for place in later]
+
+
+def common_length(truth: Sequence[str], output: Sequence[str], at_least: int) -> int:
+    """Knowing that so many words are common narrows the search to a band."""
+    return LCSseq.similarity(truth, output, score_cutoff=at_least)
+
+
+def _likely_cut(truth: Sequence[str], output: Sequence[str]) -> tuple[int, int] | None:
+    """The middle of a long match, if it proves to lose nothing."""
+    alignment = align(truth, output)
+    i, j = alignment.middle()
+    before = sum(min(length, i - start) for start, _, length in alignment.matches() if start < i)
+    correct = alignment.correct()
+    halves = common_length(truth[:i], output[:j], before)
+    halves += common_length(truth[i:], output[j:], correct - before)
+    return (i, j) if halves == common_length(truth, output, halves) else None
+
+
+def _sure_cut(truth: Sequence[str], output: Sequence[str]) -> tuple[int, int]:
     half = len(truth) // 2
     before = _common_lengths(truth[:half], output)
     after = _common_lengths(truth[half:][::-1], output[::-1])
     totals = list(map(add, before, reversed(after)))
-    cut = totals.index(max(totals))
-    later = missed_places(truth[half:], output[cut:])
-    return missed_places(truth[:half], output[:cut]) + [half + i for i in later]
+    return half, totals.index(max(totals))
 
 
 def bit_masks(units: Sequence[str]) -> dict[str, int]:

@@ -1,7 +1,8 @@
 """Match the longest common unmatched substring again and again, wherever it lies.
 
 Long matches are found from seeds and short ones length by length, so that time and memory grow
-with the length of the texts and not with its square. Ties go to the earliest in the truth.
+with the length of the texts and not with its square. As in ISRI's `editop`, ties go to the
+earliest unmatched stretch of the truth, then to the earliest stretch of the output.
 """
 
 import re
@@ -17,6 +18,8 @@ from evalkit.scoring.alignment import Match
 _SEEDED_LENGTHS = (48, 16, 8)
 _MOST_REPEATS = 24
 """A seed that occurs more often than this is tried only at its nearest places."""
+_MOST_RIVALS = 16
+"""How many equally long matches in one stretch of the truth are weighed against each other."""
 
 
 class Tiling:
@@ -95,14 +98,32 @@ class Tiling:
         for start, end in reversed(_free(self.output_taken, length)):
             for j in range(end - length, start - 1, -1):
                 waiting[self.output[j : j + length]].append(j)
-        for i, end in _free(self.truth_taken, length):
-            while i + length <= end:
-                places = waiting.get(self.truth[i : i + length])
-                while places and self.output_taken.find(1, places[-1], places[-1] + length) >= 0:
-                    places.pop()
-                if places:
-                    self.take(i, places.pop(), length)
-                i += length if self.truth_taken[i] else 1
+
+        def first_free(i: int) -> int:
+            places = waiting.get(self.truth[i : i + length], [])
+            while places and self.output_taken.find(1, places[-1], places[-1] + length) >= 0:
+                places.pop()
+            return places[-1] if places else -1
+
+        # Each stretch of the truth is a stack of its possible starts, the earliest on top.
+        stretches = [
+            [i for i in range(end - length, start - 1, -1) if self.truth[i : i + length] in waiting]
+            for start, end in reversed(_free(self.truth_taken, length))
+        ]
+        while stretches:
+            starts = stretches.pop()
+            rivals: list[tuple[int, int]] = []
+            while starts and len(rivals) < _MOST_RIVALS:
+                if (j := first_free(i := starts.pop())) >= 0:
+                    rivals.append((i, j))
+            if rivals:
+                earliest = min([j for _, j in rivals])
+                i, j = next(r for r in rivals if self.output_taken.find(1, earliest, r[1]) < 0)
+                self.take(i, j, length)
+                starts += [rival for rival, _ in reversed(rivals) if rival > i]
+                while starts and starts[-1] < i + length:
+                    starts.pop()
+                stretches += starts, [rival for rival, _ in reversed(rivals) if rival <= i - length]
 
 
 _RUNS = {n: re.compile(b"\0{%d,}" % n) for n in (*range(1, _SEEDED_LENGTHS[-1]), *_SEEDED_LENGTHS)}

@@ -35,13 +35,8 @@ def _pieces(truth: str, output: str) -> Iterator[Alignment]:
     elif len(truth) * len(output) <= _MOST_CELLS:
         yield _trace(truth, output)
     else:
-        # The middle of a long match is on the best path, whatever the wildcards stand for.
-        central = [
-            (length, i + length // 2, j + length // 2)
-            for i, j, length in align(truth, output).matches()
-            if len(truth) < 4 * (i + length // 2) < 3 * len(truth)
-        ]
-        _, i, j = max(central, default=(0, len(truth) // 2, len(output) // 2))
+        # The best path all but surely passes through the middle of a long match.
+        i, j = align(truth, output).middle()
         yield from _pieces(truth[:i], output[:j])
         yield from _pieces(truth[i:], output[j:])
 

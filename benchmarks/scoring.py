@@ -1,0 +1,207 @@
+"""Scoring beside jiwer, dinglehopper and the ISRI tools, on seeded texts.
+
+Each pair is scored once, so that nothing remembered from a pair can speed up a repeat of it.
+"""
+
+import importlib.util
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import accumulate
+from pathlib import Path
+
+from benchmarks.harness import Row, command, evalkit
+from evalkit.scoring.causes import error_causes
+from evalkit.scoring.isri_layout import character_report, word_report
+from evalkit.scoring.score import score
+from evalkit.scoring.tables import sum_tables
+
+Pairs = list[tuple[str, str]]
+
+PAGE, LINE, BOOK = 4000, 60, 400_000
+LETTERS = {
+    "Latin": list("etaoinshrdlcumwfgypbvkjxqz"),
+    "accented Latin": list("esaitnrulodcpmévqfbghjàxèyêzç’"),
+    "Cyrillic": list("оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфъё"),
+    "Arabic": list("اليمونرتبةعدسفهكقأحجشطصىخإضزثذغ"),
+    "Devanagari": [
+        c + sign for sign in ("", "ा", "े", "ि", "ी", "ो", "ं") for c in "करनसमतहलपयदवबगज"
+    ],
+    "Chinese": [chr(0x4E00 + 7 * n) for n in range(2500)],
+}
+
+
+@cache
+def vocabulary(script: str) -> tuple[list[str], list[float]]:
+    """Words and their cumulative weights, by Zipf's law. The common ones are short."""
+    rng, letters = random.Random(0), LETTERS[script]
+    weights = list(accumulate(1 / (rank + 4) for rank in range(len(letters))))
+    longest = {"Chinese": 3, "Devanagari": 5}.get(script, 11)
+    lengths = sorted(rng.randint(1, longest) for _ in range(300))
+    lengths = lengths[:150] + [rng.randint(longest // 3 + 1, longest) for _ in range(30_000)]
+    words = ["".join(rng.choices(letters, cum_weights=weights, k=n)) for n in lengths]
+    return words, list(accumulate(1 / (rank + 2) for rank in range(len(words))))
+
+
+def make_pair(rng: random.Random, size: int, errors: float, script: str) -> tuple[str, str]:
+    words, weights = vocabulary(script)
+    breaks = ("", "，", "。") if script == "Chinese" else (" ", ", ", ". ")
+    chosen = rng.choices(words, cum_weights=weights, k=size // 2 + 1)
+    text = "".join(word + rng.choices(breaks, (88, 7, 5))[0] for word in chosen)[:size]
+    truth = "\n".join(textwrap.wrap(text, 70))
+    output = list(truth)
+    for place in rng.sample(range(len(truth)), round(errors * len(truth))):
+        wrong = rng.choice(LETTERS[script])[-1]
+        output[place] = rng.choice((wrong, wrong, "", output[place] + wrong))
+    return truth + "\n", "".join(output) + "\n"
+
+
+def batches(count: int, size: int, errors: float = 0.02, script: str = "Latin") -> list[Pairs]:
+    rng = random.Random(f"{size} {errors}")
+    return [[make_pair(rng, size, errors, script) for _ in range(count)] for _ in range(5)]
+
+
+def each(work: Callable[[Pairs], object], sets: list[Pairs]) -> float:
+    """The median over batches of the seconds for one pair."""
+    times = []
+    for pairs in sets:
+        started = time.perf_counter()
+        work(pairs)
+        times.append((time.perf_counter() - started) / len(pairs))
+    return statistics.median(times)
+
+
+def our_rates(pairs: Pairs) -> None:
+    for pair in pairs:
+        result = score(*pair)
+        _ = result.cer, result.wer, result.alignment, result.word_alignment
+
+
+def jiwer_rates(pairs: Pairs) -> None:
+    import jiwer
+
+    # One call for a whole batch is jiwer's quickest way.
+    truths, outputs = ([pair[side].replace("\n", " ") for pair in pairs] for side in (0, 1))
+    jiwer.process_characters(truths, outputs)
+    jiwer.process_words(truths, outputs)
+
+
+def dinglehopper_rates(pairs: Pairs) -> None:
+    from dinglehopper.align import seq_align
+    from dinglehopper.character_error_rate import character_error_rate_n
+    from dinglehopper.word_error_rate import word_error_rate_n, words_normalized
+    from uniseg.graphemecluster import grapheme_clusters
+
+    for pair in pairs:
+        characters = [list(grapheme_clusters(text)) for text in pair]
+        words = [list(words_normalized(text)) for text in pair]
+        character_error_rate_n(*characters)
+        word_error_rate_n(*words)
+        list(seq_align(*characters))
+        list(seq_align(*words))
+
+
+def library(name: str, work: Callable[[Pairs], object], sets: list[Pairs]) -> float | None:
+    return each(work, sets) if importlib.util.find_spec(name) else None
+
+
+def save(pair: tuple[str, str], folder: str) -> list[Path]:
+    paths = [Path(folder, "truth.txt"), Path(folder, "output.txt")]
+    for path, text in zip(paths, pair, strict=True):
+        path.write_text(text, encoding="utf-8")
+    return paths
+
+
+def isri(programs: list[str], pairs: Pairs) -> float | None:
+    """The median seconds that the programs take over one pair, without writing its files."""
+    if not all(map(shutil.which, programs)):
+        return None
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        for pair in pairs:
+            paths = save(pair, folder)
+            started = time.perf_counter()
+            for program in programs:
+                subprocess.run([program, *paths], stdout=subprocess.DEVNULL, check=True)
+            times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def our_reports(pairs: Pairs) -> None:
+    tables = sum_tables(score(*pair, rules="isri") for pair in pairs)
+    character_report(tables)
+    word_report(tables)
+
+
+def our_measure(name: str, pairs: Pairs) -> None:
+    for pair in pairs:
+        getattr(score(*pair, rules="isri"), name)
+
+
+def across_columns(pair: tuple[str, str]) -> tuple[str, str]:
+    """The output as an engine gives it that reads straight across two columns."""
+    lines = pair[1].splitlines()
+    half = (len(lines) + 1) // 2
+    rows = (" ".join(lines[row::half]) for row in range(half))
+    return pair[0], "\n".join(rows) + "\n"
+
+
+def rates() -> Iterator[Row]:
+    works = {
+        "a page": batches(40, PAGE),
+        "a line": batches(1000, LINE),
+        "a page with 20% errors": batches(20, PAGE, 0.2),
+        **{f"a page in {name}": batches(20, PAGE, script=name) for name in list(LETTERS)[1:]},
+    }
+    for name, sets in works.items():
+        work, ours = f"CER and WER with alignments, {name}", each(our_rates, sets)
+        yield Row(work, ours, "s", "jiwer", library("jiwer", jiwer_rates, sets), "2×")
+        if name == "a page":
+            theirs = library("dinglehopper", dinglehopper_rates, [pairs[:2] for pairs in sets])
+            yield Row(work, ours, "s", "dinglehopper", theirs, "100×")
+
+
+def tables() -> Iterator[Row]:
+    sets = batches(40, PAGE)
+    work, both = "ISRI's character and word reports, a page of 40", ["accuracy", "wordacc"]
+    yield Row(work, each(our_reports, sets), "s", " + ".join(both), isri(both, sets[0]), "3×")
+    layouts = {
+        "a page": [pairs[:10] for pairs in sets],
+        "a page read across its two columns": [list(map(across_columns, p[:10])) for p in sets],
+    }
+    for layout, pages in layouts.items():
+        theirs = isri(["editop"], pages[0])
+        for work, name in ("Zoning cost", "zoning"), ("Order-free accuracy", "order_free_errors"):
+            ours = each(partial(our_measure, name), pages)
+            yield Row(f"{work}, {layout}", ours, "s", "editop", theirs, "2×")
+    causes = each(lambda pairs: error_causes(score(*pair) for pair in pairs), sets)
+    yield Row("Errors by cause, a page", causes)
+
+
+def whole_commands() -> Iterator[Row]:
+    book = make_pair(random.Random(0), BOOK, 0.02, "Latin")
+    ours = each(partial(our_measure, "counts"), [[book]] * 3)
+    both = ["accuracy", "wordacc"]
+    work = "One text of 400,000 characters"
+    yield Row(f"{work}, all counts", ours, "s", " + ".join(both), isri(both, [book]), "10×")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = save(book, folder)
+        taken, memory = evalkit("score", *paths, "--json")
+        yield Row(f"{work}, `evalkit score --json`", taken)
+        theirs = command("accuracy", *paths)[1] if shutil.which("accuracy") else None
+        yield Row(f"{work}, peak memory", memory, "MB", "accuracy", theirs, "under 300 MB")
+        paths = save(make_pair(random.Random(0), PAGE, 0.02, "accented Latin"), folder)
+        quickest = min(evalkit("score", *paths) for _ in range(5))
+        yield Row("`evalkit score` on one page", quickest[0], target="under 0.5 s")
+
+
+def measure() -> Iterator[Row]:
+    yield from rates()
+    yield from tables()
+    yield from whole_commands()
