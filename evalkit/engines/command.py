@@ -14,6 +14,7 @@ from evalkit.engines.base import Engine, EngineError, concurrency_of, digest, wi
 from evalkit.engines.pictures import png
 from evalkit.engines.programs import MAX_OUTPUT, find_program, run_program
 from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.documents import FORMATS, parse_document
 from evalkit.records import Raster, Recognition, Unit
 
 _SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
@@ -24,8 +25,6 @@ class Command(Engine):
     advice = "name any program, as in 'mine=cmd:myocr {image}'"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        from evalkit.formats.documents import FORMATS
-
         chosen = with_defaults(
             options, command=None, format="", encoding="utf-8", version="", concurrency=None
         )
@@ -49,8 +48,6 @@ class Command(Engine):
         self.stamp = digest(program, *scripts)
 
     def read(self, raster: Raster, unit: Unit) -> Recognition:
-        from evalkit.formats.documents import parse_document
-
         with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as outputs:
             image = Path(images, "image.png")
             image.write_bytes(png(raster))

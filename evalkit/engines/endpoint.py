@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from evalkit.engines.base import Engine, EngineError, concurrency_of, with_defaults
+from evalkit.engines.chat import read_reply
 from evalkit.engines.pictures import png
 from evalkit.engines.programs import MAX_OUTPUT, TAIL
 from evalkit.errors import EvalkitError
@@ -80,8 +81,6 @@ class Endpoint(Engine):
         )
 
     def read(self, raster: Raster, unit: Unit) -> Recognition:
-        from evalkit.engines.chat import read_reply
-
         chosen = self._chosen
         image = f"data:image/png;base64,{base64.b64encode(png(raster, 6)).decode()}"
         content = [

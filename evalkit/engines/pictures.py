@@ -22,9 +22,11 @@ def packed_bits(pixels: Pixels) -> Pixels | None:
 
 def pnm(pixels: Pixels) -> bytes:
     height, width = pixels.shape[:2]
+    # The comment is padding: Tesseract takes a file under 12 bytes for a list of file names.
+    size = b"\n# evalkit\n%d %d\n" % (width, height)
     if (bits := packed_bits(pixels)) is not None:
-        return b"P4\n%d %d\n" % (width, height) + (~bits).tobytes()
-    return b"P%d\n%d %d\n255\n" % (5 if pixels.ndim == 2 else 6, width, height) + pixels.tobytes()
+        return b"P4" + size + (~bits).tobytes()
+    return (b"P5" if pixels.ndim == 2 else b"P6") + size + b"255\n" + pixels.tobytes()
 
 
 def png(raster: Raster, compression: int = 1) -> bytes:

@@ -81,7 +81,7 @@ class RapidOcr(Engine):
         if (box := _ink_box(pixels)) is None:
             return []
         result = self._call(pixels[box[1] : box[3], box[0] : box[2]], detect=False)
-        return [[Word(result.txts[0], None, float(result.scores[0]))]] if result.txts else []
+        return [[Word(result.txts[0], box, float(result.scores[0]))]] if result.txts else []
 
     def _detect(self, pixels: Pixels) -> list[list[Word]]:
         import cv2
@@ -117,7 +117,9 @@ def _ink_box(pixels: Pixels) -> Box | None:
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     margin = max(2, round(_MARGIN * (rows[-1] - rows[0] + 1)))
     left, top = max(0, columns[0] - margin), max(0, rows[0] - margin)
-    return left, top, columns[-1] + 1 + margin, rows[-1] + 1 + margin
+    right = min(grey.shape[1], columns[-1] + 1 + margin)
+    bottom = min(grey.shape[0], rows[-1] + 1 + margin)
+    return int(left), int(top), int(right), int(bottom)
 
 
 def _model(kind: str, named: str, bundled: Path) -> Path:

@@ -22,7 +22,10 @@ _SHARED = ""
 class Backend(Protocol):
     batch_seconds: float
     """How much work makes it worth the cost of handing it over."""
+    queues_by_lane: bool
+    """Whether it holds back the batches beyond a lane's slots, rather than run all that it can."""
 
+    def portable(self, spec: EngineSpec) -> EngineSpec: ...
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]: ...
     def start(self, setup: Setup) -> None: ...
     def slots(self) -> int: ...
@@ -31,7 +34,7 @@ class Backend(Protocol):
     def submit(
         self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
     ) -> Future[float]:
-        """Emits each outcome, then gives the seconds taken. At most `slots` run in the lane."""
+        """Emits each outcome, then gives the seconds taken."""
 
 
 @dataclass
@@ -99,7 +102,8 @@ class Dispatcher:
     def _fill(self, lane: _Lane) -> None:
         slots = lane.limit or self._backend.slots()
         # A second batch for each slot is ready the moment that the first is done.
-        while lane.waiting and lane.batches < 2 * slots:
+        room = 2 * slots if self._backend.queues_by_lane or not lane.limit else slots
+        while lane.waiting and lane.batches < room:
             share = len(lane.waiting) // (2 * slots)
             jobs = [lane.waiting.popleft() for _ in range(max(1, min(lane.batch_size, share)))]
             sample, labels = jobs[0]

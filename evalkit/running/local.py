@@ -29,6 +29,7 @@ class WorkerPool:
         self._idle: defaultdict[str, list[Worker]] = defaultdict(list)
         self._changed = threading.Condition()
         self._closed = False
+        self._last_used = time.monotonic()
 
     def read(self, lane: str, jobs: Sequence[Job]) -> Iterator[Outcome]:
         with self._changed:
@@ -43,29 +44,40 @@ class WorkerPool:
         finally:
             with self._changed:
                 self._idle[lane].append(worker)
+                self._last_used = time.monotonic()
                 self._changed.notify_all()
 
-    def is_idle(self) -> bool:
+    def _is_idle(self) -> bool:
+        return sum(map(len, self._idle.values())) == len(self._workers)
+
+    def rest(self, after: float) -> None:
+        """End the processes if all have been idle for so many seconds. New work restarts them."""
         with self._changed:
-            return sum(map(len, self._idle.values())) == len(self._workers)
+            if self._is_idle() and time.monotonic() - self._last_used > after:
+                for worker in self._workers:
+                    worker.close()
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             for worker in self._workers:
                 worker.interrupt()
-            self._changed.wait_for(self.is_idle)
+            self._changed.wait_for(self._is_idle)
             for worker in self._workers:
                 worker.close()
 
 
 class Local:
     batch_seconds = 0.05
+    queues_by_lane = True
 
     def __init__(self, workers: int | None) -> None:
         self._workers = workers or usable_cores()
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._pool: WorkerPool | None = None
+
+    def portable(self, spec: EngineSpec) -> EngineSpec:
+        return spec
 
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:
         return [identify(spec) for spec in specs]

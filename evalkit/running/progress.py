@@ -1,41 +1,71 @@
 """Progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
+from __future__ import annotations
+
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import rich.progress
 
 _LOG_SECONDS = 30
 
 
-@contextmanager
-def progress(shown: bool, total: int | None) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with the numbers of reads done and failed so far."""
-    if not shown:
-        yield lambda done, failed: None
-    elif sys.stderr.isatty():
-        from rich import progress as bars
-        from rich.console import Console
+class Progress:
+    def __init__(self, shown: bool) -> None:
+        self._shown = shown
+        self._bar: rich.progress.Progress | None = None
+        self._total: int | None = None
+        self._done = self._failed = 0
+        self._logged = time.monotonic()
 
-        columns = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
-        console = Console(stderr=True)
-        with bars.Progress(
-            "Reading", *columns, "{task.description}", console=console, transient=True
-        ) as bar:
-            task = bar.add_task("", total=total)
-            yield lambda done, failed: bar.update(task, completed=done, description=_note(failed))
-    else:
-        last = time.monotonic()
+    @property
+    def is_expecting(self) -> bool:
+        return self._total is not None
 
-        def log(done: int, failed: int) -> None:
-            nonlocal last
-            if time.monotonic() - last > _LOG_SECONDS:
-                last = time.monotonic()
-                whole = f" of {total:,}" if total else ""
-                print(f"Read {done:,}{whole} {_note(failed)}".rstrip(), file=sys.stderr)
+    def expect(self, total: int) -> None:
+        self.close()
+        self._total = total
 
-        yield log
+    def advance(self, done: int, failed: int) -> None:
+        self._done += done
+        self._failed += failed
+        if self._total is not None and self._done >= self._total:
+            self.close()
+        elif self._shown:
+            self._show(f"({self._failed:,} failed)" if self._failed else "")
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._bar = self._total = None
+        self._done = self._failed = 0
+
+    def _show(self, note: str) -> None:
+        if sys.stderr.isatty():
+            bar = self._bar = self._bar or _start_bar(self._total)
+            bar.update(bar.task_ids[0], completed=self._done, description=note)
+        elif time.monotonic() - self._logged > _LOG_SECONDS:
+            self._logged = time.monotonic()
+            whole = f" of {self._total:,}" if self._total else ""
+            print(f"Read {self._done:,}{whole} {note}".rstrip(), file=sys.stderr)
 
 
-def _note(failed: int) -> str:
-    return f"({failed:,} failed)" if failed else ""
+def _start_bar(total: int | None) -> rich.progress.Progress:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    bar = progress.Progress(
+        "Reading",
+        *columns,
+        "{task.description}",
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=total)
+    bar.start()
+    return bar

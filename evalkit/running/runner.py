@@ -18,7 +18,7 @@ from evalkit.running.dispatch import Backend, Dispatcher
 from evalkit.running.fingerprints import Fingerprints
 from evalkit.running.local import Local
 from evalkit.running.messages import Setup
-from evalkit.running.progress import progress
+from evalkit.running.progress import Progress
 from evalkit.store import Store
 from evalkit.synthesis.plugins import export_plugins
 
@@ -54,6 +54,7 @@ class Runner:
         self, specs: Sequence[EngineSpec], store: Store, options: RunOptions | None = None
     ) -> None:
         self._specs, self._store, self._options = specs, store, options or RunOptions()
+        self._progress = Progress(self._options.progress)
         self._afresh: set[str] = set()
         self.remarks: list[str] = []
         """Why something that the folder held was read again."""
@@ -63,10 +64,12 @@ class Runner:
             raise EvalkitError("running engines needs Linux or macOS: on Windows, use WSL")
         options = self._options
         with ExitStack() as resources:
+            resources.callback(self._progress.close)
             self._backend = _backend(options)
             resources.callback(self._backend.close)
-            engines = _pickled(self._specs)
-            found = {i.info.label: i for i in self._backend.identify(self._specs)}
+            specs = [self._backend.portable(spec) for spec in self._specs]
+            engines = _pickled(specs)
+            found = {i.info.label: i for i in self._backend.identify(specs)}
             setup = Setup(
                 engines,
                 keys={k: i.key for k, i in found.items() if i.info.version and options.cache},
@@ -112,13 +115,16 @@ class Runner:
 
         Engines that stand together for one sample share one rendering of it.
         """
-        done = failed = 0
-        with progress(self._options.progress, total) as show:
-            for outcomes in self._outcomes(tasks):
-                done += len(outcomes)
-                failed += sum(outcome.status not in READ for outcome in outcomes)
-                show(done, failed)
-                yield from outcomes
+        if total is not None and not self._progress.is_expecting:
+            self.expect(total)
+        for outcomes in self._outcomes(tasks):
+            failed = sum(outcome.status not in READ for outcome in outcomes)
+            self._progress.advance(len(outcomes), failed)
+            yield from outcomes
+
+    def expect(self, total: int) -> None:
+        """Say how many reads the next calls come to, so that they share one progress bar."""
+        self._progress.expect(total)
 
     def _outcomes(self, tasks: Iterable[tuple[Sample, str]]) -> Iterator[list[Outcome]]:
         dispatcher = Dispatcher(self._backend, self._limits)

@@ -1,0 +1,196 @@
+"""Workers on a Dask cluster, which needs no shared disk.
+
+Dask cannot interrupt a task, so each of its threads only tends one of our own workers, which has
+the same time-outs and isolation as on one machine. A batch carries its images and fonts with it.
+"""
+
+import pickle
+import sys
+import tempfile
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from evalkit.engines.identity import Identity, identify
+from evalkit.engines.plugin import import_target
+from evalkit.engines.registry import blaming
+from evalkit.engines.spec import EngineSpec
+from evalkit.errors import EvalkitError
+from evalkit.records import ImageFile, Outcome, Sample, Typeset
+from evalkit.running.local import WorkerPool
+from evalkit.running.messages import Job, Setup
+
+_CONNECT_SECONDS = 10
+_RECOUNT_SECONDS = 2
+_LINGER_SECONDS = 60
+"""An idle worker then ends itself, in case its run was killed and could not say so."""
+
+
+class Cluster:
+    batch_seconds = 0.5
+    queues_by_lane = False
+
+    def __init__(self, address: str, progress: bool) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise EvalkitError(
+                "--scheduler needs Dask: install it with `pip install 'dask[distributed]'`"
+            ) from None
+        try:
+            self._client: Any = Client(  # type: ignore[no-untyped-call]
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise EvalkitError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+        self._run, self._progress = uuid.uuid4().hex, progress
+        self._slots, self._counted = 1, -float("inf")
+        self._tasks: set[Any] = set()
+
+    def portable(self, spec: EngineSpec) -> EngineSpec:
+        """An engine in a file of the user's goes with its code."""
+        if spec.target is None and spec.name.rpartition(":")[0].endswith(".py"):
+            with blaming(spec.label):
+                spec = replace(spec, target=import_target(spec.name))
+            cloudpickle.register_pickle_by_value(sys.modules[spec.target.__module__])
+        return spec
+
+    def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:
+        """On a worker, since this machine need not have the engines."""
+        if self._progress and not self._client.nthreads():
+            print("Waiting for the cluster's first worker.", file=sys.stderr)
+        parcels = map(cloudpickle.dumps, specs)
+        return [_result(self._client.submit(_identify, parcel, pure=False)) for parcel in parcels]
+
+    def start(self, setup: Setup) -> None:
+        self._setup = setup
+
+    def slots(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            self._counted = time.monotonic()
+            try:
+                self._slots = max(1, sum(self._client.nthreads().values()))
+            except Exception as error:
+                raise _broken(error) from None
+        return self._slots
+
+    def submit(
+        self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
+    ) -> Future[float]:
+        paths = {path for job in jobs if (path := _file_of(job.sample))}
+        files = {}
+        for path in paths:
+            # A font's name is no file, and a missing image is reported as it is rendered.
+            with suppress(OSError):
+                files[path] = Path(path).read_bytes()
+        parcel = pickle.dumps((self._run, self._setup, lane, jobs, files))
+        answer: Future[float] = Future()
+
+        def deliver(task: Any) -> None:
+            try:
+                outcomes, seconds = _result(task)
+            except EvalkitError as error:
+                answer.set_exception(error)
+            else:
+                for outcome in outcomes:
+                    emit(outcome)
+                answer.set_result(seconds)
+            self._tasks.discard(task)
+
+        with warnings.catch_warnings():
+            # Data scattered ahead, as Dask would rather have it, is lost if its worker dies.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            try:
+                task = self._client.submit(_read_parcel, parcel, pure=False)
+            except Exception as error:
+                raise _broken(error) from None
+        self._tasks.add(task)
+        task.add_done_callback(deliver)
+        return answer
+
+    def close(self) -> None:
+        with suppress(Exception):  # The cluster may be what has failed.
+            if self._client.status == "running":
+                self._client.cancel(list(self._tasks))
+                self._client.run(_close_pool, self._run, on_error="ignore")
+        self._client.close()
+
+
+def _result(task: Any) -> Any:
+    try:
+        return task.result()
+    except EvalkitError as error:
+        raise EvalkitError(str(error)) from None
+    except Exception as error:
+        raise _broken(error) from None
+
+
+def _broken(error: Exception) -> EvalkitError:
+    return EvalkitError(
+        f"the cluster failed ({type(error).__name__}: {error}): check that it is up and that "
+        "every worker has this version of evalkit, and the same command will resume"
+    )
+
+
+def _file_of(sample: Sample) -> str | None:
+    image = sample.image
+    return image.font if isinstance(image, Typeset) else image and image.path
+
+
+# What follows runs in Dask's worker processes.
+
+_pools: dict[str, WorkerPool] = {}
+_pools_lock = threading.Lock()
+
+
+def _identify(parcel: bytes) -> Identity:
+    return identify(pickle.loads(parcel))
+
+
+def _read_parcel(parcel: bytes) -> tuple[list[Outcome], float]:
+    started = time.perf_counter()
+    run, setup, lane, jobs, files = pickle.loads(parcel)
+    with _pools_lock:
+        if run not in _pools:
+            _pools[run] = WorkerPool(setup)
+            threading.Thread(target=_rest_when_idle, args=(run,), daemon=True).start()
+        pool = _pools[run]
+    with tempfile.TemporaryDirectory(prefix="evalkit-") as folder:
+        places = {}
+        for number, (path, data) in enumerate(files.items()):
+            places[path] = Path(folder, str(number), Path(path).name)
+            places[path].parent.mkdir()
+            places[path].write_bytes(data)
+        moved = [Job(_moved(sample, places), labels) for sample, labels in jobs]
+        return list(pool.read(lane, moved)), time.perf_counter() - started
+
+
+def _moved(sample: Sample, places: dict[str, Path]) -> Sample:
+    image = sample.image
+    if isinstance(image, ImageFile) and image.path in places:
+        image = replace(image, path=str(places[image.path]))
+    elif isinstance(image, Typeset) and image.font in places:
+        image = replace(image, font=str(places[image.font]))
+    return replace(sample, image=image)
+
+
+def _rest_when_idle(run: str) -> None:
+    while pool := _pools.get(run):
+        time.sleep(_LINGER_SECONDS / 4)
+        pool.rest(_LINGER_SECONDS)
+
+
+def _close_pool(run: str) -> None:
+    with _pools_lock:
+        pool = _pools.pop(run, None)
+    if pool:
+        pool.close()
