@@ -18,6 +18,10 @@ def print_results(run: Run) -> None:
     if run.compared:
         print_table(_HEADER, (_row(run, label) for label in ranking(run)))
         say(f"\nRules: {run.rules.signature}")
+    if (run.note("study") or {}).get("map"):
+        from evalkit.cli.competency import print_map
+
+        print_map(run)
     for caveat in caveats(run):
         say(caveat)
     if run.folder:

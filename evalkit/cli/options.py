@@ -80,6 +80,12 @@ running = together(
         metavar="SECONDS",
         help="Time allowed for one image.",
     ),
+    click.option(
+        "--memory",
+        type=click.FloatRange(0, min_open=True),
+        metavar="GB",
+        help="Memory allowed for one worker.",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
     click.option(
         "--no-cache",

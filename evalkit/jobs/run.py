@@ -13,6 +13,7 @@ from evalkit.results.results import Results
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
+from evalkit.study.map import TEXTS
 from evalkit.study.rules import load_rules
 from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
@@ -74,8 +75,6 @@ def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:
     if study.map is None:
         return []
     if not datasets:
-        from evalkit.running.mapping import TEXTS
-
         prose = DatasetPlan(text="prose", count=TEXTS)
         datasets = load_datasets([prose], study.folder, study.seed, study.encoding)
     by_name = {dataset.plan.label: dataset for dataset in datasets}

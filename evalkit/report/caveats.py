@@ -48,7 +48,7 @@ def _failures(run: Run) -> Iterator[str]:
                 f"scored as empty text. The first is {failed[0].sample}{why.rstrip('.')}."
             )
         if cut := sum(read.status == "truncated" for read in reads):
-            yield f"{label}'s answer was cut off on {plural(cut, 'sample')}; the rest counts as lost."
+            yield f"{label}'s answer was cut off on {plural(cut, 'sample')}, so text was lost."
 
 
 def _conventions(run: Run) -> Iterator[str]:
@@ -62,7 +62,8 @@ def _conventions(run: Run) -> Iterator[str]:
         if not large:
             continue
         shares = [
-            f"{percent(share, 0)} if {CAUSES[cause]} is ignored" for cause, share in large.items()
+            f"{percent(share, 0)} vanish with {CAUSES[cause]} ignored"
+            for cause, share in large.items()
         ]
         folds = [cause for cause in large if cause != "reading order"]
         hint = f" (--fold {','.join(folds)})" if folds else ""
@@ -71,7 +72,9 @@ def _conventions(run: Run) -> Iterator[str]:
             counts = totals(run)[label].counts
             share = 1 - counts.bag_of_words_errors / max(1, counts.words + counts.output_words)
             found = f" In any order, {percent(share, 0)} of the words match."
-        yield f"Not all of {label}'s errors are misreadings: they fall by {listing(shares)}{hint}.{found}"
+        kind = "convention" if folds else "layout"
+        share_list = f"{listing(shares)}{hint}.{found}"
+        yield f"Some of {label}'s errors may be {kind}, not misreading: {share_list}"
 
 
 def _few_sources(run: Run) -> Iterator[str]:

@@ -11,7 +11,6 @@ from evalkit.report.cells import (
     interval,
     known,
     percent,
-    percent_cell,
     plural,
 )
 from evalkit.results.results import Results

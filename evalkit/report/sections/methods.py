@@ -12,8 +12,8 @@ from evalkit.results.headline import signature
 from evalkit.results.results import Results
 
 _RULES = {
-    "default": "A character is a grapheme cluster after NFC, and any run of white space is one space.",
-    "isri": "As in the ISRI tools: a character is a code point, line breaks count, and ~ and ^ are marks.",
+    "default": "A character is a grapheme cluster after NFC. A run of white space is one space.",
+    "isri": "As for ISRI, a character is a code point, line breaks count, and ~ and ^ are marks.",
 }
 
 
@@ -24,9 +24,9 @@ def section(results: Results) -> Section:
     ]
     blocks: list[Block] = [
         Paragraph(
-            f"{_RULES[results.rules.name]} Errors are the edit distance from the truth. Every rate is "
-            "a ratio of sums over samples, and a failure is scored as empty text. Intervals are 95%, "
-            "over source pages: degraded copies of one page count as one."
+            f"{_RULES[results.rules.name]} Errors are the edit distance from the truth. Every "
+            "rate is a ratio of sums over samples, and a failure is scored as empty text. "
+            "Intervals are 95%, over source pages: degraded copies of one page count as one."
         ),
         *(Paragraph(remark) for remark in [results.detail_remark] if remark),
         Table("Engines", ["Label", "Engine", "Version", "Options"], engines),
