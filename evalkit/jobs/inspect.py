@@ -11,11 +11,11 @@ from typing import Any
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_image, write_image
 from evalkit.quality.bleed_through import Side
-from evalkit.quality.leaves import Page, bleed_through
+from evalkit.quality.leaves import Page, lay_verso
 from evalkit.quality.measures import worst_fault
 from evalkit.quality.names import BLEED_THROUGH, MEASURES
 from evalkit.quality.parallel import in_parallel
-from evalkit.quality.sequence import Paired, pair_leaves, paired
+from evalkit.quality.sequence import Paired, page_order, pair_leaves, paired
 from evalkit.records import Raster
 
 _SUMMARY = "inspection.json"
@@ -88,7 +88,7 @@ def _files(given: Iterable[str | Path]) -> list[Path]:
 
         if not (names := list_images(path)):
             raise EvalkitError(f"{path} holds no images: PNG, JPEG and TIFF were looked for")
-        yield from (path / name for name in names)
+        yield from (path / name for name in sorted(names, key=page_order))
 
     if paths := list(dict.fromkeys(file for path in given for file in within(Path(path)))):
         return paths
@@ -103,7 +103,7 @@ def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> Paired:
     if len(rectos) == 1 and not leaves:
         front, back = in_parallel(_pages, [*rectos, verso], 2)
         if len(front) == len(back) == 1:
-            return paired(*front, *back, bleed_through)
+            return paired(*front, *back, lay_verso)
     raise EvalkitError(
         "--verso takes one page, the back of one other; for a run of pages use --leaves instead"
     )

@@ -40,7 +40,10 @@ class Side:
 def rabeux_measures(
     grey: Array, ink: Array, behind: Array, paper: Array | None = None
 ) -> dict[str, float | None]:
-    """The six measures, given masks of 0 and 1. One that would divide by nothing is None."""
+    """The six measures, given masks of 0 and 1. One that would divide by nothing is None.
+
+    Specks do not count as components.
+    """
     bleed = cv2.subtract(behind, ink)
     either = ink | behind
     background = either ^ 1 if paper is None else cv2.subtract(paper, either)
@@ -51,18 +54,20 @@ def rabeux_measures(
     front, back = Components(ink), Components(behind)
     overlap = runs_of(ink & behind)
     over, under = front.owners(overlap), back.owners(overlap)
-    touched = np.unique(over)
+    letters, marks = (side.area > side.speck_area for side in (front, back))
+    touched = np.intersect1d(over, np.flatnonzero(letters))
+    touching = np.intersect1d(under, np.flatnonzero(marks))
     # Each touched component grows by the visible part of every verso component that it overlaps.
     visible = back.area - np.bincount(under, overlap.length, back.count)
-    pairs = np.unique(over.astype(np.int64) * back.count + under)
+    pairs = np.unique((over.astype(np.int64) * back.count + under)[letters[over]])
     grown = front.area[touched].sum() + visible[pairs % max(back.count, 1)].sum()
     return {
         "mi_ink": _difference(bleed_grey, ink_grey),
         "mi_background": _difference(paper_grey, bleed_grey),
         "mq": _ratio(visible.sum(), front.area.sum()),
-        "ma": _ratio(back.count - len(np.unique(under)), back.count),
-        "ms": _ratio(len(touched), front.count),
-        "msg": _ratio(grown * front.count, len(touched) * front.area.sum()),
+        "ma": _ratio(marks.sum() - len(touching), marks.sum()),
+        "ms": _ratio(len(touched), letters.sum()),
+        "msg": _ratio(grown * letters.sum(), len(touched) * front.area[letters].sum()),
     }
 
 

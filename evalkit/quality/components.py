@@ -64,6 +64,11 @@ class Components:
         candidates = (heights >= 0.6 * rough) & (heights <= rough + 1)
         return int(np.argmax((near + counts) * candidates))
 
+    @property
+    def speck_area(self) -> float:
+        """The area of the largest speck: about half that of a full stop."""
+        return max((self.text_height / 8) ** 2, 1)
+
     def owners(self, parts: Runs) -> Array:
         """The component that holds each of `parts`, which must all lie in the mask."""
         starts, wanted = (runs.row * self.mask.shape[1] + runs.start for runs in (self.runs, parts))

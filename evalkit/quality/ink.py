@@ -94,7 +94,7 @@ def _ink_darkness(darkness: Array) -> float:
     noise = grain(255 - darkness[:: max(len(darkness) // 400, 1)])
     calm = reduced(darkness, 2)
     split = cv2.threshold(calm, 0, 1, cv2.THRESH_OTSU)[0]
-    marks = np.flatnonzero(calm > max(split, 3 * noise, _FAINTEST_INK))
+    marks = np.flatnonzero(calm > max(split, min(3 * noise, 170), _FAINTEST_INK))
     if len(marks) <= calm.size * 2e-5:
         return 0.0
     rows, columns = np.divmod(marks[:: len(marks) // 20_000 + 1], calm.shape[1])

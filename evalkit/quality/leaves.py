@@ -1,4 +1,4 @@
-"""Decides whether two scans are the sides of one leaf, and whose ink each dark pixel is."""
+"""Decides whether two scans are the sides of one leaf, and lays one behind the other."""
 
 from dataclasses import dataclass, replace
 
@@ -7,10 +7,12 @@ import numpy as np
 
 from evalkit.errors import EvalkitError
 from evalkit.quality.bleed_through import Side
-from evalkit.quality.ink import Array, Scan, enlarged, reduced, separate
+from evalkit.quality.ink import Array, Scan, enlarged, separate
 from evalkit.quality.kinship import kinship
 from evalkit.quality.measures import measure_scan
 from evalkit.quality.registration import register
+from evalkit.quality.unmixing import own_inks
+from evalkit.quality.warps import maps_of, polished
 from evalkit.records import Raster
 
 
@@ -33,7 +35,7 @@ class Page:
         return cls(scan, measure_scan(scan), raster.dpi, name, number)
 
 
-def bleed_through(recto: Page, verso: Page) -> Side:
+def lay_verso(recto: Page, verso: Page) -> Side:
     """The recto with its bleed-through. The verso is given as it was scanned, not mirrored."""
     side = lay_behind(recto, verso)
     if side.kinship < 1:
@@ -45,7 +47,7 @@ def bleed_through(recto: Page, verso: Page) -> Side:
 
 
 def lay_behind(recto: Page, verso: Page) -> Side:
-    """Like `bleed_through`, but it also accepts a page that may only face the recto."""
+    """Like `lay_verso`, but it also accepts a page that may only face the recto."""
     front, back = recto.scan, verso.scan
     if not (front.ink_darkness or back.ink_darkness):
         raise NotALeafError("both are blank, so nothing shows that they are sides of one leaf")
@@ -61,15 +63,21 @@ def lay_behind(recto: Page, verso: Page) -> Side:
     height = min(max(*heights, max(darkness.shape) / 200), min(darkness.shape) / 2)
     turn = -verso.measures.get("text_skew", 0) - recto.measures.get("text_skew", 0)
     solid = (front.ink_darkness, back.ink_darkness)
-    registration = register(front.darkness, darkness, solid, round(height), turn)
-    if registration is None:
+    warp = register(front.darkness, darkness, solid, round(height), turn)
+    if warp is None:
         raise NotALeafError(
             "the letters of neither show through the other, so they are not two sides of one "
             "leaf, or nothing bleeds through it"
         )
-    ink, behind = _inks(front, replace(back, darkness=registration.apply(darkness)))
+    maps = maps_of(polished(warp, front.darkness, darkness), front.darkness.shape)
+    laid_darkness, laid_grey = (
+        cv2.remap(image, *maps, cv2.INTER_LINEAR) for image in (darkness, mirrored(back.grey))
+    )
+    if (inks := own_inks(front, replace(back, darkness=laid_darkness))) is None:
+        raise NotALeafError("the bleed-through is too nearly as dark as the ink to tell them apart")
+    ink, behind = inks
     paper = enlarged(front.on_paper, ink.shape) >> 7
-    alike = kinship((front.grey, registration.apply(mirrored(back.grey))), (ink, behind))
+    alike = kinship((front.grey, laid_grey), (ink, behind))
     return Side(front.grey, ink, behind & paper, paper, alike)
 
 
@@ -80,50 +88,3 @@ def _scale(recto: Page, verso: Page) -> float:
     # Sizes that differ alike both ways are a change of resolution; others are a crop.
     down, across = np.divide(recto.scan.grey.shape, verso.scan.grey.shape).tolist()
     return float(down) if abs(down / across - 1) < 0.02 and abs(down - 1) > 0.15 else 1.0
-
-
-def _inks(recto: Scan, verso: Scan) -> tuple[Array, Array]:
-    """Each side's own ink. However dark bleed-through is, it is darker on the side it is from."""
-    front, back = recto.ink(), verso.ink()
-    if _is_only_bleed_through(recto, verso):
-        return np.zeros_like(front), back
-    if _is_only_bleed_through(verso, recto):
-        return front, np.zeros_like(back)
-    to_front, to_back = _seepage(recto, verso), _seepage(verso, recto)
-    if min(to_front, to_back) > 0.93:
-        raise NotALeafError("the bleed-through is as dark as the ink, so they cannot be told apart")
-    return _own_ink(recto, verso, to_front, to_back), _own_ink(verso, recto, to_back, to_front)
-
-
-def _samples(scan: Scan) -> Array:
-    """Darkness with solid ink as 1, at a quarter of the pixels."""
-    return reduced(scan.darkness, 2).astype(np.float32) / np.float32(scan.ink_darkness or np.inf)
-
-
-def _is_only_bleed_through(side: Scan, other: Scan) -> bool:
-    """Whether a side is blank, so that what was taken for its ink is the other side's."""
-    if side.ink_darkness >= other.ink_darkness:
-        return False
-    marks = side.darkness[::3, ::3] > 0.75 * side.ink_darkness
-    explained = cv2.dilate(other.ink(), np.ones((5, 5), np.uint8))[::3, ::3]
-    return not side.ink_darkness or not marks.any() or float(explained[marks].mean()) > 0.97
-
-
-def _seepage(side: Scan, other: Scan) -> float:
-    """How dark the other side's solid ink is on this one, with this side's ink as 1."""
-    here, there = _samples(side), _samples(other)
-    solid = there > 0.85
-    # The lower third is clear of the places where this side has ink of its own.
-    return float(np.percentile(here[solid] / there[solid], 33)) if solid.any() else 0.0
-
-
-def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
-    """Pixels that are over halfway to solid ink from the bleed-through that lies under them."""
-    if not (side.ink_darkness and other.ink_darkness):
-        return side.ink()
-    # The other side's darkness without what this side lends it, as a darkness of this side.
-    ratio = side.ink_darkness / other.ink_darkness
-    gain = inward / max(1 - inward * outward, 0.05)
-    under = cv2.addWeighted(other.darkness, gain * ratio, side.darkness, -gain * outward, 0)
-    halfway = cv2.addWeighted(under, 0.5, under, 0, side.ink_darkness / 2)
-    return np.asarray(side.darkness > halfway).view(np.uint8)

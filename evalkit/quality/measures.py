@@ -81,7 +81,7 @@ def worst_fault(measures: Mapping[str, float]) -> str | None:
 
 def _shapes(marks: Components, characters: Array) -> dict[str, float]:
     size = marks.text_height
-    tiny = max((size / 8) ** 2, 1)
+    tiny = marks.speck_area
     specks = marks.area <= tiny
     pieces = ~specks & (marks.height < 0.75 * size) & (marks.width < 0.75 * size)
     touching = characters & (marks.width > 2 * marks.height)

@@ -4,12 +4,11 @@ Row and column profiles would also align two unrelated pages of one book. Here o
 within lines counts, so a match is evidence that the letters themselves show through.
 """
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
 from evalkit.quality.ink import Array, reduced
+from evalkit.quality.warps import in_larger_image, maps_of, moved, terms_of
 
 TEXT_HEIGHT = 6
 """Pages are matched at a size at which their characters are about this many pixels high."""
@@ -23,20 +22,10 @@ _CONVINCING = 6.5
 Channels = tuple[Array, ...]
 
 
-@dataclass(frozen=True)
-class Registration:
-    x: Array
-    y: Array
-    """Where each pixel of the recto lies on the mirrored verso."""
-
-    def apply(self, mirrored: Array) -> Array:
-        return cv2.remap(mirrored, self.x, self.y, cv2.INTER_LINEAR)
-
-
 def register(
     recto: Array, mirrored: Array, solid: tuple[float, float], text_height: int, turn: float
-) -> Registration | None:
-    """Match two images of darkness, whose ink is as dark as `solid`; None if nothing matches.
+) -> Array | None:
+    """The warp between two images of darkness, whose ink is as dark as `solid`, if they match.
 
     `turn` is a guess at the angle; angles near it and near 0 are tried.
     """
@@ -54,7 +43,7 @@ def register(
             warp = np.vstack([affine[:, 2], affine[:, :2].T, np.zeros((3, 2))])
             for _ in range(3):
                 warp = _refined(fronts, backs, warp)
-            return Registration(*_maps(warp, recto.shape, factor))
+            return in_larger_image(warp, factor)
     return None
 
 
@@ -121,29 +110,11 @@ def _search(fronts: Channels, backs: Channels, turn: float) -> tuple[float, Arra
     return best
 
 
-def _terms(x: Array, y: Array) -> Array:
-    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
-
-
-def _maps(warp: Array, shape: tuple[int, ...], factor: int = 1) -> list[Array]:
-    """The quadratic `warp` at each pixel of an image `factor` times the matching size."""
-    x = (np.arange(shape[1], dtype=np.float32) + 0.5) / factor - 0.5
-    y = (np.arange(shape[0], dtype=np.float32) + 0.5) / factor - 0.5
-    across = np.stack([np.ones_like(x), x, x * x])
-    down = np.stack([np.ones_like(y), y, y * y], axis=1)
-    full = warp * factor
-    full[0] += (factor - 1) / 2
-    return [
-        down @ np.array([[a, b, d], [c, e, 0], [f, 0, 0]], np.float32) @ across
-        for a, b, c, d, e, f in full.T
-    ]
-
-
 def _refined(fronts: Channels, backs: Channels, warp: Array) -> Array:
     """Correct `warp` by the shifts of small tiles: a bound page is never quite flat."""
     height, width = fronts[0].shape
     reach = _TILE_REACH
-    x_map, y_map = _maps(warp, (height, width))
+    x_map, y_map = maps_of(warp, (height, width))
     laid = [np.pad(cv2.remap(image, x_map, y_map, cv2.INTER_LINEAR), reach) for image in backs]
     tile = max(_TILE, round((height * width / 60) ** 0.5))
     found = []
@@ -171,7 +142,7 @@ def _vertex(three: Array) -> float:
 def _smooth_shift(places: Array, shifts: Array, peaks: Array) -> Array:
     """A quadratic through the shifts, deaf to weak and stray tiles, and stiff where few are."""
     middle = np.average(places, axis=0, weights=peaks)
-    terms = _terms(*((places - middle) / _WINDOW).T)
+    terms = terms_of(*((places - middle) / _WINDOW).T)
     trust = np.minimum(peaks / np.percentile(peaks, 80), 1) ** 2
     stiffness = np.diag([1e-3, 0.02, 0.02, 0.3, 0.3, 0.3])
     fitted = np.zeros((6, 2))
@@ -179,7 +150,4 @@ def _smooth_shift(places: Array, shifts: Array, peaks: Array) -> Array:
         misses = np.hypot(*(shifts - terms @ fitted).T)
         weighted = terms.T * (trust / (1 + (misses / tolerance) ** 2) ** 2)
         fitted = np.linalg.solve(weighted @ terms + stiffness, weighted @ shifts)
-    # The same surface again, in terms of the image's own coordinates.
-    grid = np.mgrid[-1:2, -1:2].reshape(2, -1).astype(float)
-    own = _terms(*(grid * _WINDOW + middle[:, None]))
-    return np.asarray(np.linalg.lstsq(own, _terms(*grid) @ fitted)[0])
+    return moved(fitted, _WINDOW, middle)

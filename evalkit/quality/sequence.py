@@ -1,5 +1,6 @@
 """Finds the leaves in a run of consecutive pages."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -16,6 +17,11 @@ class Paired(NamedTuple):
     verso: Page | None = None
     side: Side | str = ""
     """The page with its bleed-through, or the reason that there is none to give."""
+
+
+def page_order(name: str) -> str:
+    """A sort key under which page 9 comes before page 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def paired(page: Page, verso: Page, lay: Callable[[Page, Page], Side] = lay_behind) -> Paired:

@@ -12,7 +12,7 @@ from evalkit.quality.bleed_through import Side
 from evalkit.quality.leaves import Page
 from evalkit.quality.measures import mean_measures, measure
 from evalkit.quality.parallel import in_parallel
-from evalkit.quality.sequence import pair_leaves
+from evalkit.quality.sequence import page_order, pair_leaves
 from evalkit.records import Raster, Sample, Typeset
 
 _SYNTHESIS = threading.Lock()
@@ -32,6 +32,7 @@ def measure_samples(
     """
     pictured = [sample for sample in samples if sample.image is not None]
     if leaves:
+        pictured.sort(key=lambda sample: page_order(sample.id))
         return _with_bleed_through(pictured, workers, progress)
     measured = in_parallel(_measured, pictured, workers, progress)
     return {sample.id: found for sample, found in zip(pictured, measured, strict=True) if found}
