@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evalkit.corpus.files import list_images, require, suffix
-from evalkit.corpus.folders import Paired, pair_images
+from evalkit.corpus.folders import Paired, pair_images, pair_listed
 from evalkit.corpus.manifests import (
     MANIFEST_SUFFIXES,
     Entry,
@@ -63,7 +63,7 @@ def find_samples(
     remarks += counted(orphans, "truth file", "truth files", "without an image, left out")
 
     texts = [read_document(e.truth, encoding).text if e.truth else e.text for e in entries]
-    units = _units(entries, texts, unit, remarks)
+    units = _units(entries, texts, unit or ("page" if zones else None), remarks)
     boxes = [find_zones(e.image, e.truth, encoding) if zones else () for e in entries]
     if zones:
         whole = [entry.name for entry, found in zip(entries, boxes, strict=True) if not found]
@@ -94,19 +94,17 @@ def _find(source: Path, truth: Path | None, encoding: str) -> Paired:
     if truth:
         require(truth)
     if source.is_file() and suffix(source.name) in MANIFEST_SUFFIXES:
-        if truth:
-            raise EvalkitError(f"{source} is a manifest, which names its own truth: drop --truth")
-        return _listed(source, encoding)
+        return _listed(source, truth, encoding)
     if truth or not source.is_dir() or not (manifest := manifest_in(source)):
         return pair_images(source, truth)
-    paired = _listed(manifest, encoding)
+    paired = _listed(manifest, truth, encoding)
     listed = {entry.name for entry in paired.entries}
     others = [name for name in list_images(source) if name not in listed]
     paired.remarks.extend(counted(others, "image", "images", f"not in {manifest.name}, left out"))
     return paired
 
 
-def _listed(manifest: Path, encoding: str) -> Paired:
+def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
     """A worklist names truth that is yet to be written, so a file that is absent is no error."""
     entries = read_manifest(manifest, encoding)
     absent = [entry for entry in entries if not entry.image.is_file()]
@@ -117,6 +115,8 @@ def _listed(manifest: Path, encoding: str) -> Paired:
         )
     names = [entry.name for entry in absent]
     remarks = counted(names, "image", "images", "in the manifest but not on disk, failing")
+    if truth or not any(e.row and e.row.keys() & {"truth", "text"} for e in entries):
+        entries = pair_listed(entries, manifest.parent, truth)
     entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
     return Paired(entries, [], remarks)
 
@@ -128,10 +128,10 @@ def _has_truth(entry: Entry) -> bool:
 def _no_pairs(
     source: Path, truth: Path | None, entries: list[Entry], orphans: list[str]
 ) -> EvalkitError:
-    if entries[0].row is not None:
+    if entries[0].row is not None and not truth:
         return EvalkitError(
             f"no image in {source} has truth: looked for a column 'text', "
-            "or a column 'truth' that names files that exist"
+            "for the files in a column 'truth' or, without either, for .gt.txt beside the images"
         )
     folder, _, image = entries[0].name.rpartition("/")
     stem = untagged(image)

@@ -41,13 +41,12 @@ class Listing(NamedTuple):
 
     images: list[str]
     documents: list[str]
-    zones: list[str]
 
 
 def list_files(folder: Path, without: Collection[Path] = (), *, deep: bool = True) -> Listing:
     """Everything below `folder` but hidden files, results folders and the folders `without`."""
-    listing = Listing([], [], [])
-    lists = dict.fromkeys(IMAGE_SUFFIXES, listing.images) | {".uzn": listing.zones}
+    listing = Listing([], [])
+    lists = dict.fromkeys(IMAGE_SUFFIXES, listing.images)
     lists |= dict.fromkeys(SUFFIXES, listing.documents)
     if (folder / STORE_NAME).exists():
         raise EvalkitError(f"{folder} is a results folder: name the folder of samples")
@@ -83,7 +82,8 @@ def _walk(folder: Path, prefix: str, left_out: set[Path], deep: bool) -> Iterato
             entries = [entry for entry in scan if not entry.name.startswith((".", "__MACOSX"))]
     except OSError as error:
         raise EvalkitError(f"cannot read the folder {folder}: {error.strerror}") from None
-    if any(entry.name == STORE_NAME for entry in entries):
+    names = {entry.name for entry in entries}
+    if STORE_NAME in names or (prefix and names >= {"index.html", "summary.json"}):
         return
     for entry in entries:
         if not entry.is_dir():

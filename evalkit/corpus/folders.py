@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.corpus.files import IMAGE_SUFFIXES, list_files, suffix
+from evalkit.corpus.files import IMAGE_SUFFIXES, Listing, list_files, suffix
 from evalkit.corpus.manifests import Entry
 from evalkit.corpus.metadata import counted
 from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, untagged
@@ -38,9 +38,7 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
         kinds = ", ".join(sorted(IMAGE_SUFFIXES))
         raise EvalkitError(f"{source} holds no images: looked in it and below it for {kinds}")
     home = truth or folder
-    beside = home.resolve() == folder.resolve()
-    documents = listing.documents if beside else list_files(home).documents
-    documents, aside = choose_truth(documents, images if beside else ())
+    documents, aside = _truth_files(folder, listing, home)
     if single:
         base = source.name.partition(".")[0].lower()
         documents = [name for name in documents if name.lower().startswith(base)]
@@ -62,6 +60,23 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
     remarks = counted(aside, "file", "files", "set aside as OCR output rather than truth")
     remarks += counted([*declared.values()], "file", "files", "paired by the image named inside")
     return Paired(entries, sorted(set(spare) - set(declared.values())), remarks)
+
+
+def pair_listed(entries: list[Entry], folder: Path, truth: Path | None) -> list[Entry]:
+    """A manifest's entries, with truth found by name as it is for a folder."""
+    home, images = truth or folder, [entry.name for entry in entries]
+    documents, _ = _truth_files(folder, list_files(folder)._replace(images=images), home)
+    pairs = pair(Names(folder, images), Names(home, documents))
+    return [
+        entry._replace(text=None, truth=home / pairs[entry.name] if entry.name in pairs else None)
+        for entry in entries
+    ]
+
+
+def _truth_files(folder: Path, listing: Listing, home: Path) -> tuple[list[str], list[str]]:
+    if home.samefile(folder):
+        return choose_truth(listing.documents, beside=listing.images)
+    return choose_truth(list_files(home).documents)
 
 
 def _by_declared_name(

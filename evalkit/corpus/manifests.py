@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from os.path import commonpath
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.tabular import JSON_LINES, Row, column_numbers, read_rows
+from evalkit.formats.text import read_bytes
 from evalkit.records import UNITS, Unit
 
 MANIFEST_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
 _OPTIONAL = ("truth", "text", "sample", "source", "unit", "dpi")
+_IMAGE_COLUMN = re.compile(rb'(?<![\w./-])image *[",;|\t\r\n]', re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -58,9 +60,11 @@ def extra_columns(rows: Iterable[Row]) -> list[str]:
 
 
 def manifest_in(folder: Path) -> Path | None:
-    """The manifest that describes a folder, as `evalkit synth` writes one."""
-    paths = (folder / name for name in ("manifest.csv", "manifest.jsonl"))
-    return next((path for path in paths if path.is_file()), None)
+    """The manifest that describes a folder, as `evalkit synth` writes one; not just any table."""
+    for path in (folder / "manifest.csv", folder / "manifest.jsonl"):
+        if path.is_file() and _IMAGE_COLUMN.search(read_bytes(path)[:10_000].replace(b"\0", b"")):
+            return path
+    return None
 
 
 def _entry(row: Row, folder: Path, shared: str) -> Entry:
@@ -95,8 +99,9 @@ def _entry(row: Row, folder: Path, shared: str) -> Entry:
 def _shared_folder(rows: Iterable[Row]) -> str:
     """What all the absolute paths start with. Names go into reports, so they lose it."""
     paths = (_path(row, "image") for row in rows)
-    folders = [path.rpartition("/")[0] + "/" for path in paths if _ABSOLUTE.match(path)]
-    return commonpath(folders).rpartition("/")[0] + "/"
+    folders = [path.split("/")[:-1] for path in paths if _ABSOLUTE.match(path)]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return "".join(f"{names[0]}/" for names in shared)
 
 
 def _path(row: Row, column: str) -> str:

@@ -1,21 +1,29 @@
 """The zones of a page: from a `.uzn` file, or from the regions of its truth."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+from evalkit.corpus.pairing import untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_layout
+from evalkit.formats.images import page_sizes
+from evalkit.formats.layout import union
 from evalkit.formats.text import read_text
 from evalkit.records import Box
+
+_SUFFIXES = (".uzn", ".UZN")
 
 
 def find_zones(image: Path, truth: Path | None, encoding: str) -> tuple[Box, ...]:
     """The zones in the order of the truth's text; none if nothing gives any."""
-    places = [image, *([truth, truth.with_name(image.name)] if truth else [])]
-    for path in (place.with_suffix(suffix) for place in places for suffix in (".uzn", ".UZN")):
-        if path.is_file():
+    if truth and (regions := _regions(image, truth, encoding)):
+        return regions
+    folders = [image.parent, *([truth.parent] if truth else [])]
+    for folder, stem, suffix in product(folders, (image.stem, untagged(image.name)), _SUFFIXES):
+        if (path := folder / (stem + suffix)).is_file():
             return read_uzn(path)
-    return _regions(image, truth, encoding) if truth else ()
+    return ()
 
 
 def read_uzn(path: Path) -> tuple[Box, ...]:
@@ -35,9 +43,6 @@ def read_uzn(path: Path) -> tuple[Box, ...]:
 
 
 def _regions(image: Path, truth: Path, encoding: str) -> tuple[Box, ...]:
-    from evalkit.formats.images import page_sizes
-    from evalkit.formats.layout import union
-
     layout = read_layout(truth, encoding)
     if layout is None or layout.pages > 1:
         return ()

@@ -37,14 +37,14 @@ def parse(root: Element) -> Layout:
         lines = in_order(block.iter("TextLine"), ranks, "ID")
         regions.append(Region(joined((_line(line, full) for line in lines), BREAK), _box(block)))
     rated = (string.get("CONTENT", "") for string in root.iter("String") if string.get("WC"))
-    several = [len(content.split()) > 1 for content in rated]
+    # Some tools put a whole line in each String.
+    by_line = root.find(".//TextLine/String[2]") is None and any(" " in text for text in rated)
     return Layout(
         regions,
         page_size(pages[0].get("WIDTH"), pages[0].get("HEIGHT")) if pages else None,
         root.findtext("Description/sourceImageInformation/fileName", "").strip(),
         len(pages),
-        # Some tools put a whole line in each String.
-        by_line=sum(several) > len(several) / 10,
+        by_line,
     )
 
 
@@ -56,8 +56,9 @@ def _line(line: Element, full: float) -> list[Word]:
             pieces += [SPACE, _string(element, full)]
         elif element.tag == "HYP":
             mark = element.get("CONTENT", "-")
-            # The soft hyphen, as itself or as a code, stands here for one that was printed.
-            pieces.append(Word("-" if mark == "\xad" or mark.isdigit() else mark, _box(element)))
+            # A soft hyphen, FineReader's ¬ or a code stands here for a hyphen that was printed.
+            printed = "-" if mark in ("\xad", "¬") or mark.isdigit() else mark
+            pieces.append(Word(printed, _box(element)))
     return pieces
 
 

@@ -26,7 +26,7 @@ def parse(root: Element) -> Layout:
     regions = []
     for block in root.iter("block"):
         if lines := list(block.iter("line")):
-            pieces = joined((list(_line(line)) for line in lines), BREAK)
+            pieces = joined((_hyphenated(list(_line(line))) for line in lines), BREAK)
             regions.append(Region(pieces, _box(block) or union(map(_box, lines))))
     size = page_size(pages[0].get("width"), pages[0].get("height"))
     return Layout(regions, size, pages=len(pages))
@@ -42,6 +42,13 @@ def _line(line: Element) -> Iterator[Word]:
             confidence = element.get("charConfidence")
             known = None if confidence == _UNKNOWN_CONFIDENCE else fraction(confidence, 100)
             yield character(_own_text(element).strip() or " ", _box(element), known)
+
+
+def _hyphenated(line: list[Word]) -> list[Word]:
+    """FineReader writes a line-end hyphen as ¬ here, and as a hyphen in its plain text."""
+    if line and line[-1].text.endswith("¬"):
+        line[-1] = line[-1]._replace(text=line[-1].text[:-1] + "-")
+    return line
 
 
 def _own_text(element: Element) -> str:

@@ -25,7 +25,7 @@ def markdown_text(source: str) -> str:
     if wrapped := _WRAPPED.fullmatch(source):
         source = wrapped[2]
     lines = "".join(_shown(_PARSER.parse(source))).split("\n")
-    return "\n".join(filter(None, map(str.strip, lines)))
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def _shown(tokens: Iterable[Token]) -> Iterator[str]:

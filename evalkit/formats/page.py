@@ -73,7 +73,7 @@ class _Reader:
         if own.text:
             finer = respaced(own.text, finer) or [own._replace(confidence=None)]
         if own.confidence is not None and all(piece.confidence is None for piece in finer):
-            self.by_line = True
+            self.by_line |= bool(_letters(finer))
             return [piece._replace(confidence=own.confidence) for piece in finer]
         return finer
 
