@@ -1,0 +1,68 @@
+"""Where accuracy falls under its target as one defect grows."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evalkit.analysis.intervals import Band, Floats, estimate
+from evalkit.records import Estimate
+
+Verdict = Literal["breaks", "never breaks", "never meets"]
+_LEAST_RATE = 1e-3
+
+
+class Break(NamedTuple):
+    """What happens on one side of the clean level."""
+
+    side: Literal["above", "below"]
+    verdict: Verdict
+    level: Estimate
+    """A bound is None where the levels read do not confine it."""
+    last_good: float | None
+    first_bad: float | None
+
+
+def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break]:
+    """Where the error first passes 1 − target, going each way from the clean one of rising levels.
+
+    An engine that misses the target there starts from the nearest level at which it meets it.
+    """
+    allowed = 1 - target + 1e-12
+    meeting = np.flatnonzero(error.value <= allowed)
+    start = int(meeting[np.abs(meeting - clean).argmin()]) if len(meeting) else clean
+    walks: dict[Literal["above", "below"], slice] = {
+        "below": slice(start, None, -1),
+        "above": slice(start, None),
+    }
+    found = []
+    for side, walk in walks.items():
+        path, rates = levels[walk], Band(*(column[walk] for column in error))
+        if len(path) < 2:
+            continue
+        bad = np.flatnonzero(rates.value > allowed)
+        # The curve between two levels is unknown: the bounds allow a straight line or a cliff.
+        outward = np.sign(path[1] - path[0])
+        early = outward * np.min(outward * _crossings(path, rates.high, allowed))
+        late = outward * np.max(outward * _crossings(path, rates.low, allowed))
+        bounds = (early, late) if side == "above" else (late, early)
+        level = estimate(_crossings(path, rates.value, allowed)[0], *bounds)
+        if not len(meeting):
+            found.append(Break(side, "never meets", Estimate(None), None, float(path[0])))
+        elif not len(bad):
+            found.append(Break(side, "never breaks", level, float(path[-1]), None))
+        else:
+            found.append(Break(side, "breaks", level, *path[[bad[0] - 1, bad[0]]].tolist()))
+    return found
+
+
+def _crossings(path: Floats, rates: Floats, allowed: float) -> Floats:
+    """Where the rates first pass `allowed`, interpolated in log odds and in a straight line."""
+    over = np.flatnonzero(rates > allowed)
+    if not len(over) or over[0] == 0:
+        return np.full(2, np.nan)
+    straight = np.array([rates[over[0] - 1], allowed, rates[over[0]]])
+    least = min(_LEAST_RATE, allowed / 10, (1 - allowed) / 10)
+    shares = np.clip(straight, least, 1 - least)
+    before, at, after = np.column_stack([np.log(shares / (1 - shares)), straight])
+    crossings: Floats = np.interp((at - before) / (after - before), [0, 1], path[over[0] - 1 :][:2])
+    return crossings

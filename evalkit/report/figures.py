@@ -1,0 +1,70 @@
+"""Cells and curves for the rows of the analyses' DataFrames."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from evalkit.records import Estimate
+from evalkit.report import charts
+from evalkit.report.blocks import Cell, Tone
+from evalkit.report.cells import ABSENT, estimate_cell, known
+
+Row = dict[Hashable, Any]
+
+
+def records(table: pd.DataFrame) -> list[Row]:
+    return table.to_dict("records")
+
+
+def rate_cell(row: Row, column: str, digits: int = 2) -> Cell:
+    """A rate with the row's `low` and `high`."""
+    return estimate_cell(Estimate(row[column], row["low"], row["high"]), digits)
+
+
+def points(value: float) -> str:
+    """A difference of rates in percentage points, with its sign."""
+    if not known(value):
+        return ABSENT
+    digits = 3 if 0 < abs(value) < 1e-4 else 2
+    return f"{100 * value:+,.{digits}f}".replace("-", "−") if value else "0"
+
+
+def points_interval(low: float, high: float) -> str:
+    return f"{points(low)} to {points(high)}" if known(low) and known(high) else ""
+
+
+def points_cell(value: float, low: float, high: float, tone: Tone = "plain") -> Cell:
+    return Cell(points(value), 100 * value, points_interval(low, high), tone)
+
+
+def p_cell(p: float) -> Cell:
+    return Cell(ABSENT if not known(p) else "<0.001" if p < 0.001 else f"{p:.3f}", p)
+
+
+def draw_band(
+    axes: Axes,
+    labels: Sequence[str],
+    label: str,
+    x: ArrayLike,
+    rows: pd.DataFrame,
+    column: str,
+    **style: Any,
+) -> None:
+    """An engine's line through a column, shaded from `low` to `high`. The line sets the view."""
+    style = charts.engine_style(labels, label) | style
+    axes.plot(x, rows[column], **style)
+    view = axes.dataLim.frozen()
+    opacity = 0.15 if len(labels) <= 4 else 0.07
+    axes.fill_between(x, rows["low"], rows["high"], color=style["color"], alpha=opacity, lw=0)
+    axes.dataLim.set(view)
+
+
+def accuracy_axis(axes: Axes, accuracy: "pd.Series[float]") -> None:
+    """Show the accuracies up to 100%. Far below 0 there is nothing more to learn."""
+    lowest = min(max(accuracy.min(), -0.25), 0.99)
+    margin = 0.06 * (1 - lowest)
+    axes.set_ylim(lowest - margin, 1 + margin / 2)
+    charts.percent_ticks(axes.yaxis)

@@ -1,0 +1,67 @@
+"""Accuracy against each defect: a chart each for a few, small panels for many."""
+
+import textwrap
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evalkit.report import charts
+from evalkit.report.blocks import Chart
+from evalkit.report.cells import listing
+from evalkit.report.figures import accuracy_axis, draw_band
+from evalkit.results.run import Run
+from evalkit.results.sweeps import Sweep
+
+_PANELS = 4
+_READING = "Shading is the 95% interval, and the dotted line is the target."
+
+
+def sweep_charts(results: Run, named: list[tuple[str, Sweep]]) -> list[Chart]:
+    if len(named) <= _PANELS:
+        return [_single(results, name, sweep) for name, sweep in named]
+    return [_panels(results, named[i : i + _PANELS]) for i in range(0, len(named), _PANELS)]
+
+
+def _single(results: Run, name: str, sweep: Sweep) -> Chart:
+    figure, axes = charts.new_chart(_with_unit(sweep.parameter, sweep), "Character accuracy")
+    _draw(axes, results, sweep)
+    charts.legend(axes)
+    return Chart(f"Accuracy against {name}", figure, _READING)
+
+
+def _panels(results: Run, named: list[tuple[str, Sweep]]) -> Chart:
+    rows = (len(named) + 1) // 2
+    figure = Figure(figsize=(charts.SIZE[0], 2.1 * rows))
+    grid = figure.add_gridspec(rows, 2, wspace=0.38, hspace=0.5)
+    for place, (name, sweep) in enumerate(named):
+        axes = figure.add_subplot(grid[place])
+        axes.set_xlabel(textwrap.fill(_with_unit(name, sweep), 28), fontsize=9)
+        axes.tick_params(labelsize=8.5)
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        _draw(axes, results, sweep)
+    charts.legend(figure.axes[0])
+    parameters = list(dict.fromkeys(sweep.parameter for _, sweep in named))
+    return Chart(f"Character accuracy against {listing(parameters)}", figure, _READING)
+
+
+def _with_unit(name: str, sweep: Sweep) -> str:
+    return name.replace(
+        sweep.parameter, f"{sweep.parameter} ({sweep.unit})", 1 if sweep.unit else 0
+    )
+
+
+def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
+    levels, target = sweep.numeric_levels, results.study.target
+    places = range(len(sweep.levels)) if levels is None else levels
+    seen = [target]
+    for label, error in sweep.errors.items():
+        accuracy = pd.DataFrame(error.complement()._asdict())
+        draw_band(axes, results.labels, label, places, accuracy, "value", markersize=3.5)
+        seen += accuracy["value"].tolist()
+    if levels is None:
+        axes.set_xticks(places, list(map(str, sweep.levels)), rotation=20, ha="right", fontsize=8)
+    axes.axhline(target, color=charts.GREY, linestyle=":", linewidth=1)
+    accuracy_axis(axes, pd.Series(seen))

@@ -1,0 +1,113 @@
+"""Speed beside accuracy."""
+
+import pandas as pd
+from matplotlib.ticker import FuncFormatter, LogLocator
+
+from evalkit.report import charts
+from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
+from evalkit.report.cells import (
+    duration,
+    engine_cell,
+    known,
+    listing,
+    number_cell,
+    percent,
+    percent_cell,
+)
+from evalkit.report.figures import Row, accuracy_axis, records
+from evalkit.results.run import Run
+from evalkit.results.speed import speed, throughput
+
+
+def section(results: Run) -> Section | None:
+    figures = speed(results).sort_values("seconds", kind="stable")
+    if figures.empty:
+        return None
+    units = set(results.table["unit"])
+    unit = units.pop() if len(units) == 1 else "sample"
+    blocks: list[Block] = [_table(figures, unit)]
+    if cached := figures.loc[figures["cached"] > 0, "engine"].tolist():
+        text = (
+            f"Times of {listing(cached)} come wholly or partly from the cache. They were measured "
+            "in an earlier run, perhaps under another load; --no-cache measures them again."
+        )
+        blocks.append(Paragraph(text, "warning"))
+    drawn = figures[(figures["seconds"] > 0) & figures["accuracy"].notna()]
+    if len(drawn) > 1:
+        blocks.append(_chart(results, drawn, unit))
+    blocks.append(_throughput_table(results))
+    return Section("Speed", blocks, [Paragraph(_answer(drawn, unit))] if len(drawn) > 1 else [])
+
+
+def _answer(figures: pd.DataFrame, unit: str) -> str:
+    unbeaten = records(figures[figures["unbeaten"]])
+    cached = " (cached times)" if figures["cached"].any() else ""
+    if len(unbeaten) == 1:
+        engine, seconds = unbeaten[0]["engine"], duration(unbeaten[0]["seconds"])
+        return f"No engine is faster or more accurate than {engine}, at {seconds} a {unit}{cached}."
+    described = [
+        f"{row['engine']} ({duration(row['seconds'])} a {unit}, {percent(row['accuracy'], 1)})"
+        for row in unbeaten
+    ]
+    return f"Speed trades against accuracy{cached}: no engine beats {listing(described)} on both."
+
+
+def _table(figures: pd.DataFrame, unit: str) -> Table:
+    rows = [
+        [
+            engine_cell(row["engine"]),
+            _time_cell(row),
+            Cell(duration(row["median_seconds"]), row["median_seconds"]),
+            percent_cell(row["accuracy"]),
+            Cell("none", tone="good") if row["unbeaten"] else Cell(", ".join(row["beaten_by"])),
+            Cell(f"{row['cached']:,} of {row['samples']:,}", row["cached"]),
+        ]
+        for row in records(figures)
+    ]
+    return Table(
+        "Time",
+        ["Engine", f"Mean a {unit}", "Median", "Character accuracy", "Beaten on both by", "Cached"],
+        rows,
+        "Fastest first. Each time is the engine's own in one worker, without loading it or "
+        "preparing the image.",
+    )
+
+
+def _time_cell(row: Row) -> Cell:
+    bounds = f"{duration(row['low'])} to {duration(row['high'])}" if known(row["high"]) else ""
+    return Cell(duration(row["seconds"]), row["seconds"], bounds)
+
+
+def _chart(results: Run, figures: pd.DataFrame, unit: str) -> Chart:
+    figure, axes = charts.new_chart(f"Time a {unit}", "Character accuracy")
+    unbeaten = figures[figures["unbeaten"]]
+    axes.step(
+        unbeaten["seconds"].values,
+        unbeaten["accuracy"].values,
+        ":",
+        where="post",
+        color=charts.GREY,
+    )
+    for row in records(figures):
+        style = charts.engine_style(results.labels, row["engine"])
+        axes.plot(row["seconds"], row["accuracy"], **style | {"linestyle": "", "markersize": 8})
+    fastest, slowest = figures["seconds"].min(), figures["seconds"].max()
+    axes.set(xscale="log", xlim=(fastest / 2, slowest * 2))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if slowest < 25 * fastest else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
+    axes.minorticks_off()
+    accuracy_axis(axes, figures["accuracy"])
+    charts.legend(axes)
+    reading = "Up and to the left is better. A dotted line joins those that no other beats on both."
+    return Chart("Accuracy against time", figure, reading)
+
+
+def _throughput_table(results: Run) -> Table:
+    figures = throughput(results)
+    rows = [
+        [engine_cell(str(label)), *map(number_cell, part["throughput"])]
+        for label, part in figures.groupby("engine", sort=False)
+    ]
+    header = "Engine", *(f"P = {penalty}" for penalty in figures["penalty"].unique())
+    reading = "Characters a second, when each error cancels P characters. Higher is better."
+    return Table("ISRI's throughput", header, rows, reading, folded=True)

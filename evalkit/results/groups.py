@@ -1,0 +1,108 @@
+"""Accuracy by quality group, and how steeply it falls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.groups import (
+    amplification,
+    isri_ranks,
+    ranked_slope_estimate,
+    slope_estimate,
+)
+from evalkit.analysis.intervals import Floats, divide, ratio_band
+from evalkit.results.grouping import Grouping, group_columns, grouping, sample_counts
+from evalkit.results.matrices import by_source
+from evalkit.results.run import Run, view
+
+_GROUP_COLUMNS = ["engine", "group", "label", "samples", "characters", "accuracy", "low", "high"]
+_SLOPE_FIGURES = [
+    *("slope", "low", "high", "slope_by_others"),
+    *("amplification", "amplification_low", "amplification_high", "mean", "spread"),
+]
+
+
+def chosen_grouping(run: Run, by: str | None = None) -> Grouping | None:
+    """Groups by the column named, or else by the study's if they can be made, or else ISRI's."""
+    if by is not None:
+        return grouping(run, by)
+    named = run.study.groups
+    return (named in group_columns(run) and grouping(run, named)) or grouping(run, None)
+
+
+@view
+def quality_groups(run: Run, by: str | None = None) -> pd.DataFrame:
+    """Each engine's character accuracy in each group, G1 being the best."""
+    rows = []
+    if groups := chosen_grouping(run, by):
+        names = list(map(groups.name, range(len(groups.labels))))
+        for label, errors, sizes in _counts(run, groups):
+            tallies = np.bincount(groups.groups), sizes.sum(0).astype(int)
+            accuracy = ratio_band(errors, sizes).complement()
+            rows += [
+                (label, *row) for row in zip(names, groups.labels, *tallies, *accuracy, strict=True)
+            ]
+    return pd.DataFrame(rows, columns=_GROUP_COLUMNS)
+
+
+@view
+def slopes(run: Run, by: str | None = None) -> pd.DataFrame:
+    """Each engine's change of accuracy from one group to the next, as a fraction.
+
+    Rows are in Fujisawa's order: by the `mean` of the groups' accuracies, then by their `spread`.
+    Under ISRI's method, `slope_by_others` uses groups made from the other engines' scores alone.
+    """
+    rows = []
+    if groups := chosen_grouping(run, by):
+        for label, errors, sizes in _counts(run, groups):
+            accuracy = 1 - divide(errors.sum(0), sizes.sum(0))
+            gain = amplification(errors, sizes)
+            if groups.method == "isri":
+                slope = _isri_slopes(run, label)
+            else:
+                ordered = groups.method == "names"
+                slope = (*slope_estimate(errors, sizes, sorted_by_errors=ordered), None)
+            # Groups chosen for their errors make the ratio of those errors surer than it is.
+            bounds = (None, None) if groups.method in ("isri", "names") else gain[1:]
+            rows.append((label, *slope, gain.value, *bounds, accuracy.mean(), accuracy.std(ddof=1)))
+    table = pd.DataFrame(rows, columns=["engine", *_SLOPE_FIGURES])
+    table = table.astype(dict.fromkeys(_SLOPE_FIGURES, float))
+    return table.sort_values(["mean", "spread"], ascending=[False, True], ignore_index=True)
+
+
+def sample_groups(run: Run) -> dict[str, str]:
+    """The name of each sample's group."""
+    groups = chosen_grouping(run)
+    return {str(sample): groups.name(i) for sample, i in groups.groups.items()} if groups else {}
+
+
+def _isri_slopes(run: Run, label: str) -> tuple[float | None, ...]:
+    _, sources, sizes, errors = sample_counts(run)
+    place = run.labels.index(label)
+    own, others = errors[:, place], np.delete(errors, place, axis=1)
+    slope = ranked_slope_estimate(own, sizes, isri_ranks(errors, sizes), sources)
+    if not others.any():
+        return *slope, None
+    return *slope, ranked_slope_estimate(own, sizes, isri_ranks(others, sizes), 0 * sources).value
+
+
+def _counts(run: Run, groups: Grouping) -> Iterator[tuple[str, Floats, Floats]]:
+    rows = run.table.assign(sample=run.table["sample"].map(groups.groups))
+    for label in run.labels:
+        own = rows[rows["engine"] == label]
+        yield label, *by_source(own, "sample", range(len(groups.labels)))
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    if not (groups := chosen_grouping(run)):
+        return {}
+    return {
+        "quality_groups": {
+            "by": groups.by,
+            "method": groups.method,
+            "groups": quality_groups(run),
+            "slopes": slopes(run),
+        }
+    }

@@ -1,0 +1,89 @@
+"""Find the defects that vary in a run, and count each engine's errors at their levels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.groups import cut_groups
+from evalkit.analysis.intervals import Band, Floats, ratio_band
+from evalkit.records import Value
+from evalkit.results.matrices import as_text, by_source, numbers
+from evalkit.results.run import Run, view
+from evalkit.synthesis.parameters import parameters
+
+_MOST_LEVELS = 40
+_POOLED_LEVELS = 12
+"""More than the most levels, as when each sample has its own, are pooled into this many."""
+
+
+class Sweep(NamedTuple):
+    """One parameter that varies within one series of one dataset."""
+
+    dataset: str
+    series: str
+    parameter: str
+    unit: str
+    averaged_over: tuple[str, ...]
+    """The other parameters that vary in the same samples, as in a grid."""
+    levels: list[Value]
+    """Rising numbers; or text, if any level is a distribution."""
+    clean: int
+    """The level nearest to no effect or, where that is unknown, the one read best."""
+    samples: list[list[str]]
+    """For each level."""
+    errors: dict[str, Band]
+    """Each engine's character error rate at each level."""
+
+    @property
+    def numeric_levels(self) -> Floats | None:
+        return None if isinstance(self.levels[0], str) else np.array(self.levels, dtype=float)
+
+
+@view
+def sweeps(run: Run) -> list[Sweep]:
+    found = []
+    for _, rows in run.table.groupby(["dataset", "series"], sort=False) if run.parameters else ():
+        varying = [name for name in run.parameters if rows[name].nunique(dropna=False) > 1]
+        found += [sweep for name in varying if (sweep := _sweep(run, rows, name, varying))]
+    return found
+
+
+def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep | None:
+    declared = parameters().get(name)
+    # A manifest leaves a parameter blank both in clean rows and in those of other defects.
+    clean_rows = rows[varying].isna().all(axis=1)
+    if declared and not (rows[name] == declared.neutral).any():
+        rows = rows.assign(**{name: rows[name].mask(clean_rows, declared.neutral)})
+    rows = rows[rows[name].notna()]
+    rows = rows.assign(**{name: (values := _levels(rows[name]))})
+    sizes = rows.groupby(name, sort=values.dtype == float)[["character_errors", "characters"]].sum()
+    sizes = sizes[sizes["characters"] > 0]
+    levels = sizes.index.tolist()
+    if len(levels) < 2:
+        return None
+    distance = (sizes["character_errors"] / sizes["characters"]).to_numpy()
+    if declared and values.dtype == float:
+        distance = np.abs(np.array(levels) - declared.neutral)
+    by_engine = dict(list(rows.groupby("engine")))
+    samples = by_engine[run.labels[0]].groupby(name)["sample"].agg(list)
+    return Sweep(
+        *rows[["dataset", "series"]].iloc[0],
+        name,
+        declared.unit if declared else "",
+        tuple(other for other in varying if other != name and rows[other].nunique() > 1),
+        levels,
+        int(distance.argmin()),
+        [samples.loc[level] for level in levels],
+        {label: ratio_band(*by_source(by_engine[label], name, levels)) for label in run.labels},
+    )
+
+
+def _levels(given: "pd.Series[Any]") -> "pd.Series[Any]":
+    values = numbers(given)
+    if values is None:
+        return given.map(as_text)
+    if values.nunique() <= _MOST_LEVELS:
+        return values
+    pools = cut_groups(values.to_numpy(), np.ones(len(values)), _POOLED_LEVELS)
+    return values.groupby(pools).transform("median")
