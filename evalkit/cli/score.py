@@ -72,13 +72,11 @@ def command(
             raise EvalkitError("give either --json or --format isri")
         settings["rules"] = settings["rules"] or "isri"
     given = {key: value for key, value in settings.items() if value}
-    # A table that is asked for by name is of all the samples, however many.
-    whole = bool(tables)
     run: Run
     if "out" in given:
-        run = score_files(truth, *outputs, whole=whole, **given)
+        run = score_files(truth, *outputs, **given)
     else:
-        run = Run(store_outputs(truth, outputs, **given), whole=whole)
+        run = Run(store_outputs(truth, outputs, **given))
     if layout == "isri":
         _print_isri(run, tables or ["characters", "words"])
     elif as_json:
@@ -102,7 +100,9 @@ def _print_json(run: Run, tables: list[str], groups: dict[str, str]) -> None:
         warn(remark)
     result = headline(run)
     for engine in result["engines"] if tables else ():
-        engine["tables"] = {name: error_rows(run, name, engine["name"], groups) for name in tables}
+        engine["tables"] = {
+            name: error_rows(run, name, engine["name"], groups, whole=True) for name in tables
+        }
     print_json(result)
 
 
@@ -110,7 +110,11 @@ def _print_summary(run: Run, tables: list[str], groups: dict[str, str]) -> None:
     from evalkit.cli.leaderboard import print_results
     from evalkit.results.errors import error_rows
 
-    found = {(e, name): error_rows(run, name, e, groups) for e in run.labels for name in tables}
+    found = {
+        (e, name): error_rows(run, name, e, groups, whole=True)
+        for e in run.labels
+        for name in tables
+    }
     print_results(run)
     for (engine, name), rows in found.items():
         say(f"\n{engine}: {name}{'' if rows else ': none'}")

@@ -19,11 +19,11 @@ def write_report(folder: str | Path, *, whole: bool = False) -> Results:
     return results
 
 
-def finish(store: Store, *, whole: bool = False) -> Results:
+def finish(store: Store) -> Results:
     """Score what was just written to the store, report on it, and close it for writing."""
     from evalkit.results.machine import describe_machine
 
-    results = Results(store, whole=whole)
+    results = Results(store)
     if store.folder:
         with store:
             store.set_note("machine", describe_machine())

@@ -16,16 +16,14 @@ if TYPE_CHECKING:
     from evalkit.results.results import Results
 
 
-def score_files(
-    truth: str | Path, *outputs: str | Path, whole: bool = False, **settings: Any
-) -> Results:
+def score_files(truth: str | Path, *outputs: str | Path, **settings: Any) -> Results:
     """Score files or folders against the truth, each as one engine.
 
     `settings` are the flags of `evalkit score`: `out` for a report, `rules`, `fold`, `encoding`…
     """
     from evalkit.jobs.report import finish
 
-    return finish(store_outputs(truth, outputs, **settings), whole=whole)
+    return finish(store_outputs(truth, outputs, **settings))
 
 
 def store_outputs(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evalkit.engines.identity import discreet
 from evalkit.records import READ
 from evalkit.report.cells import listing, percent, plural
-from evalkit.results.errors import cause_counts
+from evalkit.results.errors import error_rows
 from evalkit.results.run import Run
 from evalkit.results.totals import totals
 
@@ -53,11 +53,10 @@ def _failures(run: Run) -> Iterator[str]:
 
 def _conventions(run: Run) -> Iterator[str]:
     for label in run.labels if run.compared else ():
-        errors, causes = cause_counts(run, label)
         large = {
-            cause: count / errors
-            for cause, count in sorted(causes.items(), key=lambda item: -item[1])
-            if count >= max(_FEW_ERRORS, LARGE_SHARE * errors)
+            row["cause"]: row["share"]
+            for row in sorted(error_rows(run, "causes", label), key=lambda row: -row["errors"])
+            if row["errors"] >= _FEW_ERRORS and row["share"] >= LARGE_SHARE
         }
         if not large:
             continue

@@ -8,14 +8,41 @@ from evalkit.report.blocks import Chart, Explorer, Paragraph, Section
 from evalkit.report.cells import plural
 from evalkit.report.explorer import explorer_data
 from evalkit.report.page import write_page
-from evalkit.report.sections import competency, errors, leaderboard, methods, prediction
+from evalkit.report.sections import (
+    breakdown,
+    changes,
+    comparison,
+    competency,
+    degradation,
+    errors,
+    groups,
+    leaderboard,
+    methods,
+    prediction,
+    reject,
+    speed,
+    voting,
+)
 from evalkit.results.results import Results
 
-_EVIDENCE = (leaderboard, competency, errors, prediction)
+_EVIDENCE = (
+    changes,
+    leaderboard,
+    comparison,
+    degradation,
+    competency,
+    groups,
+    reject,
+    errors,
+    breakdown,
+    speed,
+    voting,
+    prediction,
+)
 
 _HOW_TO_EXPLORE = (
-    "The worst come first. In each engine's text, blue and underlined is truth that it missed, and "
-    "orange is what it wrote instead. Boxes on the image are words that it read wrongly."
+    "The worst come first. In each engine's text, grey and underlined is truth that it missed, and "
+    "yellow is what it wrote instead. Boxes on the image are words that it read wrongly."
 )
 
 

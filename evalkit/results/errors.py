@@ -18,37 +18,39 @@ ERROR_TABLES = (*TABLES, "causes", "order_free")
 
 
 @view
-def tables(run: Run, engine: str) -> Tables:
-    return sum_tables(scored.score for scored in run.scored(engine))
+def _tables(run: Run, engine: str, whole: bool) -> Tables:
+    if whole and not run.detail_remark:
+        return _tables(run, engine, False)
+    return sum_tables(s.score for s in (run.each_scored(engine) if whole else run.scored(engine)))
 
 
 @view
-def cause_counts(run: Run, engine: str) -> tuple[int, dict[str, int]]:
-    """The character errors, and how many vanish with each fold and when order is ignored."""
-    scores = tables(run, engine).scores
-    return sum(score.character_errors for score in scores), error_causes(scores)
-
-
 def error_rows(
-    run: Run, table: str, engine: str, groups: Mapping[str, str] | None = None
+    run: Run,
+    table: str,
+    engine: str,
+    groups: Mapping[str, str] | None = None,
+    *,
+    whole: bool = False,
 ) -> list[dict[str, Any]]:
+    """One engine's table, of the samples that `Run.scored` gives or else of the whole run."""
     if table not in ERROR_TABLES:
         raise unknown("table", table, ERROR_TABLES)
     if table == "groups" and not groups:
         raise EvalkitError("the table 'groups' needs groups: --characters NAME=CHARACTERS")
+    tables = _tables(run, engine, whole)
     if table == "causes":
-        total, causes = cause_counts(run, engine)
+        total = sum(score.character_errors for score in tables.scores)
         return [
             {"cause": cause, "errors": count, "share": count / total if total else None}
-            for cause, count in causes.items()
+            for cause, count in error_causes(tables.scores).items()
         ]
     if table == "order_free":
-        scores = tables(run, engine).scores
-        characters = sum(score.characters for score in scores)
-        wrong = sum(score.order_free_errors for score in scores)
+        characters = sum(score.characters for score in tables.scores)
+        wrong = sum(score.order_free_errors for score in tables.scores)
         accuracy = 1 - wrong / characters if characters else None
         return [{"characters": characters, "errors": wrong, "accuracy": accuracy}]
-    return tables(run, engine).rows(table, groups)
+    return tables.rows(table, groups)
 
 
 def errors(
@@ -60,7 +62,7 @@ def errors(
     return pd.DataFrame(
         {"engine": label, **row}
         for label in run.labels
-        for row in error_rows(run, table, label, groups)
+        for row in error_rows(run, table, label, groups, whole=True)
     )
 
 
@@ -75,7 +77,7 @@ def isri_report(run: Run, engine: str, report: str = "characters") -> str:
     }
     if report not in layouts:
         raise unknown("ISRI report", report, layouts)
-    return layouts[report](sum_tables(scored.score for scored in run.each_scored(engine)))
+    return layouts[report](_tables(run, engine, True))
 
 
 def confused_samples(run: Run, engine: str) -> dict[tuple[str, str], dict[str, None]]:
@@ -89,4 +91,6 @@ def confused_samples(run: Run, engine: str) -> dict[tuple[str, str], dict[str, N
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    return {"causes": errors(run, "causes")} if run.compared else {}
+    labels = run.labels if run.compared else []
+    causes = [{"engine": e, **row} for e in labels for row in error_rows(run, "causes", e)]
+    return {"causes": causes} if causes else {}

@@ -1,14 +1,52 @@
 """The results of a run as Python users meet them: every view is a method."""
 
-from evalkit.results import comparison, competency, errors, export, prediction, totals
+from evalkit.results import (
+    breakdown,
+    changes,
+    comparison,
+    competency,
+    degradation,
+    errors,
+    export,
+    groups,
+    prediction,
+    reject,
+    speed,
+    totals,
+    voting,
+)
 from evalkit.results.run import Run
 
 
 class Results(Run):
+    """Within each topic, the view that shares its module's name comes last: it hides the module."""
+
     summary = totals.summary
+    breakdown = breakdown.breakdown
     export = export.export
-    errors, isri_report = errors.errors, errors.isri_report
+    isri_report = errors.isri_report
+    errors = errors.errors
+
     compare = comparison.compare
+    changed_samples = changes.changed_samples
+    changes = changes.changes
+    throughput = speed.throughput
+    speed = speed.speed
+    error_overlap = voting.error_overlap
+    voting = voting.voting
+
+    reject_curve = reject.reject_curve
+    reject_summary = reject.reject_summary
+    accept_rates = reject.accept_rates
+    reliability = reject.reliability
+
+    quality_groups = groups.quality_groups
+    sample_groups = groups.sample_groups
+    slopes = groups.slopes
+    breaking_points = degradation.breaking_points
+    robustness = degradation.robustness
+    degradation = degradation.degradation
+
     map_surface = competency.map_surface
     map_boundary = competency.map_boundary
     map_reads = competency.map_reads
@@ -18,10 +56,8 @@ class Results(Run):
     map_wins = competency.map_wins
     margins = competency.margins
     competency = competency.competency
-    prediction = prediction.prediction
 
-    def sample_groups(self) -> dict[str, str]:
-        return {}
+    prediction = prediction.prediction
 
     def __repr__(self) -> str:
         return f"<Results of {', '.join(self.labels)} on {len(self.samples):,} samples>"

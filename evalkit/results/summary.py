@@ -2,11 +2,35 @@
 
 from typing import Any
 
-from evalkit.results import comparison, competency, errors, prediction
+from evalkit.results import (
+    breakdown,
+    changes,
+    comparison,
+    competency,
+    degradation,
+    errors,
+    groups,
+    prediction,
+    reject,
+    speed,
+    voting,
+)
 from evalkit.results.headline import headline
 from evalkit.results.run import Run
 
-_ANALYSES = (comparison, errors, competency, prediction)
+_ANALYSES = (
+    changes,
+    comparison,
+    errors,
+    degradation,
+    competency,
+    groups,
+    reject,
+    breakdown,
+    speed,
+    voting,
+    prediction,
+)
 
 
 def summarise(run: Run) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from evalkit.report.cells import (
     percent,
     plural,
 )
+from evalkit.results.errors import error_rows
 from evalkit.results.results import Results
 from evalkit.results.totals import ranking, totals
 
@@ -101,7 +102,7 @@ def _other_rates(results: Results, order: Sequence[str]) -> Table:
 
 def _chart(results: Results, order: Sequence[str]) -> Chart:
     figure, axes = charts.new_chart(
-        "Character error rate", "", (4.2, min(3.3, 1 + 0.45 * len(order)))
+        "Character error rate", "", (4.4, min(3.3, 1 + 0.45 * len(order)))
     )
     for place, label in enumerate(order):
         value, low, high = (bound or 0 for bound in totals(results)[label].rates["cer"])
@@ -127,10 +128,11 @@ def _chart(results: Results, order: Sequence[str]) -> Chart:
 
 def _distribution(results: Results) -> Chart:
     figure, axes = charts.new_chart("Accuracy of the sample, at least", "Share of all characters")
-    for label, rows in results.errors("distribution").groupby("engine", sort=False):
-        style = charts.engine_style(results.labels, str(label))
-        axes.plot(rows["accuracy"], rows["share"], markevery=10, clip_on=False, **style)
-    axes.set(xlim=(0.5, 1), ylim=(0, 1))
+    for label in results.labels:
+        rows = error_rows(results, "distribution", label)
+        points = ([row[key] for row in rows] for key in ("accuracy", "share"))
+        axes.plot(*points, markevery=10, **charts.engine_style(results.labels, label))
+    axes.set(xlim=(0.5, 1.01), ylim=(0, 1.02))
     charts.percent_ticks(axes.xaxis)
     charts.percent_ticks(axes.yaxis)
     charts.legend(axes)
