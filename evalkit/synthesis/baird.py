@@ -108,7 +108,8 @@ class _Scanner:
         if self.jitter:
             size = x.shape[0] * 2, x.shape[1]
             chance = rng.bit_generator.random_raw(math.ceil(x.size / 4)).view(np.uint8)
-            across, down = np.split(cv2.LUT(chance[: 2 * x.size].reshape(size), NORMAL_BY_BYTE), 2)
+            deviates: Array = cv2.LUT(chance[: 2 * x.size].reshape(size), NORMAL_BY_BYTE)
+            across, down = np.split(deviates, 2)
             if "jitt" in own:
                 across, down = (each * own["jitt"] / self.jitter for each in (across, down))
             steps = inverse * optics.fineness * self.jitter

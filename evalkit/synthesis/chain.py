@@ -29,8 +29,8 @@ def page_steps(levels: Levels, verso: Pixels | None = None) -> dict[str, Step]:
         "fax": office.fax,
         "contrast": camera.fade,
         "curl": curl.curl,
-        "light": camera.shade,
         "perspective": camera.tilt,
+        "light": camera.shade,
         "motion": camera.shake,
     }
     return {name: step for name, step in steps.items() if levels.acts(name)}

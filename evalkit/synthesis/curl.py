@@ -15,8 +15,8 @@ _BLUR_STEP = 0.5  # pixels between the blurs that are computed; columns between 
 def curl(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -> Array:
     """The spine is at the image's edge, and the lens over the middle of the flat page."""
     check_side(pixels, "curl")
-    page = cv2.flip(pixels, 1) if levels["curl_side"] else pixels.copy()
-    height, width = page.shape
+    page = cv2.flip(pixels, 1) if levels["curl_side"] else pixels
+    (height, width), paper = page.shape, paper_grey(pixels)
     per_mm = dpi / MM_AN_INCH
     top, length = levels["curl"] * per_mm, levels["curl_width"] * per_mm
     lens, lamp = levels["curl_lens"] * per_mm, levels["curl_lamp"] * per_mm
@@ -30,9 +30,11 @@ def curl(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -
     # A lens over the lifted part itself would see the page fold over.
     axis = max(width / 2, length)
     seen = axis + (across - axis) * lens / (lens + lift)
-    columns = min(width, math.ceil(length))
-    centres = np.arange(columns) + 0.5
     seen = np.maximum.accumulate(seen)
+    # An image narrower than the arc grows, since its far end is drawn inward too.
+    columns = math.ceil(seen[min(width, math.ceil(length))])
+    page = np.pad(page, ((0, 0), (0, max(0, columns - width))), constant_values=paper)
+    centres = np.arange(columns) + 0.5
     z = np.interp(centres, seen, lift)
     x = np.interp(centres, seen, along, left=-2) - 0.5
 
@@ -43,7 +45,7 @@ def curl(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -
         np.tile(x.astype(np.float32), (height, 1)),
         y,
         cv2.INTER_LINEAR,
-        borderValue=[paper_grey(pixels)],
+        borderValue=[paper],
     )
     lit = _defocus(part, z * levels["curl_blur"]) * ((lamp / (lamp + z)) ** 2).astype(np.float32)
     page[:, :columns] = cv2.convertScaleAbs(lit)

@@ -41,8 +41,8 @@ def place(pixels: Pixels, zoom: float, levels: Levels) -> Placement:
     shifted = np.abs(offset).max() >= 1
     paper = paper_grey(pixels) if shifted or levels["skew"] else None
     if shifted and paper is not None:
-        ink = cv2.inRange(pixels, np.array(paper - _FAINTEST_INK), np.array(paper + _FAINTEST_INK))
-        x, y, width, height = cv2.boundingRect(~ink)
+        bare = cv2.inRange(pixels, np.array(paper - _FAINTEST_INK), np.array(paper + _FAINTEST_INK))
+        x, y, width, height = cv2.boundingRect(cv2.bitwise_not(bare))
         if width:
             corners = forward @ [[x, x + width] * 2, [y, y, y + height, y + height]]
             before = np.maximum(0, np.ceil(-corners.min(axis=1) - shift - 1e-6))

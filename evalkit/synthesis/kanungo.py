@@ -58,7 +58,7 @@ def step(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -
 
 def _distances(paper: Array, reach: int) -> Array:
     """The city-block distance to the other colour, 1 at the boundary, as far as `reach` + 1."""
-    near = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, _CROSS)
+    near: Array = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, _CROSS)
     distances = np.full(paper.shape, min(_FARTHEST, reach + 1), np.uint8)
     for _ in range(min(_FARTHEST - 1, reach)):
         distances += near  # Adding 255 takes one away.

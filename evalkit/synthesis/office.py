@@ -7,7 +7,15 @@ from evalkit.errors import EvalkitError
 from evalkit.records import Pixels
 from evalkit.synthesis.baird import scan
 from evalkit.synthesis.parameters import Levels
-from evalkit.synthesis.sheet import MM_AN_INCH, Array, Sheet, gaussian_noise, smooth_noise, soften
+from evalkit.synthesis.sheet import (
+    MM_AN_INCH,
+    Array,
+    Sheet,
+    gaussian_noise,
+    paper_grey,
+    smooth_noise,
+    soften,
+)
 
 # A copier: optical blur and the grain of its toner in mm, and the rest in shares of black.
 _COPIER_BLUR, _TONER_GRAIN, _TONER_NOISE = 0.075, 0.17, 0.075
@@ -17,6 +25,7 @@ _SPECKS, _SPECK_RADIUS = 0.002, 0.1  # for each mm² and generation; mm
 
 _FAX_ACROSS, _FAX_DOWN = 204, {1: 196, 2: 98}
 _FAX_SENSOR = {"blur": 0.5, "sens": 0.04, "thrs": 0.42}
+_DARKEST_PAPER = 100
 _LONGEST_JPEG = 65_500
 
 
@@ -27,7 +36,7 @@ def photocopy(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generat
     """
     per_mm = dpi / MM_AN_INCH
     height, width = pixels.shape
-    copy: Array = pixels
+    copy = _exposed(pixels)
     for _ in range(int(levels["copies"])):
         grains = [max(2, round(side / max(1, _TONER_GRAIN * per_mm))) for side in pixels.shape]
         threshold = gaussian_noise(tuple(grains), 255 * 1.5 * _TONER_NOISE, rng)
@@ -54,8 +63,15 @@ def fax(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) ->
         xscl=max(1, round(width * xscl)) / width,
         yscl=max(1, round(height * yscl)) / height,
     )
-    sent = scan(Sheet(pixels, dpi, outlines=True), sensor, int(rng.integers(2**52))).pixels
+    sent = scan(
+        Sheet(_exposed(pixels), dpi, outlines=True), sensor, int(rng.integers(2**52))
+    ).pixels
     return cv2.resize(sent, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _exposed(pixels: Pixels) -> Array:
+    """Office machines set their exposure so that the paper comes out white."""
+    return cv2.convertScaleAbs(pixels, alpha=255 / max(_DARKEST_PAPER, paper_grey(pixels)))
 
 
 def compress(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -> Array:

@@ -22,12 +22,13 @@ _PROBES = np.array([np.arange(256), np.arange(256) * 97 % 256]) + 0.5
 _PROBE_JITTER = NORMAL_BY_BYTE[[np.arange(256) * 59 % 256, np.arange(256) * 151 % 256]]
 
 
-# The least blur at which whole pixels, and then halves, put edges within 0.04 of a pixel.
-_FINE_ENOUGH = {"outlines": (1.5, 0.45), "bilevel": (1.5, 0.6), "grey": (2.5, 0.6)}
+# The least blur at which whole pixels, and then halves, put edges within 0.05 of a pixel.
+_FINE_ENOUGH = {"outlines": (1.5, 0.45), "bilevel": (1.5, 0.5), "grey": (2.5, 0.6)}
 
 
-def fineness_for(sigma: float, kind: str) -> int:
-    """Into how many parts to divide a pixel either way, for a blur of `sigma` pixels."""
+def fineness_for(blur: float, zoom: float, kind: str) -> int:
+    """Into how many parts, either way, to divide a pixel that is `zoom` output pixels wide."""
+    sigma = blur / zoom / max(1, zoom)  # Enlarging also enlarges the error.
     whole, halves = _FINE_ENOUGH[kind]
     return 1 if sigma >= whole else 2 if sigma >= halves else 4
 
@@ -42,8 +43,10 @@ class Optics:
         self._bilevel, self.fineness = False, 1
         if blurs and not sheet.outlines:
             self._bilevel = not cv2.countNonZero(cv2.inRange(sheet.pixels, *np.array([[1], [254]])))
-            narrowest = math.sqrt(spread.diagonal().min())
-            self.fineness = fineness_for(narrowest, "bilevel" if self._bilevel else "grey")
+            zoom = blur / math.sqrt(spread.diagonal().min())
+            self.fineness = fineness_for(
+                blur, round(zoom, 9), "bilevel" if self._bilevel else "grey"
+            )
 
         # Pixels and the interpolation between them blur too, so the filter supplies the rest. An
         # image's pixels are squares of ink; those drawn from outlines are already means of an area.

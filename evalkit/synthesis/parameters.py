@@ -47,11 +47,11 @@ _DECLARED: dict[str, list[tuple[str, str, float, float, float, str]]] = {
         ("curl_blur", "mm/mm", 0, 0.1, 0.015, "σ of the defocus for each mm of lift"),
         ("curl_side", "side", 0, 1, 0, "the spine is on the left (0) or the right (1)"),
     ],
-    "light": [("light", "share", 0, 1, 0, "light lost at the darkest corner")],
     "perspective": [
         ("perspective", "degrees", -70, 70, 0, "tilt of the page away from the camera"),
         ("perspective_axis", "degrees", -180, 180, 0, "axis of the tilt: at 0 the top recedes"),
     ],
+    "light": [("light", "share", 0, 1, 0, "light lost at the darkest corner")],
     "motion": [
         ("motion", "mm", 0, 5, 0, "distance that the page moves during the exposure"),
         ("motion_angle", "degrees", -180, 180, 0, "its direction: 0 is along the lines"),

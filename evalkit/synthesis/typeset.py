@@ -96,7 +96,7 @@ def _take_common_part(symbols: dict[str, list[float]], levels: Levels) -> None:
 
 def _fineness(levels: Levels, area: float) -> int:
     if levels["blur"] >= SHARPEST:
-        fineness = fineness_for(levels["blur"] / max(levels["xscl"], levels["yscl"]), "outlines")
+        fineness = fineness_for(levels["blur"], max(levels["xscl"], levels["yscl"]), "outlines")
     else:
         moves = any(levels[name] != BUILT_IN[name].neutral for name in _MOVES)
         fineness = 2 if moves else 1
