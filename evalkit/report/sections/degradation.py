@@ -40,7 +40,7 @@ def _names(found: list[Sweep]) -> list[str]:
 
 
 def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
-    key = sweep.dataset, sweep.series, sweep.parameter
+    key = [sweep.dataset, sweep.series, sweep.parameter]
     return records(table[(table[["dataset", "series", "parameter"]] == key).all(axis=1)])
 
 
