@@ -1,5 +1,6 @@
 """Real samples as they are found: a folder, one image or a manifest."""
 
+import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -73,11 +74,12 @@ def find_samples(
                 "or PAGE or ALTO truth whose regions have coordinates"
             )
         remarks += counted(whole, "image", "images", "without zones, read whole")
+    here = str(Path.cwd())
     samples = [
         Sample(
             entry.id or entry.name,
             text,
-            ImageFile(str(entry.image.absolute()), dpi or entry.dpi, found),
+            ImageFile(os.path.join(here, entry.image), dpi or entry.dpi, found),  # noqa: PTH118
             entry.source or entry.name,
             each_unit,
         )
@@ -114,7 +116,7 @@ def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
             "its paths should be relative to its own folder"
         )
     names = [entry.name for entry in absent]
-    remarks = counted(names, "image", "images", "in the manifest but not on disk, failing")
+    remarks = counted(names, "image", "images", "in the manifest but not on disk")
     if truth or not any(e.row and e.row.keys() & {"truth", "text"} for e in entries):
         entries = pair_listed(entries, manifest.parent, truth)
     entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]

@@ -1,6 +1,7 @@
 """What samples can be grouped by: their folder, parts of their names and a manifest's columns."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,6 +41,11 @@ def describe(
         sources = [found.get("source", s) for found, s in zip(matches, sources, strict=True)]
     fields |= {column: _values(rows, column) for column in columns}
     fields = {name: values for name, values in fields.items() if set(values) != {None}}
+    for column in columns:
+        texts = sorted({value for value in fields.get(column, ()) if isinstance(value, str)})
+        spellings = Counter(map(str.casefold, texts))
+        alike = [text for text in texts if spellings[text.casefold()] > 1]
+        remarks += counted(alike, "value", "values", f"of '{column}' differ only in letter case")
     if not fields and not name_fields:
         return list(samples), remarks
     described = [

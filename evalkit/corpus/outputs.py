@@ -57,8 +57,8 @@ def pair_outputs(
             paths = {truth.name: output}
         missing = []
         for sample, name in zip(samples, names.parts, strict=True):
-            if path := paths.get(name):
-                outcomes.append(Outcome(sample.id, label, "ok", read_document(path, encoding)))
+            if file := paths.get(name):
+                outcomes.append(Outcome(sample.id, label, "ok", read_document(file, encoding)))
             else:
                 outcomes.append(Outcome(sample.id, label, "missing", message="no output file"))
                 missing.append(sample.id)

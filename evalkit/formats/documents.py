@@ -3,7 +3,7 @@
 import codecs
 import re
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.layout import Layout, Size
@@ -93,7 +93,7 @@ def read_layout(path: str | Path, encoding: str = "utf-8") -> Layout | None:
 
 
 def _kind(data: bytes, name: str) -> str:
-    promised = SUFFIXES.get(PurePath(name).suffix.lower(), "text")
+    promised = SUFFIXES.get(name[name.rfind(".") :].lower(), "text")
     start = data[:4096].removeprefix(codecs.BOM_UTF8)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         start = start.decode("utf-16", "ignore").encode()

@@ -37,7 +37,7 @@ def parse(source: str) -> Layout:
         raise ValueError("it has no ocr_page or ocr_line")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(source.encode(), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.level_name == "FATAL" for error in parser.error_log):
         raise ValueError("it is nested too deeply, or has too long a text")
     pages = [element for element in root.iter("div", "body") if "ocr_page" in _classes(element)]
     reader = _Reader(source)

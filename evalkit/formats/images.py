@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels, Raster
@@ -80,7 +80,7 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         limit = f"{MAX_PIXELS // 10**6} million pixels"
         raise EvalkitError(f"{path} has more than {limit}: scale it down or split it") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         advice = "save it as PNG, JPEG or TIFF"
         raise EvalkitError(f"{path} is damaged or is not an image: {advice}") from None
     except Exception as error:  # Decoders raise almost anything on a damaged file.

@@ -18,6 +18,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_ABSENT = re.compile(r"|-|nan|n/?a|null|#[a-z/0]+[!?]?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d{0,14})(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]\d\d?)?")
 
@@ -75,10 +76,9 @@ def read_pairs(
     text = read_text(path, encoding)
     dialect = _find_dialect(text, header)
     records = list(_records(path, text, dialect._replace(header_line=1)))
-    for index, (_, cells) in enumerate(records[:_TITLE_ROWS]):
-        if set(header) <= set(map(_fold, cells)):
-            rows = read_rows(path, required=header, encoding=encoding) if records[index:] else []
-            return [(row[header[0]], row[header[1]]) for row in rows]
+    if any(set(header) <= set(map(_fold, cells)) for _, cells in records[:_TITLE_ROWS]):
+        rows = read_rows(path, required=header, encoding=encoding)
+        return [(row[header[0]], row[header[1]]) for row in rows]
     for line, cells in records:
         if len(cells) < 2 or any(cell.strip() for cell in cells[2:]):
             raise EvalkitError(f"{path}, line {line}: expected two cells, {' and '.join(header)}")
@@ -86,18 +86,18 @@ def read_pairs(
 
 
 def column_numbers(rows: Sequence[Row], column: str) -> list[float | None] | None:
-    """A column as numbers, with None for empty cells; or None if any cell is not plainly one.
+    """A column as numbers, with None for empty cells and `n/a`; or None if it holds text.
 
     `007` is an identifier. `1,500` is a number only where commas are known to be decimal.
     """
     cells = [row.get(column, "") for row in rows]
-    distinct = set(cells) - {""}
-    if not all(_NUMBER.fullmatch(cell) for cell in distinct):
+    distinct = {cell for cell in set(cells) if not _ABSENT.fullmatch(cell)}
+    if not distinct or not all(_NUMBER.fullmatch(cell) for cell in distinct):
         return None
     commas = [cell for cell in distinct if "," in cell]
     if commas and rows[0].delimiter != ";" and all(map(_GROUPED.fullmatch, commas)):
         return None
-    return [float(cell.replace(",", ".")) if cell else None for cell in cells]
+    return [float(cell.replace(",", ".")) if cell in distinct else None for cell in cells]
 
 
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

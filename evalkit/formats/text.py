@@ -1,6 +1,7 @@
 """Plain text, and the small text files that configure a study."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ MAX_BYTES = 500_000_000
 
 def read_bytes(path: str | Path) -> bytes:
     try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise EvalkitError(f"{path} is larger than {MAX_BYTES // 10**6} MB: split it")
-        return Path(path).read_bytes()
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path costs more than this)
+            if os.fstat(stream.fileno()).st_size > MAX_BYTES:
+                raise EvalkitError(f"{path} is larger than {MAX_BYTES // 10**6} MB: split it")
+            return stream.readall()
     except OSError as error:
         raise EvalkitError(f"cannot read {path}: {error.strerror}") from None
 
@@ -60,6 +62,8 @@ def _toml_hint(text: str, error: ValueError) -> str:
     line = text.split("\n")[int(place[1]) - 1] if place else ""
     if "\\" in line:
         return ". Write paths with / or in single quotes"
+    if "\xa0" in line:
+        return ". Replace its no-break spaces with ordinary ones"
     if re.search("[“”‘’]", line):
         return '. Use straight quotes (")'
     return f": {line.strip()[:80]}" if line.strip() else ""
@@ -78,6 +82,8 @@ def read_equivalences(path: str | Path, encoding: str = "utf-8") -> dict[str, st
         pairs = list(read_toml(path).items())
     else:
         pairs = read_pairs(path, ("from", "to"), encoding)
+    if not pairs:
+        raise EvalkitError(f"{path} lists no equivalences: give each a row of 'from' and 'to'")
     table: dict[str, str] = {}
     for written, replacement in pairs:
         if not written or not isinstance(replacement, str):

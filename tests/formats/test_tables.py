@@ -39,6 +39,7 @@ def test_as_spreadsheets_save_it(saved, source):
     ("cells", "numbers"),
     [
         (["1", "", "-2.5", "1e-05"], [1, None, -2.5, 1e-5]),
+        (["1", "n/a", "#DIV/0!", "NaN"], [1, None, None, None]),
         (["1,500", "2,25"], [1.5, 2.25]),
         *((cells, None) for cells in (["007", "8"], ["1,500"], ["12e3"], ["nan"], ["1_0"])),
         (["12345678901234567890"], None),
