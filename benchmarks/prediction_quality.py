@@ -64,7 +64,7 @@ def _side(rng: np.random.Generator) -> tuple[str, Pixels]:
 def _generated_leaves(folder: Path) -> Iterator[Row]:
     """Writes the leaves too, both sides with their truth."""
     folder.mkdir()
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     misses = []
     for number, strength in enumerate(np.linspace(0.05, 0.8, LEAVES)):
         (front_text, front), (back_text, back) = _side(rng), _side(rng)

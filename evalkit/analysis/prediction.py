@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evalkit.analysis.prediction_additive import additive
 from evalkit.analysis.prediction_features import negligible
 from evalkit.analysis.prediction_models import (
     Array,
     Regression,
-    additive,
     rescaled,
     restored,
-    stepwise,
 )
+from evalkit.analysis.prediction_stepwise import stepwise
 from evalkit.records import Estimate
 
 Kind = Literal["image", "full"]
@@ -51,7 +51,7 @@ class Model:
     margin_power: float
 
     def predict(self, pages: Features) -> Predicted:
-        names = list(self.regression.weights)
+        names = self.regression.features
         errors = self.regression.errors(matrix(pages, names), names)
         return self.with_margins(errors, self.margin, _known(self.kind, pages))
 

@@ -34,7 +34,8 @@ def plausible_weight(symptom: str) -> tuple[float, float]:
     """
     if symptom in _SYMPTOMS or symptom == "unread ink":
         return 1.0, 1.0
-    return (0.0, 1.0) if "doubt" in symptom or symptom == "shortness" else (0.0, 0.1)
+    direct = "doubt" in symptom or symptom.startswith(("shortness", "bleed-through"))
+    return 0.0, 1.0 if direct else 0.1
 
 
 def image_features(measures: Mapping[str, float]) -> dict[str, float]:
@@ -73,4 +74,11 @@ def symptoms(read: Recognition, measures: Mapping[str, float]) -> dict[str, floa
         # The count of marks is only good to about a fifth.
         found["unread ink"] = max(1 - length / (0.8 * measures["text_amount"]), 0)
         found |= faults(measures)
+    if "mi_ink" in measures:
+        # Engines begin to take it for ink at about a third of the ink's darkness.
+        below_paper = measures.get("mi_background", 0)
+        darkness = below_paper / max(below_paper + measures["mi_ink"], 0.01)
+        bleed = min(max((darkness - 0.3) / 0.15, 0), 1) * measures["mq"]
+        found["bleed-through apart"] = bleed * measures.get("ma", 0)
+        found["bleed-through on letters"] = bleed * measures.get("ms", 0)
     return found

@@ -22,6 +22,7 @@ def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int
     from evalkit.formats.tabular import write_csv
     from evalkit.jobs.predict import predict
     from evalkit.report.cells import percent
+    from evalkit.results.prediction import WEAK
 
     table = predict(model, source, workers=workers, progress=True)
     if as_json:
@@ -43,4 +44,9 @@ def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int
         warn(
             f"Unlike the pages of the fit: {unlike:,} of {table['sample'].nunique():,}. "
             "Their predictions and intervals may be far out."
+        )
+    for row in table[table["model_spearman"] < WEAK].drop_duplicates("engine").to_dict("records"):
+        warn(
+            f"The {row['model']} model of {row['engine']} ranked held-out pages poorly (Spearman "
+            f"{row['model_spearman']:.2f}): go by its intervals, not its order."
         )

@@ -12,7 +12,8 @@ from evalkit.records import Pixels
 
 Array: TypeAlias = NDArray[Any]
 
-_BLOCK = 8
+_BLOCK = (2, 32)
+"""Low and wide, to fit between lines of text and into the margin of a single one."""
 _FAINTEST_INK = 14
 """In grey levels of 255. Anything fainter is the grain of the paper."""
 
@@ -63,12 +64,11 @@ def grain(image: Array) -> float:
 
     Only deviations towards dark count, since white paper clips the others.
     """
-    rows, columns = (side // _BLOCK for side in image.shape)
-    if not rows * columns:
-        return 0.0
-    step = max(round((rows * columns / 1500) ** 0.5), 1)
-    blocks = image[: rows * _BLOCK, : columns * _BLOCK].reshape(rows, _BLOCK, columns, _BLOCK)
-    values = blocks[::step, :, ::step].swapaxes(1, 2).reshape(-1, _BLOCK**2).astype(np.float32)
+    height, width = np.minimum(_BLOCK, image.shape).tolist()
+    rows, columns = image.shape[0] // height, image.shape[1] // width
+    blocks = image[: rows * height, : columns * width].reshape(rows, height, columns, width)
+    row, column = np.divmod(np.random.default_rng(0).integers(rows * columns, size=1500), columns)
+    values = blocks[row, :, column].reshape(len(row), -1).astype(np.float32)
     middle = np.median(values, axis=1, keepdims=True)
     on_paper = middle[:, 0] >= 0.5 * np.percentile(middle, 90)
     spreads = np.sqrt(2 * np.mean(np.minimum(values - middle, 0) ** 2, axis=1))
@@ -91,7 +91,7 @@ def _paper(image: Array) -> Array:
 
 
 def _ink_darkness(darkness: Array) -> float:
-    noise = grain(255 - darkness[:: max(len(darkness) // 400, 1)])
+    noise = grain(~darkness[:: max(len(darkness) // 400, 1)])
     calm = reduced(darkness, 2)
     split = cv2.threshold(calm, 0, 1, cv2.THRESH_OTSU)[0]
     marks = np.flatnonzero(calm > max(split, min(3 * noise, 170), _FAINTEST_INK))

@@ -132,10 +132,11 @@ def _strokes(scan: Scan, runs: Runs) -> dict[str, float]:
 
 
 def _paper_marks(scan: Scan, text_height: int) -> float:
-    """The darkness of the darkest fiftieth of the paper that lies clear of ink."""
+    """The darkness of the darkest fiftieth of the paper that lies among the text."""
     small = reduced(scan.darkness, max(round(text_height / 6), 1))
-    near_ink = cv2.dilate((small > 0.45 * scan.ink_darkness).view(np.uint8), np.ones((5, 5)))
-    clear = small[::2, ::2][near_ink[::2, ::2] == 0]
+    ink = (small > 0.45 * scan.ink_darkness).view(np.uint8)
+    beside, among = (cv2.dilate(ink, np.ones((n, n), np.uint8))[::2, ::2] for n in (3, 15))
+    clear = small[::2, ::2][among > beside]
     if not len(clear):
         return 0.0
     usual, darkest = np.percentile(clear, [25, 98])

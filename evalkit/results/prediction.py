@@ -30,6 +30,8 @@ KINDS: tuple[Kind, ...] = ("image", "full")
 MOST_PAGES = 20_000
 """A regression learns no more from more, so a larger run is sampled."""
 REPORTED_PAGES = 3_000
+WEAK = 0.5
+"""A rank correlation under which a model is not worth acting on."""
 
 
 class TooFewPagesError(EvalkitError):
@@ -66,18 +68,20 @@ def fit_run(
         errors, groups = rows["error"].to_numpy(), rows["group"].to_numpy(str)
         image = [image_features(measures[sample]) for sample in samples]
         found = output_symptoms(run.outcomes(engine.label), measures, set(samples))
-        models = {}
+        models, ranking = {}, {}
         for kind, pages in zip(KINDS, (image, [found[s] for s in samples]), strict=True):
             if fitted := fit_model(kind, pages, errors, groups, rows["characters"].median()):
                 models[kind], predicted = fitted
                 names = {"engine": engine.label, "model": kind}
                 quality.append(names | _quality(rows, predicted))
+                ranking[kind] = float(np.nan_to_num(quality[-1]["spearman"]))
                 columns = dict(zip(("predicted", "low", "high"), predicted, strict=True))
                 kept = rows[["sample", "source", "group", "characters", "error"]]
                 held_out.append(kept.assign(**names, **columns))
         if models:
             doubts = [{"doubt": page["doubt"]} for page in found.values() if "doubt" in page]
-            engines[engine.label] = EngineModels(engine, models, ranges(image) | ranges(doubts))
+            like = ranges(image) | ranges(doubts)
+            engines[engine.label] = EngineModels(engine, models, like, ranking)
     if not engines:
         raise TooFewPagesError(
             f"a model needs at least {FEWEST_PAGES} pages with truth and an image, from "

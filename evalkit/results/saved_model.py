@@ -23,6 +23,8 @@ class EngineModels:
     models: dict[Kind, Model]
     like: dict[str, tuple[float, float]]
     """The limits of each feature within which a page is like those of the fit."""
+    spearman: dict[Kind, float]
+    """How well each model ranked held-out pages; 0 if that is undefined."""
 
     def predict(
         self,
@@ -45,6 +47,7 @@ class EngineModels:
         table = table.assign(predicted=predicted.error, low=predicted.low, high=predicted.high)
         if kind == "image":
             table.loc[[not image for image in images], ["predicted", "low", "high"]] = float("nan")
+        table["model_spearman"] = self.spearman.get(kind, 0.0)
         return table.assign(
             unlike=list(map(bool, reasons)), unlike_in=list(map("; ".join, reasons))
         )

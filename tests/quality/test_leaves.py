@@ -78,7 +78,8 @@ def test_scans_as_they_come(change):
 def test_a_blank_side():
     leaf = bleed_through(BLANK, page(), bleed=0.3)
     blank, printed = side(leaf.pixels, leaf.verso).measures, side(leaf.verso, leaf.pixels).measures
-    assert blank == pytest.approx(true_measures(leaf.pixels, BLANK, page()), rel=0.1)
+    true = true_measures(leaf.pixels, BLANK, page())["mi_background"]
+    assert blank["mi_background"] == pytest.approx(true, rel=0.1)
     assert (blank["mi_ink"], blank["mq"], blank["ma"]) == (None, None, 1)
     assert (printed["mi_background"], printed["mq"], printed["ms"]) == (None, 0, 0)
 

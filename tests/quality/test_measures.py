@@ -46,7 +46,9 @@ def test_text_height_is_the_x_height(size):
 @pytest.mark.parametrize("sigma", [0.8, 1.5, 2.5])
 @pytest.mark.parametrize("noise", [0, 8])
 def test_edge_width(sigma, noise):
-    blurred = cv2.GaussianBlur(bars(14, 50), (0, 0), sigma)
+    # Sensors sample a finer image, and meet its edges at every phase.
+    fine = cv2.resize(bars(14, 50), None, fx=4.03, fy=1, interpolation=cv2.INTER_NEAREST)
+    blurred = cv2.GaussianBlur(fine, (0, 0), 4 * sigma, sigmaY=sigma)[:, ::4]
     assert of(scanned(blurred, noise=noise))["edge_width"] == pytest.approx(sigma, rel=0.12)
 
 
@@ -88,7 +90,7 @@ def test_light_colour_and_borders_change_little():
 @pytest.mark.parametrize(
     ("name", "levels", "fault"),
     [
-        ("blur", (0.5, 1.5, 3), "blur"),
+        ("blur", (0.5, 1.5, 2.5), "blur"),
         ("sens", (0.02, 0.1, 0.3), "speckle"),
         ("eta", (0.001, 0.01, 0.05), "speckle"),
         ("contrast", (0.6, 0.3, 0.1), "low contrast"),

@@ -3,11 +3,16 @@ import pytest
 from scipy.stats import spearmanr
 
 from evalkit.analysis.prediction import fit_model, judge, ranges, unlike
+from evalkit.analysis.prediction_additive import additive
 from evalkit.analysis.prediction_features import symptoms
-from evalkit.analysis.prediction_models import additive, stepwise
+from evalkit.analysis.prediction_stepwise import stepwise
 from evalkit.records import Recognition, Word
 
 NAMES = list("abcdefgh")
+
+
+def weights_of(fit):
+    return {term.name: term.weight for term in fit.terms}
 
 
 def pages(features):
@@ -24,7 +29,7 @@ def test_stepwise_finds_the_true_terms_and_fits_them_by_least_squares():
     terms = np.column_stack([np.ones(400), features[:, [2, 5]]])
     intercept, *weights = np.linalg.lstsq(terms, errors + 0.002)[0]
     assert (fit.power, fit.intercept) == pytest.approx((1, intercept))
-    assert fit.weights == pytest.approx(dict(zip("cf", weights, strict=True)))
+    assert weights_of(fit) == pytest.approx(dict(zip("cf", weights, strict=True)))
 
 
 def test_stepwise_finds_a_logarithmic_scale():
@@ -32,7 +37,15 @@ def test_stepwise_finds_a_logarithmic_scale():
     features = rng.random((200, 8))
     errors = np.exp(-5 + 4 * features[:, 1] + rng.normal(0, 0.1, 200)) - 0.002
     fit = stepwise(features, NAMES, errors, 0.002)
-    assert (fit.power, fit.weights["b"]) == pytest.approx((0, 4), abs=0.1)
+    assert (fit.power, weights_of(fit)["b"]) == pytest.approx((0, 4), abs=0.1)
+
+
+def test_stepwise_follows_a_threshold():
+    rng = np.random.default_rng(1)
+    features = rng.random((400, 8))
+    errors = 0.02 + (features[:, 0] > 0.6) * features[:, 1] * 0.8 + rng.uniform(0, 0.02, 400)
+    fit = stepwise(features[:200], NAMES, errors[:200], 0.002)
+    assert np.mean((fit.errors(features[200:], NAMES) - errors[200:]) ** 2) < 0.15 * errors.var()
 
 
 def test_additive_recovers_costs_despite_ruined_pages():
@@ -41,7 +54,7 @@ def test_additive_recovers_costs_despite_ruined_pages():
     errors = (0.004 + features @ [2, 0.5, 0]) * rng.lognormal(0, 0.1, 400)
     errors[:12] = 0.9
     fit = additive(features, ["odd symbols", "doubt", "lone marks"], errors, 0.002)
-    assert {"lone marks": 0} | fit.weights == pytest.approx(
+    assert {"lone marks": 0} | weights_of(fit) == pytest.approx(
         {"odd symbols": 2, "doubt": 0.5, "lone marks": 0}, abs=0.08
     )
 

@@ -6,8 +6,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
-from evalkit.report.cells import ABSENT, count_cell, engine_cell, known, number_cell, percent_cell
-from evalkit.results.prediction import Fit, prediction
+from evalkit.report.cells import (
+    ABSENT,
+    count_cell,
+    engine_cell,
+    known,
+    listing,
+    number_cell,
+    percent_cell,
+)
+from evalkit.results.prediction import WEAK, Fit, prediction
 
 if TYPE_CHECKING:
     from evalkit.results.run import Run
@@ -33,7 +41,7 @@ def fit_section(fit: Fit, labels: Sequence[str]) -> Section:
             f"correlation of {best['spearman']:.2f}, the best of any engine and model here."
         )
         for best in ranked[-1:]
-        if best["spearman_low"] > 0
+        if best["spearman"] >= WEAK
     ]
     return Section("Predicting error without truth", blocks, findings)
 
@@ -60,12 +68,16 @@ def quality_table(fit: Fit) -> Table:
 
 
 def caution(fit: Fit) -> str:
+    text = f"These figures hold for a new {fit.model.by} of the same kind as these."
     if fit.model.by == "source":
-        return (
+        text = (
             "These figures hold for more pages of the same books. For new books, give the pages a "
             "field called book (--name-fields, or a manifest's column) or name one with --by."
         )
-    return f"These figures hold for a new {fit.model.by} of the same kind as these."
+    poor = fit.quality[~(fit.quality["spearman"] >= WEAK)]
+    if weak := [f"{row.engine}'s {row.model} model" for row in poor.itertuples()]:
+        text += f" Too weak to rank pages by: {listing(weak)}."
+    return text
 
 
 def _correlation(row: Any, name: str) -> Cell:
@@ -104,10 +116,10 @@ def _weights(fit: Fit) -> Table:
         [engine_cell(label), kind, _SCALES[model.regression.power], name, number_cell(weight)]
         for label, of_engine in fit.model.engines.items()
         for kind, model in of_engine.models.items()
-        for name, weight in {
-            "constant": model.regression.intercept,
-            **model.regression.weights,
-        }.items()
+        for name, weight in [
+            ("constant", model.regression.intercept),
+            *((term.name, term.weight) for term in model.regression.terms),
+        ]
     ]
     reading = "The models fitted to all pages. A weight shows association, not cause."
     header = ["Engine", "Model", "Predicts", "Term", "Weight"]
