@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from importlib import metadata
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
 from evalkit.engines.base import Engine, convert, digest, with_defaults
+from evalkit.engines.ink import bounds, ink_of, is_level_line
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
 from evalkit.records import Box, Pixels, Raster, Recognition, Unit, Word
@@ -28,8 +30,6 @@ _SETTINGS = {
     "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
 }
 _SHORTEST_SIDE = 32
-_MARGIN = 0.15
-"""Paper kept round a line's ink, as a share of the ink's height."""
 
 
 class RapidOcr(Engine):
@@ -37,8 +37,9 @@ class RapidOcr(Engine):
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         chosen = with_defaults(options, detect=None, max_side=2000, det_model="", rec_model="")
-        self._detects = chosen["detect"] is not None and convert("detect", chosen["detect"], bool)
-        self._by_unit = chosen["detect"] is None
+        self._detects = chosen["detect"]
+        if self._detects is not None:
+            self._detects = convert("detect", self._detects, bool)
         self._longest_side = chosen["max_side"]
         if self._longest_side < _SHORTEST_SIDE:
             raise EvalkitError(f"max_side must be at least {_SHORTEST_SIDE}")
@@ -67,9 +68,16 @@ class RapidOcr(Engine):
         self._call(blank, detect=False)
 
     def read(self, raster: Raster, unit: Unit) -> Recognition:
-        detects = unit == "page" if self._by_unit else self._detects
-        lines = self._detect(raster.pixels) if detects else self._recognise(raster.pixels)
-        return from_lines(lines, "line")
+        pixels = raster.pixels
+        if self._detects or (self._detects is None and unit == "page"):
+            return from_lines(self._detect(pixels), "line")
+        if (ink := ink_of(pixels)) is None:
+            return Recognition()
+        # Detection takes twice as long as recognition, and adds nothing to a level line. Without
+        # it, though, a line skewed by 2 degrees loses a third of its characters.
+        if self._detects is False or unit == "char" or is_level_line(ink):
+            return from_lines(self._recognise(pixels, bounds(ink)), "line")
+        return from_lines(_side_by_side(self._detect(pixels)), "line")
 
     def _call(self, pixels: Pixels, detect: bool) -> Any:
         from PIL import Image
@@ -77,9 +85,8 @@ class RapidOcr(Engine):
         # It would take an array as BGR. An argument stays in force, so each call gives it.
         return self._ocr(Image.fromarray(pixels).convert("RGB"), use_det=detect)
 
-    def _recognise(self, pixels: Pixels) -> list[list[Word]]:
-        if (box := _ink_box(pixels)) is None:
-            return []
+    def _recognise(self, pixels: Pixels, box: Box) -> list[list[Word]]:
+        """Without the margins, since the recogniser scales whatever it is given to one height."""
         result = self._call(pixels[box[1] : box[3], box[0] : box[2]], detect=False)
         return [[Word(result.txts[0], box, float(result.scores[0]))]] if result.txts else []
 
@@ -105,21 +112,13 @@ class RapidOcr(Engine):
         return found
 
 
-def _ink_box(pixels: Pixels) -> Box | None:
-    """The line without its margins. The recogniser scales whatever it is given to one height."""
-    import numpy as np
-
-    grey = pixels if pixels.ndim == 2 else pixels.min(axis=2)
-    darkest, lightest = int(grey.min()), int(grey.max())
-    if darkest == lightest:
-        return None
-    ink = grey < (darkest + lightest) / 2
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
-    margin = max(2, round(_MARGIN * (rows[-1] - rows[0] + 1)))
-    left, top = max(0, columns[0] - margin), max(0, rows[0] - margin)
-    right = min(grey.shape[1], columns[-1] + 1 + margin)
-    bottom = min(grey.shape[0], rows[-1] + 1 + margin)
-    return int(left), int(top), int(right), int(bottom)
+def _side_by_side(found: list[list[Word]]) -> list[list[Word]]:
+    """The pieces of one sloping line from left to right. RapidOCR orders them from the top."""
+    pieces = sorted((word.box, word) for [word] in found if word.box)
+    for (box, _), (following, _) in pairwise(pieces):
+        if following[0] < (box[0] + box[2]) / 2:
+            return found
+    return [[word for _, word in pieces]]
 
 
 def _model(kind: str, named: str, bundled: Path) -> Path:

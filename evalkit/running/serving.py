@@ -6,13 +6,14 @@ import pickle
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from evalkit.corpus.render import render
 from evalkit.engines.base import Engine, EngineCrashError, EngineError
 from evalkit.engines.registry import make_engine
 from evalkit.engines.words import checked, joined
 from evalkit.errors import EvalkitError
-from evalkit.records import Outcome, Raster, Recognition, Sample, Status
+from evalkit.records import ImageFile, Outcome, Raster, Recognition, Sample, Status
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Job, Setup, Stage, Stop
 from evalkit.synthesis.plugins import install_plugins
@@ -55,8 +56,11 @@ class _Reader:
         try:
             rasters = render(sample)
         except Exception as error:
+            message = _said(error)
+            if isinstance(sample.image, ImageFile):
+                message = message.replace(sample.image.path, Path(sample.image.path).name)
             for label in job.labels:
-                self._send(Outcome(sample.id, label, "bad_image", message=_said(error)))
+                self._send(Outcome(sample.id, label, "bad_image", message=message))
             return
         image = image_key(rasters, sample.unit) if keys.keys() & job.labels else ""
         for label in job.labels:

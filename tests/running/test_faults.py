@@ -1,0 +1,129 @@
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from evalkit.engines.spec import parse_engines
+from evalkit.errors import EvalkitError
+from evalkit.records import ImageFile, Recognition, Sample, Word
+from evalkit.running.runner import LOOK_AHEAD, Runner, RunOptions
+from evalkit.store import Store
+from tests.running.fixtures import alive, failures, faulty, logged, numbered, read
+
+
+def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
+    faults = {20: "child segfault", 21: "segfault", 60: "child hang", 70: "child"}
+    faults |= {80: "exit", 90: "throw", 100: "chatter", 110: "flood"}
+    samples = numbered(tmp_path, 200)
+    outcomes = read(faulty(tmp_path, faults=faults), samples, workers=2, timeout=3)
+    assert failures(outcomes) == {
+        **dict.fromkeys((20, 21, 80), "crash"),
+        **dict.fromkeys((60, 110), "timeout"),
+        90: "error",
+    }
+    assert "Segmentation fault" in outcomes[20].message
+    assert outcomes[90].message == "RuntimeError: no good"
+    assert outcomes[100].recognition.text == "image 100"
+    assert sorted(logged(tmp_path, "reads")) == list(range(1, 201))
+    assert len(logged(tmp_path, "children")) == 6
+    assert not alive(logged(tmp_path, "children") + logged(tmp_path, "loads"))
+
+
+def test_running_out_of_memory_costs_one_sample(tmp_path):
+    outcomes = read(faulty(tmp_path, faults={2: "swell"}), numbered(tmp_path, 3), memory=0.4)
+    assert failures(outcomes) == {2: "crash"}
+    assert "0.4 GB" in outcomes[2].message
+
+
+def test_loading_is_neither_timed_out_nor_timed(tmp_path):
+    outcomes = read(faulty(tmp_path, loading=2.5), numbered(tmp_path, 1), timeout=2)
+    assert not failures(outcomes)
+
+
+def test_a_crash_spares_the_other_engine_on_that_sample(tmp_path):
+    specs = parse_engines([faulty(tmp_path, faults={2: "segfault"}), lambda image: "fine"])
+    tasks = [(sample, spec.label) for sample in numbered(tmp_path, 9) for spec in specs]
+    with Store.in_memory() as store, Runner(specs, store, RunOptions(workers=1)) as runner:
+        outcomes = list(runner.read(tasks))
+    assert len(outcomes) == 18
+    assert [(o.sample, o.engine) for o in outcomes if o.status != "ok"] == [("2", "e")]
+
+
+def test_programs_that_fail_flood_or_leave_a_child(tmp_path):
+    script = tmp_path / "ocr.sh"
+    script.write_text(
+        f"""case $(od -An -j19 -N1 -tu1 "$1" | tr -d ' ') in
+        1) echo broken >&2; exit 3;;
+        2) kill -SEGV $$;;
+        3) exec yes;;
+        4) sleep 600 & echo $! > {tmp_path}/children;;
+        esac; echo text"""
+    )
+    outcomes = read(f"cmd:sh {script} {{image}}", numbered(tmp_path, 5))
+    assert failures(outcomes) == {1: "error", 2: "crash", 3: "error"}
+    assert outcomes[1].message == "exit status 3: broken"
+    assert not alive(logged(tmp_path, "children"))
+
+
+def test_output_that_would_mislead_scoring_is_a_failure(tmp_path):
+    answers = [None, "x" * 2_000_000, [Word("a", None, 93)], Recognition("a b", (Word("a"),))]
+    answers += [[Word("a", None, float("nan"))], "\ud800", ""]
+    outcomes = read(lambda image: answers[image.width - 1], numbered(tmp_path, 7))
+    assert failures(outcomes) == dict.fromkeys(range(1, 7), "error")
+
+
+def test_a_bad_image_is_a_failure_that_names_no_folder(tmp_path):
+    samples = numbered(tmp_path / "my scans", 3)
+    Path(samples[0].image.path).write_bytes(b"not an image")
+    Path(samples[1].image.path).unlink()
+    outcomes = read(lambda image: "text", samples)
+    assert failures(outcomes) == {1: "bad_image", 2: "bad_image"}
+    assert all(
+        "scans" not in o.message and str(tmp_path) not in o.message for o in outcomes.values()
+    )
+
+
+@pytest.mark.parametrize("fault", [lambda: 1 / 0, os.abort, sys.exit])
+def test_an_engine_that_cannot_load_stops_the_run(tmp_path, fault):
+    class Broken:
+        def __init__(self):
+            fault()
+
+    with pytest.raises(EvalkitError, match="engine 'Broken' cannot load"):
+        read(Broken, numbered(tmp_path, 2))
+
+
+def test_every_page_and_zone_is_read_and_boxes_return_to_the_page(tmp_path):
+    pages = [Image.new("L", (width, 30)) for width in (40, 50)]
+    pages[0].save(tmp_path / "a.tif", save_all=True, append_images=pages[1:])
+    pages[0].save(tmp_path / "b.png")
+    zoned = ImageFile(str(tmp_path / "b.png"), zones=((10, 20, 15, 30), (0, 0, 7, 9)))
+    samples = [
+        Sample("1", "", ImageFile(str(tmp_path / "a.tif")), "1"),
+        Sample("2", "", zoned, "2"),
+    ]
+    outcomes = read(lambda image: [Word(str(image.width), (1, 2, 3, 4), 0.5)], samples)
+    assert outcomes[1].recognition.text == "40\n50"
+    assert outcomes[2].recognition.words == (
+        Word("5", (11, 22, 13, 24), 0.5),
+        Word("7", (1, 2, 3, 4), 0.5),
+    )
+
+
+def test_tasks_are_drawn_only_as_there_is_room(tmp_path):
+    [sample], drawn = numbered(tmp_path, 1), []
+
+    def endless():
+        while True:
+            drawn.append(None)
+            yield replace(sample, id=str(len(drawn))), "e"
+
+    specs = parse_engines([faulty(tmp_path)])
+    with Store.in_memory() as store, Runner(specs, store, RunOptions(workers=1)) as runner:
+        for done, _ in zip(range(4000), runner.read(endless()), strict=False):
+            assert len(drawn) - done < LOOK_AHEAD + 1000
+    assert len(logged(tmp_path, "loads")) == 1
+    assert not alive(logged(tmp_path, "loads"))
