@@ -14,6 +14,7 @@ FEW_SOURCES = 10
 LARGE_SHARE = 0.15
 """Of an engine's errors: a cause that explains this much is pointed out."""
 _FEW_ERRORS = 10
+_GARBLED = 0.25
 
 _FAILURES = {
     "error": "engine error",
@@ -53,10 +54,12 @@ def _failures(run: Run) -> Iterator[str]:
 
 def _conventions(run: Run) -> Iterator[str]:
     for label in run.labels if run.compared else ():
+        # Much of an unreadable page comes out as stray punctuation, which is no convention.
+        least = LARGE_SHARE if (totals(run)[label].rates["cer"].value or 0) < _GARBLED else 0.5
         large = {
             row["cause"]: row["share"]
             for row in sorted(error_rows(run, "causes", label), key=lambda row: -row["errors"])
-            if row["errors"] >= _FEW_ERRORS and row["share"] >= LARGE_SHARE
+            if row["errors"] >= _FEW_ERRORS and row["share"] >= least
         }
         if not large:
             continue

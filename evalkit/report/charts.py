@@ -79,7 +79,7 @@ def legend(axes: Axes) -> None:
         [f" {_name(handle)}" for handle in named],
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=max(1, 52 // (longest + 5)),
+        ncols=max(1, 56 // (longest + 5)),
         borderaxespad=0.2,
         handletextpad=0.2,
         columnspacing=1.2,

@@ -47,8 +47,7 @@ _HOW_TO_EXPLORE = (
 
 
 def write_index(results: Results, folder: Path) -> None:
-    with charts.styled():
-        sections = [found for module in _EVIDENCE if (found := module.section(results))]
+    sections = list(_evidence(results))
     explorer = explorer_data(results, folder, _linked_samples(sections))
     notes = [Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))]
     sections += [Section("Samples", [*notes, Explorer()]), methods.section(results)]
@@ -61,6 +60,20 @@ def write_index(results: Results, folder: Path) -> None:
         subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{results.rules.name} rules"]),
         explorer=explorer.embedded,
     )
+
+
+def _evidence(results: Results) -> Iterator[Section]:
+    """Only what answers the main questions opens the report: other findings head their section."""
+    with charts.styled():
+        found = {module: section for module in _EVIDENCE if (section := module.section(results))}
+    opening = {changes, leaderboard, degradation, competency, speed}
+    if degradation not in found and competency not in found:
+        opening.add(groups)
+    for module, section in found.items():
+        if module in opening:
+            yield section
+        else:
+            yield Section(section.title, [*section.findings, *section.blocks])
 
 
 def _linked_samples(sections: Iterable[Section]) -> Iterator[str]:
