@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from evalkit.records import Pixels, Raster
-from evalkit.synthesis.geometry import place
+from evalkit.synthesis.geometry import frame_with_paper, place
 from evalkit.synthesis.optics import NORMAL_BY_BYTE, SHARPEST, Optics
 from evalkit.synthesis.parameters import BUILT_IN, Levels
 from evalkit.synthesis.sheet import Array, Sheet, gaussian_noise, generator
@@ -41,6 +42,10 @@ class _Scanner:
         self.sheet, self.levels, self.seed = sheet, levels, seed
         self.symbols = {name: np.array(values, np.float32) for name, values in symbols.items()}
         self.placement = place(sheet.pixels, zoom, levels)
+        if self.placement.beyond is not None and (levels["light"] or levels["curl"]):
+            # One grey beyond a shaded sheet would draw an edge round it, which reads as ink.
+            self.sheet = replace(sheet, pixels=frame_with_paper(sheet.pixels, sheet.dpi))
+            self.placement = self.placement._replace(origin=self.placement.origin + 1, beyond=None)
         self.jitter = float(max(symbols.get("jitt", [levels["jitt"]])))
         self.samples = (
             zoom != 1

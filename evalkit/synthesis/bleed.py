@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from evalkit.records import Pixels
 from evalkit.synthesis.artwork import draw_page
 from evalkit.synthesis.fonts import DEFAULT_FONT
-from evalkit.synthesis.layout import LEADING, Layout, Row
+from evalkit.synthesis.layout import ASCENT, LEADING, Layout, Row
 from evalkit.synthesis.parameters import BUILT_IN, Levels, check_defects
 from evalkit.synthesis.shaping import shape
 from evalkit.synthesis.sheet import MM_AN_INCH, Array, generator, paper_grey, soften
@@ -87,21 +87,24 @@ def _back(
     height, width = recto.shape
     if verso is None:
         em = dpi / _EMS_AN_INCH
-        verso = draw_page(_prose(width / em, height / em, levels["bleed_cover"], rng), em, 1)
+        verso = draw_page(_prose(recto, em, levels["bleed_cover"], rng), em, 1)
     back = np.full(recto.shape, paper_grey(verso), np.uint8)
     back[: verso.shape[0], : verso.shape[1]] = verso[:height, :width]
     return back
 
 
-def _prose(width: float, height: float, cover: float, rng: np.random.Generator) -> Layout:
-    """Lines across the whole leaf, at a random height against those of the recto."""
+def _prose(recto: Pixels, em: float, cover: float, rng: np.random.Generator) -> Layout:
+    """Lines behind the recto's block of text, or all of a blank leaf, at a random height."""
+    ink = _ink(recto)[:, ::-1]
+    block = cv2.boundingRect((ink if ink.any() else ~ink).astype(np.uint8))
+    left, top, width, height = (pixels / em for pixels in block)
     words = " ".join(read_paragraphs("prose")).split()
     start, count = int(rng.integers(len(words))), math.ceil(width / _MEAN_WORD) + 1
     rows = []
-    for baseline in np.arange(rng.uniform(0, LEADING), height + LEADING, LEADING).tolist():
+    for y in np.arange(top - rng.uniform(0, LEADING), top + height, LEADING).tolist():
         chosen = [words[(start + n) % len(words)] for n in range(count)]
         start += count
         shown = np.repeat(rng.random(count) < cover, [len(word) + 1 for word in chosen]).tolist()
         glyphs = shape(" ".join(chosen), DEFAULT_FONT)
-        rows.append(Row([g for g in glyphs if shown[g.cluster] and g.x < width], 0, baseline))
-    return Layout(DEFAULT_FONT, rows, width, height)
+        rows.append(Row([g for g in glyphs if shown[g.cluster] and g.x < width], left, y + ASCENT))
+    return Layout(DEFAULT_FONT, rows, recto.shape[1] / em, recto.shape[0] / em)

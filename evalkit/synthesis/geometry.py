@@ -11,6 +11,7 @@ from evalkit.synthesis.parameters import Levels
 from evalkit.synthesis.sheet import Array, check_size, paper_grey
 
 _FAINTEST_INK = 16  # grey levels from the paper
+_WIDEST_STROKE = 0.1  # inches
 
 
 class Placement(NamedTuple):
@@ -51,3 +52,12 @@ def place(pixels: Pixels, zoom: float, levels: Levels) -> Placement:
     check_size(*size)
     inverse = np.linalg.inv(forward)
     return Placement(inverse, -inverse @ shift, int(size[0]), int(size[1]), paper)
+
+
+def frame_with_paper(pixels: Pixels, dpi: float) -> Array:
+    """The image within a frame one pixel wide, which has the shade of the paper next to it."""
+    framed = cv2.copyMakeBorder(pixels, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    window = np.ones((1, round(_WIDEST_STROKE * dpi) | 1), np.uint8)
+    for side in (framed[0], framed[-1], framed[:, 0], framed[:, -1]):
+        side[:] = cv2.morphologyEx(side[None].copy(), cv2.MORPH_CLOSE, window)[0]
+    return framed

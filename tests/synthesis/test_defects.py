@@ -151,3 +151,16 @@ def test_resolution_is_reported_only_if_known():
 def test_mistakes_are_named(image, arguments, message):
     with pytest.raises(EvalkitError, match=message):
         degrade(image, **arguments)
+
+
+def test_skew_draws_no_edge_round_a_shaded_sheet_and_smears_no_ink():
+    lit = degrade(blank(80, 600), light=0.7, skew=3).astype(int)
+    assert np.abs(np.diff(lit, axis=0)).max() < 8  # A fill of one grey would step by over 100.
+    assert ink(degrade(bar(6), light=0.01, skew=20, thrs=0.5)) == pytest.approx(1200, rel=0.03)
+
+
+def test_a_generated_verso_leaves_the_margins_of_a_page_clear():
+    page = blank(900, 1200)
+    page[300:303, 100:700] = page[600:603, 100:700] = 0
+    shown = np.where(bleed_through(page, bleed=0.5).bleed, 0, 255)
+    assert ink_box(shown) == pytest.approx((100, 300, 700, 603), abs=56)
