@@ -34,6 +34,7 @@ _NOT_SAMPLES = re.compile(
     r"mets\.xml|metadata\.(xml|json)|manifest\.\w+|~\$.*",
     re.IGNORECASE,
 )
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 class Listing(NamedTuple):
@@ -57,6 +58,9 @@ def list_files(folder: Path, without: Collection[Path] = (), *, deep: bool = Tru
             found.append(prefix + name)
     for names in listing:
         names.sort()
+        if name := next(filter(_UNDECODED.search, names), ""):
+            shown = os.fsencode(name).decode(errors="backslashreplace")
+            raise EvalkitError(f"the name {shown} in {folder} is not UTF-8: rename the file")
     return listing
 
 

@@ -1,4 +1,5 @@
 import random
+import sys
 
 import pytest
 
@@ -90,6 +91,13 @@ def test_a_manifest_as_truth(tmp_path):
     ]
     assert [each.status for each in stored.outcomes] == ["missing", "ok"]
     assert "z.txt" in stored.remarks[0] and "a.png" in stored.remarks[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_another_encoding_is_refused(tmp_path):
+    (tmp_path / "caf\udce9.txt").touch()
+    with pytest.raises(EvalkitError, match=r"caf.xe9\.txt.*rename"):
+        pair_outputs(tmp_path, [tmp_path])
 
 
 def test_labels_are_the_shortest_distinct_tails(tmp_path):
