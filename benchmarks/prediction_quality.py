@@ -117,7 +117,7 @@ def _real_leaves(folder: Path) -> Iterator[Row]:
 def _predicted(
     name: str, images: Path, scratch: str, by: str, fields: str, truth: Path | None
 ) -> Iterator[Row]:
-    out = Path(scratch, name)
+    out = Path(scratch, "results", name)
     results = evalkit.run(images, "tesseract", out=out, truth=truth, name_fields=fields)
     for row in evalkit.fit(results, by=by, leaves=by == "leaf").quality.itertuples():
         work = f"{name}, {row.pages} pages, {row.model} model"

@@ -39,10 +39,10 @@ class Scan:
 def separate(pixels: Pixels) -> Scan:
     image = np.ascontiguousarray(grey(pixels))
     paper = _paper(image)
-    on_paper = cv2.compare(paper, np.full_like(paper, 0.4 * np.percentile(paper, 90)), cv2.CMP_GT)
+    bright = np.asarray(paper > 0.4 * np.percentile(paper[::4, ::4], 90)).view(np.uint8) * 255
+    on_paper = cv2.erode(bright, np.ones((3, 3), np.uint8))
     paper_level = float(np.median(paper[on_paper > 0])) if on_paper.any() else 0.0
-    # Dividing by the darkest grey there is leaves no darkness on a border, or along its rim.
-    on_paper = cv2.erode(on_paper, np.ones((3, 3), np.uint8))
+    # A border gets no light, and so has no darkness.
     light = enlarged(cv2.bitwise_and(paper, on_paper), image.shape)
     darkness = cv2.divide(cv2.subtract(light, image), light, scale=255)
     return Scan(image, darkness, on_paper, paper_level, _ink_darkness(darkness))
@@ -59,6 +59,12 @@ def enlarged(image: Array, shape: tuple[int, ...]) -> Array:
     return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_LINEAR)
 
 
+def scattered(shape: tuple[int, ...], count: int) -> list[Array]:
+    """Rows and columns spread evenly over an image, in step with no pattern on a page."""
+    turns = np.arange(count) * np.array([[0.7548776662], [0.5698402910]]) % 1
+    return [(turn * side).astype(np.intp) for turn, side in zip(turns, shape, strict=True)]
+
+
 def grain(image: Array) -> float:
     """The standard deviation of the noise in the image's calmest small blocks.
 
@@ -67,7 +73,7 @@ def grain(image: Array) -> float:
     height, width = np.minimum(_BLOCK, image.shape).tolist()
     rows, columns = image.shape[0] // height, image.shape[1] // width
     blocks = image[: rows * height, : columns * width].reshape(rows, height, columns, width)
-    row, column = np.divmod(np.random.default_rng(0).integers(rows * columns, size=1500), columns)
+    row, column = scattered((rows, columns), 1500)
     values = blocks[row, :, column].reshape(len(row), -1).astype(np.float32)
     middle = np.median(values, axis=1, keepdims=True)
     on_paper = middle[:, 0] >= 0.5 * np.percentile(middle, 90)

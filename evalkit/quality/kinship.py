@@ -21,15 +21,16 @@ def kinship(greys: tuple[Array, Array], inks: tuple[Array, Array]) -> float:
     """Over 1 if two registered images are more alike than facing pages are."""
     front, back = (reduced(grey, 2).astype(np.float32) for grey in greys)
     front_ink, back_ink = (reduced(255 * ink, 2) for ink in inks)
+    alike = 0.0
+    for own, other in ((front_ink, back_ink), (back_ink, front_ink)):
+        letters = _bands(front, back, _near(other, 7) & ~_near(own, 5), 0.5)
+        if (alike := max(alike, _correlation(*letters) / _SHARED_LETTERS)) > 1.5:
+            return alike
     border = (front < 0.4 * front.mean()) | (back < 0.4 * back.mean())
     bare = ~_near(front_ink | back_ink | border, 11)
     # Signs alone, so that a few stains, which do pass between pages, count for little.
     grains = (np.sign(np.round(band, 3)) for band in _bands(front, back, bare, 1))
-    letters = (
-        _correlation(*_bands(front, back, _near(other, 7) & ~_near(own, 5), 0.5))
-        for own, other in ((front_ink, back_ink), (back_ink, front_ink))
-    )
-    return max(_correlation(*grains) / _SHARED_GRAIN, max(letters) / _SHARED_LETTERS)
+    return max(alike, _correlation(*grains) / _SHARED_GRAIN)
 
 
 def _near(mask: Array, size: int) -> Array:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from evalkit.quality.components import Components, Runs
-from evalkit.quality.ink import Array, Scan, grain, reduced, separate
+from evalkit.quality.ink import Array, Scan, enlarged, grain, reduced, separate
 from evalkit.quality.names import MEASURES
 from evalkit.quality.skew import skew
 from evalkit.records import Raster
@@ -27,7 +27,7 @@ def measure_scan(scan: Scan) -> dict[str, float]:
     if (size := marks.text_height) >= 3:
         characters = (marks.height >= 0.75 * size) & (marks.height <= 3 * size)
         found |= _shapes(marks, characters) | _strokes(scan, marks.runs[characters[marks.owner]])
-        found |= {"text_height": size, "paper_marks": _paper_marks(scan, size)}
+        found |= {"text_height": size} | _blemishes(scan, marks, characters)
         if characters.sum() >= 8:
             middles = (marks.left + marks.right)[characters] / 2
             found["text_skew"] = skew(middles, marks.bottom[characters], size)
@@ -59,6 +59,7 @@ def faults(measures: Mapping[str, float]) -> dict[str, float]:
         "pinholes": math.log1p(measures["white_specks"]) / 2.5,
         "broken characters": (measures["broken_characters"] - 0.15) / 0.4,
         "touching characters": (measures["touching_characters"] - 0.03) / 0.7,
+        "blots": measures["ink_blots"] / 0.08,
         "skew": (measures.get("text_skew", 0) / 8) ** 2,
         "small text": (14 - size) / 8,
         "thin strokes": (0.1 - weight) / 0.08,
@@ -131,13 +132,20 @@ def _strokes(scan: Scan, runs: Runs) -> dict[str, float]:
     }
 
 
-def _paper_marks(scan: Scan, text_height: int) -> float:
-    """The darkness of the darkest fiftieth of the paper that lies among the text."""
-    small = reduced(scan.darkness, max(round(text_height / 6), 1))
-    ink = (small > 0.45 * scan.ink_darkness).view(np.uint8)
-    beside, among = (cv2.dilate(ink, np.ones((n, n), np.uint8))[::2, ::2] for n in (3, 15))
-    clear = small[::2, ::2][among > beside]
-    if not len(clear):
-        return 0.0
-    usual, darkest = np.percentile(clear, [25, 98])
-    return float(darkest - usual) / scan.ink_darkness
+def _blemishes(scan: Scan, marks: Components, characters: Array) -> dict[str, float]:
+    """What lies among the text that is not text. Margins do not count."""
+    cell = max(round(marks.text_height / 6), 1)
+    small = reduced(scan.darkness, cell)
+    text = np.zeros_like(small)
+    rows = np.minimum((marks.top + marks.bottom)[characters] // (2 * cell), len(text) - 1)
+    columns = np.minimum((marks.left + marks.right)[characters] // (2 * cell), text.shape[1] - 1)
+    text[rows, columns] = 1
+    among = cv2.dilate(text, np.ones((21, 21), np.uint8)) > 0
+    ink = (small > 0.45 * scan.ink_darkness) | (enlarged(scan.on_paper, small.shape) < 128)
+    solid = np.ones((5, 5), np.uint8)
+    blots = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_OPEN, solid, borderValue=(0,))
+    clear = small[among & (cv2.dilate(ink.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)]
+    usual, darkest = (
+        np.percentile(clear[:: len(clear) // 50_000 + 1], [25, 98]) if len(clear) else (0, 0)
+    )
+    return {"ink_blots": blots[among].mean(), "paper_marks": (darkest - usual) / scan.ink_darkness}

@@ -6,6 +6,7 @@ MEASURES = {
     "white_specks": "pinholes in the ink for each character",
     "broken_characters": "share of marks that are well under a character's size both ways",
     "touching_characters": "share of the text in marks over twice as wide as tall",
+    "ink_blots": "share of the area around the characters that is under solid ink",
     "text_skew": "angle of the lines, in degrees anticlockwise",
     "text_height": "commonest height of a character, in pixels",
     "text_amount": "rough number of characters",

@@ -41,7 +41,7 @@ def register(
         evidence, affine = _search(fronts, backs, turn)
         if evidence >= _CONVINCING:
             warp = np.vstack([affine[:, 2], affine[:, :2].T, np.zeros((3, 2))])
-            for _ in range(3):
+            for _ in range(2):
                 warp = _refined(fronts, backs, warp)
             return in_larger_image(warp, factor)
     return None

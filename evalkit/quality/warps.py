@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import Array, reduced
+from evalkit.quality.ink import Array, reduced, scattered
 
-_POINTS = 30_000
+_POINTS = 15_000
 
 
 def terms_of(x: Array, y: Array) -> Array:
@@ -45,8 +45,7 @@ def polished(warp: Array, recto: Array, mirrored: Array) -> Array:
         cv2.GaussianBlur(reduced(image, 2).astype(np.float32), (5, 5), 0.8)
         for image in (recto, mirrored)
     )
-    rng = np.random.default_rng(0)
-    places = (rng.random((8 * _POINTS, 2)) * (np.array(front.shape[::-1]) - 1)).round()
+    places = np.column_stack(scattered(front.shape, 8 * _POINTS)[::-1]).astype(float)
     laid = terms_of(*(2 * places + 0.5).T) @ warp / 2 - 0.25
     inked = np.maximum(_at(front, places), _at(back, laid)) > 0.1 * max(front.max(), back.max())
     places, laid = places[inked][:_POINTS], laid[inked][:_POINTS]

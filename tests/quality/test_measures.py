@@ -76,6 +76,13 @@ def test_broken_and_touching():
     assert of(joined)["touching_characters"] == pytest.approx(766 / (766 + 180 * 6), abs=1e-4)
 
 
+def test_blots_count_among_the_text_but_not_in_the_margin():
+    among, margin = bars(), np.pad(bars(), 100, constant_values=255)
+    among[72:98, 200:500] = margin[20:46, 200:500] = 0
+    assert of(among)["ink_blots"] == pytest.approx(26 * 300 / (640 * 860), rel=0.2)
+    assert of(margin)["ink_blots"] == 0
+
+
 def test_light_colour_and_borders_change_little():
     plain = scanned(page(), noise=2)
     shaded = (plain * np.linspace(1, 0.55, plain.shape[1])).astype(np.uint8)
