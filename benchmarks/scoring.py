@@ -187,9 +187,9 @@ def tables() -> Iterator[Row]:
 def whole_commands() -> Iterator[Row]:
     book = make_pair(random.Random(0), BOOK, 0.02, "Latin")
     ours = each(partial(our_measure, "counts"), [[book]] * 3)
-    both = ["accuracy", "wordacc"]
+    # wordacc refuses a text of so many words.
     work = "One text of 400,000 characters"
-    yield Row(f"{work}, all counts", ours, "s", " + ".join(both), isri(both, [book]), "10×")
+    yield Row(f"{work}, all counts", ours, "s", "accuracy", isri(["accuracy"], [book]), "10×")
     with tempfile.TemporaryDirectory() as folder:
         paths = save(book, folder)
         taken, memory = evalkit("score", *paths, "--json")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rapidfuzz.distance import Levenshtein
+from Levenshtein import distance
 
 from evalkit.scoring.rules import FOLDS, Rules
 from evalkit.scoring.score import Score
@@ -39,4 +39,4 @@ def _errors_under(rules: Rules, score: Score) -> int:
     if folded.has_wildcards:
         return folded.character_errors
     truth, output = rules.characters(folded.truth), rules.characters(folded.output)
-    return Levenshtein.distance(truth, output, score_hint=score.character_errors)
+    return distance(truth, output, score_hint=score.character_errors)

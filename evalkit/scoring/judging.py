@@ -9,7 +9,7 @@ from itertools import accumulate, chain, compress, pairwise, repeat
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from evalkit.records import Word
-from evalkit.scoring.alignment import align, sources
+from evalkit.scoring.alignment import sources
 from evalkit.scoring.folds import lower_each
 from evalkit.scoring.rules import OTHER_BLANKS, SUSPECT, Rules
 from evalkit.scoring.segments import clusters
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Level = Literal["word", "character", "field"]
 
 _BLANKS_AND_MARKS = re.compile(f"[ {OTHER_BLANKS}^]*[ {OTHER_BLANKS}]")
+_OUTER_BLANK = re.compile(r"^\^? |\^? (?=\^*$)", re.MULTILINE)
+_EMPTY_LINE = re.compile(r"^\^*\n", re.MULTILINE)
 
 
 class Judged(NamedTuple):
@@ -89,13 +91,10 @@ def suspects(score: Score) -> set[int]:
     spaced = _BLANKS_AND_MARKS.sub(
         lambda run: "^ " if SUSPECT in run[0] else " ", score.given_output
     )
-    parts = spaced.split(SUSPECT)
+    parts = _EMPTY_LINE.sub("", _OUTER_BLANK.sub("", spaced)).split(SUSPECT)
     marked = set(accumulate(map(len, parts[:-1])))
-    unmarked, output = lower_each("".join(parts)), lower_each(score.output)
-    if score.rules.fold or score.rules.equivalences:
-        return {j for j, i in enumerate(sources(unmarked, output)) if i in marked}
-    kept = align(unmarked, output).matches()
-    return {j + step for i, j, length in kept for step in range(length) if i + step in marked}
+    origins = sources(lower_each("".join(parts)), lower_each(score.output))
+    return {j for j, i in enumerate(origins) if i in marked}
 
 
 # Folds move white space about, so places below count only the other code points: the "ink".

@@ -24,7 +24,8 @@ def missed_places(truth: Sequence[str], output: Sequence[str]) -> list[int]:
 
 def common_length(truth: Sequence[str], output: Sequence[str], at_least: int) -> int:
     """Knowing that so many words are common narrows the search to a band."""
-    return LCSseq.similarity(truth, output, score_cutoff=at_least)
+    # RapidFuzz 3 can answer 0 when the cutoff is the very answer.
+    return LCSseq.similarity(truth, output, score_cutoff=max(at_least - 1, 0))
 
 
 def _likely_cut(truth: Sequence[str], output: Sequence[str]) -> tuple[int, int] | None:
@@ -46,7 +47,7 @@ def _sure_cut(truth: Sequence[str], output: Sequence[str]) -> tuple[int, int]:
     return half, totals.index(max(totals))
 
 
-def bit_masks(units: Sequence[str]) -> dict[str, int]:
+def _bit_masks(units: Sequence[str]) -> dict[str, int]:
     """For each distinct unit, an integer with a bit set wherever it occurs."""
     masks: dict[str, int] = {}
     for place, unit in enumerate(units):
@@ -60,7 +61,7 @@ def _common_lengths(truth: Sequence[str], output: Sequence[str]) -> list[int]:
     carries = [0] * len(truth)
     for start in range(0, len(output), _BLOCK):
         block = output[start : start + _BLOCK]
-        masks, width = bit_masks(block), len(block)
+        masks, width = _bit_masks(block), len(block)
         level = full = (1 << width) - 1
         for i, word in enumerate(truth):
             found = level & masks.get(word, 0)

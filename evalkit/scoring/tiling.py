@@ -32,6 +32,15 @@ class Tiling:
         self.matches.append((i, j, length))
         self.truth_taken[i : i + length] = self.output_taken[j : j + length] = b"\1" * length
 
+    def free_parts(self, match: Match, shortest: int) -> list[Match]:
+        """What is left of a match where neither text is taken."""
+        i, j, length = match
+        return [
+            (start - j + i, start, end - start)
+            for low, high in _free(self.truth_taken, shortest, i, i + length)
+            for start, end in _free(self.output_taken, shortest, low - i + j, high - i + j)
+        ]
+
     def match_down_to(self, shortest: int) -> list[Match]:
         for length in _SEEDED_LENGTHS:
             self._match_at_least(length)
@@ -44,17 +53,12 @@ class Tiling:
         heapify(queue)
         while queue:
             negative, i, j = heappop(queue)
-            length = -negative
-            free = [
-                (start - j, end - start)
-                for low, high in _free(self.truth_taken, shortest, i, i + length)
-                for start, end in _free(self.output_taken, shortest, low - i + j, high - i + j)
-            ]
-            if free == [(0, length)]:
-                self.take(i, j, length)
+            free = self.free_parts((i, j, -negative), shortest)
+            if free == [(i, j, -negative)]:
+                self.take(*free[0])
             else:
-                for offset, left in free:
-                    heappush(queue, (-left, i + offset, j + offset))
+                for i, j, length in free:
+                    heappush(queue, (-length, i, j))
 
     def _candidates(self, shortest: int) -> Iterator[Match]:
         """Common substrings of at least that length. Each must hold one of the truth's seeds."""

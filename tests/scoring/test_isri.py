@@ -78,7 +78,7 @@ def tool(tmp_path):
 @with_tools
 def test_totals_equal_the_tools_on_odd_texts(tool):
     rng = random.Random(0)
-    alphabet = [*"aabAÉéßΣσςİя今カ12_.,:'’-  \n\n\t\r\f\xa0^", "e\u0301"]
+    alphabet = [*"aabAÉéßΣσςİя今カ12_.,:'’-  \n\n\t\r\f\xa0^~", "e\u0301"]
     for _ in range(60):
         truth = jumble(rng, alphabet, 120)
         files = [truth, misread(truth, 0.2, rng.random(), "a~^ \n").replace("\u0301", "")]

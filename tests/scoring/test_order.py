@@ -44,6 +44,27 @@ def test_reading_order_costs_next_to_nothing(layout, truth, rate):
     assert 0.9 * in_order <= result.order_free_errors <= 1.25 * in_order
 
 
+def test_any_order_of_whole_lines_is_free_even_among_near_twins():
+    rng = random.Random(0)
+    for _ in range(300):
+        forms = [
+            "the {} lamps on the north quay were lit",
+            "a crew of {}",
+            "{}",
+            "{} 1",
+            "q\u0303{}",
+        ]
+        lines = [rng.choice(forms).format(rng.randrange(12)) for _ in range(rng.randint(2, 16))]
+        output = page(rng.sample(lines, len(lines)))
+        assert score(page(lines), output, rules=rng.choice(RULE_SETS)).order_free_errors == 0
+
+
+def test_merged_columns_of_near_twins():
+    left = [f"the {n} lamps on the north quay were lit" for n in range(8)]
+    right = [f"a crew of {n} hauled seven crates aboard" for n in range(8)]
+    assert score(page(left + right), across(left + right, " ")).order_free_errors == 0
+
+
 def test_table_cells_read_by_column():
     rows = [("Oak", "12.50", "7"), ("Larch", "8.25", "31"), ("Pitch pine", "140.00", "2")]
     by_column = page(cell for column in zip(*rows, strict=True) for cell in column)

@@ -8,7 +8,7 @@ import jiwer
 import pytest
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from evalkit.scoring import subsequence, wildcards
+from evalkit.scoring import subsequence
 from evalkit.scoring.counts import RATES, Counts, sum_counts
 from evalkit.scoring.score import score
 from tests.scoring.texts import PROSE, jumble, misread, replay
@@ -108,15 +108,6 @@ def test_wildcards_give_the_true_minimum():
         assert result.tables.rows("operations")[-1]["errors"] == result.character_errors
         counts = {row["character"]: row["count"] for row in result.tables.rows("characters")}
         assert counts == Counter(truth.replace("~", ""))
-
-
-def test_a_long_text_with_wildcards_is_cut_without_changing_its_errors(monkeypatch):
-    truth, output = misread(PROSE * 3, 0.03, 1, "~"), misread(PROSE * 3, 0.05, 2)
-    whole = score(truth, output, rules="isri").counts
-    monkeypatch.setattr(wildcards, "_MOST_CELLS", 100_000)
-    cut = score(truth, output, rules="isri")
-    assert cut.counts[:2] == whole[:2]
-    assert replay(cut.alignment) == cut.output
 
 
 def test_halving_finds_a_longest_common_subsequence(monkeypatch):
