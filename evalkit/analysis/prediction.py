@@ -141,7 +141,7 @@ def _totals(groups: Array, *columns: Array) -> Array:
     sizes = np.bincount(numbers)
     draws = np.random.default_rng(0).multinomial(len(sizes), [1 / len(sizes)] * len(sizes), 400)
     draws = np.vstack([np.ones(len(sizes)), draws])
-    return np.array([draws @ np.bincount(numbers, column) for column in columns]) / (draws @ sizes)
+    return np.array([draws @ np.bincount(numbers, column) / (draws @ sizes) for column in columns])
 
 
 def _estimate(values: Array) -> Estimate:

@@ -42,7 +42,7 @@ def additive(features: Array, names: Sequence[str], errors: Array, floor: float)
         trust = free * np.sqrt((_TAILS + 1) / (_TAILS * _MISS**2 + misses**2))
         scaled = np.column_stack([terms / fitted[:, None], 1 - floor / fitted + misses])
         scaled *= trust[:, None]
-        triangle = np.linalg.qr(np.vstack([scaled, penalty]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([scaled, penalty]), mode="r"))
         proposed = nnls(triangle[:, :-1], triangle[:, -1], maxiter=100 * len(weights))[0]
         before = miss(weights)
         weights = min(

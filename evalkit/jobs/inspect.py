@@ -103,7 +103,7 @@ def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> Paired:
     if len(rectos) == 1 and not leaves:
         front, back = in_parallel(_pages, [*rectos, verso], 2)
         if len(front) == len(back) == 1:
-            return paired(*front, *back, lay_verso)
+            return paired(front[0], back[0], lay_verso)
     raise EvalkitError(
         "--verso takes one page, the back of one other; for a run of pages use --leaves instead"
     )

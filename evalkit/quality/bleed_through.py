@@ -45,7 +45,7 @@ def rabeux_measures(
     Specks do not count as components.
     """
     bleed = cv2.subtract(behind, ink)
-    either = ink | behind
+    either: Array = ink | behind
     background = either ^ 1 if paper is None else cv2.subtract(paper, either)
     ink_grey, bleed_grey, paper_grey = (
         cv2.mean(grey, mask)[0] / 255 if cv2.countNonZero(mask) else None

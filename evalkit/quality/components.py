@@ -39,7 +39,7 @@ class Components:
         self.runs = runs_of(mask)
         count, self._scratch = cv2.connectedComponents(mask, connectivity=8)
         self.count = count - 1
-        self.owner = self._scratch[self.runs.row, self.runs.start] - 1
+        self.owner: Array = self._scratch[self.runs.row, self.runs.start] - 1
         """The component of each run."""
         self.area = np.bincount(self.owner, self.runs.length, self.count)
         self.left, self.top = self._least(self.runs.start), self._least(self.runs.row)
@@ -77,6 +77,7 @@ class Components:
     def hole_areas(self, among: Array) -> Array:
         """The area of each hole in the components that `among` marks."""
         runs = self.runs
+        labels: Array
         _, labels = cv2.connectedComponents(self.mask ^ 1, self._scratch, connectivity=4)
         between = np.flatnonzero(runs.row[1:] == runs.row[:-1])
         region = labels[runs.row[between], runs.stop[between]]

@@ -113,7 +113,7 @@ def _strokes(scan: Scan, runs: Runs) -> dict[str, float]:
 
     def beside(columns: Array) -> Array:
         # The run's own row was chosen for being dark, so its noise would bias the profile.
-        return np.asarray(darkness(-1, columns) + darkness(1, columns)) / 2
+        return np.asarray((darkness(-1, columns) + darkness(1, columns)) / 2)
 
     half = scan.ink_darkness / 2
     upright = np.ones(len(stems.row), bool)

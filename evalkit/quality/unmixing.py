@@ -70,6 +70,7 @@ def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
     if strong:
         # Real ink is somewhere clearly darker than the other side; a knot of the stain is not.
         lead = cv2.addWeighted(side.darkness, 1, other.darkness, -ratio, 0)
+        labels: Array
         count, labels = cv2.connectedComponents(ink)
         real = np.zeros(count, np.uint8)
         real[labels[lead > 0.4 * (1 - outward) * side.ink_darkness]] = 1

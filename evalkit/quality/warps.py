@@ -14,7 +14,7 @@ def terms_of(x: Array, y: Array) -> Array:
 
 def maps_of(warp: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
     """The x and the y to which each pixel of an image is taken."""
-    y, x = (np.arange(side, dtype=np.float32)[:, None] ** np.float32([0, 1, 2]) for side in shape)
+    y, x = (np.vander(np.arange(side), 3, True).astype(np.float32) for side in shape)
     across, down = (
         y @ np.array([[a, b, d], [c, e, 0], [f, 0, 0]], np.float32) @ x.T
         for a, b, c, d, e, f in warp.T

@@ -78,7 +78,7 @@ def test_broken_and_touching():
 
 def test_blots_count_among_the_text_but_not_in_the_margin():
     among, margin = bars(), np.pad(bars(), 100, constant_values=255)
-    among[72:98, 200:500] = margin[20:46, 200:500] = 0
+    among[72:98, 200:500] = margin[200:500, 20:46] = 0
     assert of(among)["ink_blots"] == pytest.approx(26 * 300 / (640 * 860), rel=0.2)
     assert of(margin)["ink_blots"] == 0
 
