@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.competency import domain
-from evalkit.analysis.competency.points import even_lattice
+from evalkit.analysis.competency.points import even_lattice, far_apart
 from evalkit.records import Estimate
 from evalkit.results.maps import Map, all_maps, find_map, unit_of
 from evalkit.results.run import Run, view
@@ -104,7 +104,7 @@ def map_examples(run: Run, name: str | None = None, count: int = 2) -> pd.DataFr
     ):
         for _, rows in reads[near].groupby("engine", sort=False):
             points = found.space.in_cube(rows[found.space.names])
-            chosen.append(rows.iloc[domain.far_apart(points, count)].assign(side=side))
+            chosen.append(rows.iloc[far_apart(points, count)].assign(side=side))
     return pd.concat(chosen or [reads.head(0).assign(side="")], ignore_index=True)
 
 

@@ -78,6 +78,7 @@ def read_map(
     searches = {label: Search(points, plan.target) for label in labels}
     rows: dict[str, list[tuple[int, int, int, int]]] = {label: [] for label in labels}
     ids: list[str] = []
+    runner.expect(plan.budget * len(labels))
     while left := plan.budget - len(ids) // len(labels):
         batch = {}
         for label, search in searches.items():

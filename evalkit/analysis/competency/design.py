@@ -15,8 +15,10 @@ Method = Literal["adaptive", "grid", "sobol"]
 
 _FIRST_BATCH = 32
 _EXPLORING = 0.1
-_SHORTLIST = 400
+_SHORTLIST = 256
 _OVERHANG = 0.03
+_KNOTS = 100
+"""A coarser surface than the one reported is enough to choose by, and much quicker to fit."""
 
 
 def candidates(method: Method, axes: int, budget: int, seed: int) -> Floats:
@@ -51,7 +53,7 @@ class Search:
         offered = np.flatnonzero(self._unread[: _offered(done)])
         batch, offered = offered[:exploring], offered[exploring:]
         if done:
-            self._surface = fit(reads, self._target, self._surface)
+            self._surface = fit(reads, self._target, self._surface, _KNOTS)
             chosen = _most_useful(self._surface, self._points[offered], size - exploring)
             batch = np.concatenate([offered[chosen], batch])
         self._unread[batch] = False
@@ -66,11 +68,14 @@ def _most_useful(surface: Surface, points: Floats, count: int) -> Indices:
     shortlist = np.argsort(straddle, kind="stable")[: max(_SHORTLIST, 2 * count)]
     mean, deviation, straddle = mean[shortlist], deviation[shortlist], straddle[shortlist]
     doubt = np.exp((straddle[0] ** 2 - straddle**2) / 2)
-    covariance, noise = surface.covariance(points[shortlist]), surface.noise(mean)
+    covariance, noise = (
+        surface.covariance(points[shortlist]),
+        surface.noise(points[shortlist], mean),
+    )
     chosen: list[int] = []
     for _ in range(count):
         variance = np.maximum(covariance.diagonal(), 1e-9)
-        gain = covariance**2 @ (doubt / variance) / (variance + noise)
+        gain = covariance**2 @ (doubt / np.sqrt(variance)) / (variance + noise)
         gain[chosen] = -1
         best = int(gain.argmax())
         chosen.append(best)

@@ -124,17 +124,6 @@ def just_beyond(surface: Surface, count: int, seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     points = rng.random((20_000, surface.axes))
     mean = surface.predict(points)[0]
-    errors = (1 - surface.accuracy(mean)) / (1 - surface.target)
+    errors = (1 - surface.accuracy(mean)) / (1 - surface.link.target)
     found = points[(mean > 0) & (errors <= 3)]
     return np.resize(found, (count, surface.axes)) if len(found) else found
-
-
-def far_apart(points: Floats, count: int) -> list[int]:
-    """Up to `count` of the points: the most central, then each as far as can be from those."""
-    chosen = [int(np.linalg.norm(points - points.mean(0), axis=1).argmin())]
-    while len(chosen) < count:
-        distance = np.linalg.norm(points[:, None] - points[chosen], axis=2).min(1)
-        if not distance.any():
-            break
-        chosen.append(int(distance.argmax()))
-    return chosen

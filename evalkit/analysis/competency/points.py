@@ -68,3 +68,15 @@ def lattice(levels: Sequence[Floats]) -> Floats:
 
 def even_lattice(side: int, axes: int) -> Floats:
     return lattice([np.linspace(0, 1, side)] * axes)
+
+
+def far_apart(points: Floats, count: int) -> list[int]:
+    """Up to `count` distinct points: the most central, then each as far as can be from those."""
+    chosen = [int(((points - points.mean(0)) ** 2).sum(1).argmin())]
+    distance = np.full(len(points), np.inf)
+    while len(chosen) < count:
+        distance = np.minimum(distance, ((points - points[chosen[-1]]) ** 2).sum(1))
+        if not distance.any():
+            break
+        chosen.append(int(distance.argmax()))
+    return chosen

@@ -1,28 +1,36 @@
 """An engine's error rate over the unit cube, as a Gaussian process fitted to its reads.
 
-The process is on a link scale, but is fitted by quasi-likelihood to the errors themselves. So it
-estimates summed errors over summed characters, which a fit to transformed rates would not.
+The process is on a logistic scale, but is fitted by quasi-likelihood to the errors themselves. So
+it estimates summed errors over summed characters, which a fit to transformed rates would not.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.special import expit, stdtrit
+from scipy.special import stdtrit
 from threadpoolctl import ThreadpoolController
 
-from evalkit.analysis.competency.points import Floats, Indices
+from evalkit.analysis.competency.points import Floats, Indices, far_apart
+from evalkit.analysis.competency.process import (
+    Basis,
+    Dispersion,
+    Link,
+    root,
+    solve,
+    squared_distances,
+)
 
-MAX_KNOTS = 320
-"""Up to this many distinct points the process is exact. Beyond, its cost grows linearly."""
 BLAS = ThreadpoolController()
 """Held to one thread: on matrices this small, NumPy's and SciPy's pools only hinder each other."""
+
+KNOTS = 200
+"""The process is exact up to this many distinct points, and its cost grows linearly beyond."""
+
 _CHUNK = 4096
-_SCALE = 0.3
-_LEVEL_SPREAD = 3.0
-_LENGTH, _AMPLITUDE, _SOURCE = 0.7, 3.0, 0.3
-_PRIOR_WIDTHS = 0.6, 0.4, 1.0
+# The usual settings (see Surface.settings), and how far their logarithms stray.
+_USUAL = 0.7, 4.0, 0.4, 0.4
+_PRIOR_WIDTHS = 0.6, 0.4, 0.8, 0.8
 
 
 class Reads(NamedTuple):
@@ -32,42 +40,6 @@ class Reads(NamedTuple):
     errors: Floats
     characters: Floats
     sources: Indices
-
-
-def error_rate(latent: Floats) -> Floats:
-    """Exponential among small rates and linear among large ones, which can exceed 1."""
-    return _SCALE * np.logaddexp(0, latent)
-
-
-def latent_of(rate: float) -> float:
-    return float(np.log(np.expm1(rate / _SCALE)))
-
-
-def _slope(latent: Floats) -> Floats:
-    return np.asarray(_SCALE * expit(latent))
-
-
-def _variance(rate: Floats) -> Floats:
-    """How the variance of a read's error rate grows with its mean, up to a constant."""
-    return rate * (1 + rate / 0.1)
-
-
-class Basis:
-    """Features whose products are the Matérn 3/2 covariance, as far as the knots can tell."""
-
-    def __init__(self, knots: Floats, lengths: Floats, amplitude: float) -> None:
-        self.knots, self.lengths, self.amplitude = knots, lengths, amplitude
-        self.variance = amplitude**2 + _LEVEL_SPREAD**2
-        self._root = _root(self.covariance(knots, knots), 1e-6)
-
-    def covariance(self, first: Floats, second: Floats) -> Floats:
-        first, second = first / self.lengths, second / self.lengths
-        squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
-        distance = np.sqrt(3 * np.maximum(squares, 0))
-        return np.asarray(self.amplitude**2 * (1 + distance) * np.exp(-distance) + _LEVEL_SPREAD**2)
-
-    def __call__(self, points: Floats) -> Floats:
-        return _solve(self._root, self.covariance(self.knots, points)).T
 
 
 class _Posterior(NamedTuple):
@@ -81,12 +53,12 @@ class _Posterior(NamedTuple):
 class Surface:
     """The fitted process. Its latent value is 0 on the boundary, and negative inside."""
 
-    target: float
+    link: Link
     basis: Basis
     posterior: _Posterior
-    dispersion: float
+    dispersion: Dispersion
     settings: Floats
-    """Logarithms of the length scales, the amplitude and the spread between sources."""
+    """Logarithms of the length scales, the amplitude, and the spread of sources' levels and tilts."""
     reach: float
     """How many standard deviations a 95% interval extends each way."""
 
@@ -95,7 +67,7 @@ class Surface:
         return len(self.basis.lengths)
 
     def accuracy(self, latent: Floats) -> Floats:
-        return 1 - error_rate(latent + latent_of(1 - self.target))
+        return 1 - self.link.rate(latent)
 
     @BLAS.wrap(limits=1)
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
@@ -111,121 +83,132 @@ class Surface:
         """The mean, loadings on independent unit normals, and the variance between the knots."""
         features = self.basis(points)
         unexplained = np.maximum(self.basis.variance - (features**2).sum(1), 0)
-        loadings = _solve(self.posterior.root, features.T).T
+        loadings = solve(self.posterior.root, features.T).T
         return features @ self.posterior.weights, loadings, unexplained
 
     def covariance(self, points: Floats) -> Floats:
         features = self.basis(points)
-        loadings = _solve(self.posterior.root, features.T).T
+        loadings = solve(self.posterior.root, features.T).T
         prior = self.basis.covariance(points, points)
         return prior - features @ features.T + loadings @ loadings.T
 
-    def noise(self, latent: Floats) -> Floats:
-        """The variance, on the latent scale, of one more read where the mean is `latent`."""
-        latent = np.maximum(latent, -8) + latent_of(1 - self.target)
-        return self.dispersion * _variance(error_rate(latent)) / _slope(latent) ** 2
+    def noise(self, points: Floats, latent: Floats) -> Floats:
+        """The variance, on the latent scale, of one more read at each of the points."""
+        return self.dispersion(points) / self.link.slope(latent)
 
 
 @BLAS.wrap(limits=1)
-def fit(reads: Reads, target: float, earlier: Surface | None = None) -> Surface:
+def fit(reads: Reads, target: float, earlier: Surface | None = None, knots: int = KNOTS) -> Surface:
     """Fit a surface. Starting from one fitted to `earlier` reads saves most of the work."""
-    problem = _Problem(reads, target)
+    problem = _Problem(reads, target, knots)
     if earlier:
-        settings, problem.dispersion = earlier.settings, earlier.dispersion
-        latent = earlier.predict(problem.reads.points)[0]
+        settings, problem.local = earlier.settings, earlier.dispersion(problem.reads.points)
+        latent = earlier.basis(problem.reads.points) @ earlier.posterior.weights
     else:
         settings, latent = problem.usual, np.zeros(len(reads.points))
     for step in (0.3,) if earlier else (0.5, 0.35, 0.2):
         latent, _, _ = problem.converge(settings, latent)
         settings = problem.improve(settings, latent, step)
     _, basis, posterior = problem.converge(settings, latent)
-    reach = float(stdtrit(max(len(problem.starts) - 1, 1), 0.975)) if problem.shared else 1.96
-    return Surface(target, basis, posterior, problem.dispersion, settings, reach)
+    reach = float(stdtrit(len(problem.starts) - 1, 0.975)) if problem.shared else 1.96
+    return Surface(problem.link, basis, posterior, problem.dispersion, settings, reach)
 
 
 class _Problem:
-    def __init__(self, reads: Reads, target: float) -> None:
+    def __init__(self, reads: Reads, target: float, knots: int) -> None:
         order = np.argsort(reads.sources, kind="stable")
-        self.reads = Reads(*(column[order] for column in reads))  # type: ignore[arg-type]
+        self.reads = Reads._make(column[order] for column in reads)
         self.starts = np.unique(self.reads.sources, return_index=True)[1]
         self.shared = 1 < len(self.starts) < len(order)
-        self.offset = latent_of(1 - target)
         self.length = max(float(reads.characters.mean()), 1)
-        self.dispersion = 0.02 + 2 / self.length
-        distinct = reads.points[np.sort(np.unique(reads.points, axis=0, return_index=True)[1])]
-        kept = np.linspace(0, len(distinct) - 1, min(len(distinct), MAX_KNOTS))
-        self.knots = distinct[kept.round().astype(int)]
-        axes = reads.points.shape[1]
-        self.usual = np.log([_LENGTH] * axes + [_AMPLITUDE, _SOURCE])
-        self.widths = np.repeat(_PRIOR_WIDTHS, [axes, 1, 1])
+        worst = (reads.errors / np.maximum(reads.characters, 1)).max()
+        self.link = Link(target, max(1, float(worst)))
+        self.knots = reads.points[far_apart(reads.points, knots)]
+        self.nearest = np.concatenate(
+            [
+                squared_distances(self.reads.points[start : start + _CHUNK], self.knots).argmin(1)
+                for start in range(0, len(order), _CHUNK)
+            ]
+        )
+        nothing = np.zeros(len(self.knots))
+        self.dispersion = Dispersion(self.knots, nothing, nothing, 0.01 + 1 / self.length)
+        self.local = np.full(len(order), self.dispersion.usual)
+        repeats = [reads.points.shape[1], 1, 1, 1]
+        self.usual = np.log(np.repeat(_USUAL, repeats))
+        self.widths = np.repeat(_PRIOR_WIDTHS, repeats)
         # A source may be harder than others throughout, and also towards one end of an axis.
-        self.source_terms = np.column_stack([np.ones(len(order)), 1.5 * (self.reads.points - 0.5)])
+        self.source_terms = np.column_stack([np.ones(len(order)), self.reads.points - 0.5])
 
     def features(self, settings: Floats) -> tuple[Basis, Floats]:
-        basis = Basis(self.knots, np.exp(settings[:-2]), float(np.exp(settings[-2])))
+        basis = Basis(self.knots, np.exp(settings[:-3]), float(np.exp(settings[-3])))
         return basis, basis(self.reads.points)
 
     def linearise(self, latent: Floats) -> tuple[Floats, Floats]:
         """Each read's residual on the latent scale, and its precision at a dispersion of 1."""
-        latent = np.maximum(latent, -12) + self.offset
-        rate, slope = error_rate(latent), _slope(latent)
         # Residuals in errors, not in rates, weigh each read by its length as a ratio of sums does.
-        residual = (self.reads.errors - rate * self.reads.characters) / self.length
-        return residual / slope, slope**2 / _variance(rate)
+        residual = self.reads.errors - self.link.rate(latent) * self.reads.characters
+        slope = self.link.slope(latent)
+        return residual / self.length / slope, slope
 
-    def solve(self, features: Floats, latent: Floats, spread: float) -> _Posterior:
+    def step(self, features: Floats, latent: Floats, settings: Floats) -> _Posterior:
         """One step of Fisher scoring, with the reads of one source correlated."""
         residual, precision = self.linearise(latent)
-        scale = np.sqrt(precision / self.dispersion)[:, None]
+        scale = np.sqrt(precision / self.local)[:, None]
         design = np.column_stack([features, latent + residual]) * scale
         products, volume = design.T @ design, 0.0
         if self.shared:
-            terms = spread * self.source_terms * scale
+            spreads = np.repeat(np.exp(settings[-2:]), [1, len(settings) - 3])
+            terms = spreads * self.source_terms * scale
             inner = np.add.reduceat(terms[:, :, None] * terms[:, None], self.starts)
             roots = np.linalg.cholesky(inner + np.eye(terms.shape[1]))
             sums = [np.add.reduceat(term[:, None] * design, self.starts) for term in terms.T]
             taken = (np.linalg.inv(roots) @ np.stack(sums, axis=1)).reshape(-1, design.shape[1])
             products -= taken.T @ taken
             volume = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum()
-        root = _root(products[:-1, :-1], 1)
-        projected = _solve(root, products[:-1, -1])
+        lower = root(products[:-1, :-1], 1)
+        projected = solve(lower, products[:-1, -1])
         misfit = products[-1, -1] - projected @ projected
-        evidence = -misfit / 2 - np.log(root.diagonal()).sum() - volume
-        return _Posterior(_solve(root, projected, transpose=True), root, float(evidence))
+        evidence = -misfit / 2 - np.log(lower.diagonal()).sum() - volume
+        return _Posterior(solve(lower, projected, transpose=True), lower, float(evidence))
 
     def converge(self, settings: Floats, latent: Floats) -> tuple[Floats, Basis, _Posterior]:
         basis, features = self.features(settings)
-        for iteration in range(40):
-            posterior = self.solve(features, latent, np.exp(settings[-1]))
-            change = features @ posterior.weights - latent
-            # Whole steps overshoot at first, and can circle the solution later.
-            latent = latent + np.clip(change, -2, 2) * (1 if iteration < 6 else 0.5)
+        stride, before = 1.0, np.zeros_like(latent)
+        for _ in range(60):
+            posterior = self.step(features, latent, settings)
+            change = np.clip(features @ posterior.weights - latent, -2, 2)
+            # Among pages of very different lengths, whole steps swing to and fro.
+            if change @ before < -0.5 * before @ before:
+                stride *= 0.6
+            latent, before = latent + stride * change, change
             if np.abs(change / (1 + latent**2)).max() < 0.03:
                 break
         self._estimate_dispersion(features, latent, posterior)
         return latent, basis, posterior
 
     def _estimate_dispersion(self, features: Floats, latent: Floats, posterior: _Posterior) -> None:
-        """Pearson's estimate from the reads near the boundary, which is where it must be right."""
+        """From the reads near the boundary above all, which is where it must be right."""
         residual, precision = self.linearise(latent)
-        uncertainty = (_solve(posterior.root, features.T) ** 2).sum(0)
-        freedom = np.maximum(1 - uncertainty * precision / self.dispersion, 0.1)
-        near = np.exp(-(latent**2) / 2)
-        usual, doubt = 0.02 + 2 / self.length, 4
-        squares = near @ (residual**2 * precision)
-        self.dispersion = float((squares + doubt * usual) / (near @ freedom + doubt))
+        uncertainty = (solve(posterior.root, features.T) ** 2).sum(0)
+        freedom = np.maximum(1 - uncertainty * precision / self.local, 0.1)
+        near = np.exp(-(latent**2) / 6)
+        self.dispersion = self.dispersion._replace(
+            squares=np.bincount(self.nearest, near * residual**2 * precision, len(self.knots)),
+            freedom=np.bincount(self.nearest, near * freedom, len(self.knots)),
+        )
+        self.local = self.dispersion(self.reads.points)
 
     def improve(self, settings: Floats, latent: Floats, step: float) -> Floats:
         """Move each setting in turn by a step, if that makes it more probable."""
 
         def merit(trial: Floats, features: Floats) -> float:
             surprise = (((trial - self.usual) / self.widths) ** 2).sum() / 2
-            return float(self.solve(features, latent, np.exp(trial[-1])).evidence - surprise)
+            return float(self.step(features, latent, trial).evidence - surprise)
 
         features = self.features(settings)[1]
         best = merit(settings, features)
-        for index in range(len(settings) - (not self.shared)):
-            of_sources = index == len(settings) - 1
+        for index in range(len(settings) - (0 if self.shared else 2)):
+            of_sources = index >= len(settings) - 2
             for move in (step, -step):
                 trial = settings.copy()
                 trial[index] += move * (2 if of_sources else 1)
@@ -234,11 +217,3 @@ class _Problem:
                     settings, features, best = trial, tried, value
                     break
         return settings
-
-
-def _root(matrix: Floats, ridge: float) -> Floats:
-    return np.asarray(cholesky(matrix + ridge * np.eye(len(matrix)), True, check_finite=False))
-
-
-def _solve(root: Floats, values: Floats, transpose: bool = False) -> Floats:
-    return np.asarray(solve_triangular(root, values, int(transpose), True, check_finite=False))

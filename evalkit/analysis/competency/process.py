@@ -1,0 +1,81 @@
+"""The parts of a Gaussian process over error rates: its link, its covariance and its noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.special import expit, logit
+
+from evalkit.analysis.competency.points import Floats
+
+_LEVEL_SPREAD = 3.0
+_NEIGHBOURHOOD = 0.15
+_DOUBT = 3
+"""How many reads' worth of evidence a guess at the dispersion counts for."""
+
+
+class Link(NamedTuple):
+    """A logistic curve from latent values to error rates. It meets the target at 0."""
+
+    target: float
+    ceiling: float
+    """Above 1 for an engine that adds more characters than there are."""
+
+    def rate(self, latent: Floats) -> Floats:
+        return self.ceiling * self._share(latent)
+
+    def slope(self, latent: Floats) -> Floats:
+        """The derivative of the rate, and also its variance at a dispersion of 1."""
+        share = self._share(latent)
+        return np.maximum(self.ceiling * share * (1 - share), 1e-6)
+
+    def _share(self, latent: Floats) -> Floats:
+        return np.asarray(expit(latent + logit((1 - self.target) / self.ceiling)))
+
+
+class Basis:
+    """Features whose products are the Matérn 3/2 covariance, as far as the knots can tell."""
+
+    def __init__(self, knots: Floats, lengths: Floats, amplitude: float) -> None:
+        self.knots, self.lengths, self.amplitude = knots, lengths, amplitude
+        self.variance = amplitude**2 + _LEVEL_SPREAD**2
+        self._root = root(self.covariance(knots, knots), 1e-6)
+
+    def covariance(self, first: Floats, second: Floats) -> Floats:
+        distance = np.sqrt(3 * squared_distances(first / self.lengths, second / self.lengths))
+        return np.asarray(self.amplitude**2 * (1 + distance) * np.exp(-distance) + _LEVEL_SPREAD**2)
+
+    def __call__(self, points: Floats) -> Floats:
+        return solve(self._root, self.covariance(points, self.knots).T).T
+
+
+class Dispersion(NamedTuple):
+    """How much reads scatter, from Pearson's residuals summed at the nearest knots.
+
+    It varies from place to place: where an engine reads most lines well and loses a few entirely,
+    it is some forty times what it is where errors come one by one.
+    """
+
+    knots: Floats
+    squares: Floats
+    freedom: Floats
+    usual: float
+
+    def __call__(self, points: Floats) -> Floats:
+        overall = (self.squares.sum() + _DOUBT * self.usual) / (self.freedom.sum() + _DOUBT)
+        reach = _NEIGHBOURHOOD**2 * points.shape[1]
+        weights = np.exp(-squared_distances(points, self.knots) / reach)
+        return (weights @ self.squares + _DOUBT * overall) / (weights @ self.freedom + _DOUBT)
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    return np.maximum((first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T, 0)
+
+
+def root(matrix: Floats, ridge: float) -> Floats:
+    """The lower Cholesky factor, after adding `ridge` to the diagonal."""
+    return np.asarray(cholesky(matrix + ridge * np.eye(len(matrix)), True, check_finite=False))
+
+
+def solve(lower: Floats, values: Floats, transpose: bool = False) -> Floats:
+    return np.asarray(solve_triangular(lower, values, int(transpose), True, check_finite=False))
