@@ -1,0 +1,177 @@
+"""The defect parameters of a set of strips, with intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalkit.calibration import features
+from evalkit.calibration.intervals import Quantity, intervals, joint_region
+from evalkit.calibration.matching import drawable, match_font
+from evalkit.calibration.search import Fit, Problem, descend, refine, survey
+from evalkit.calibration.space import Space, typical
+from evalkit.calibration.strips import Strip, is_bilevel
+from evalkit.errors import EvalkitError
+from evalkit.quality.skew import skew
+from evalkit.records import Value
+from evalkit.synthesis.fonts import BUILT_IN_FONTS, DEFAULT_FONT
+from evalkit.synthesis.parameters import BUILT_IN
+from evalkit.synthesis.texts import cut, read_paragraphs
+from evalkit.synthesis.typeset import typeset
+
+STAND_INS = (DEFAULT_FONT, "STIX", "DejaVu Sans", "DejaVu Sans Mono", "STIX Bold")
+"""The fonts that are tried for one that is not known."""
+MISFIT = 3.0
+"""The χ² for each degree of freedom beyond which the model does not fit."""
+
+_TOLERANCES = {"matched": 0.004, "font": 0.012, "unknown": 0.05}
+_SIMULATED_LINES = 30
+_GEOMETRY = ("size", "resn", "xscl", "yscl", "skew")
+
+
+@dataclass(frozen=True)
+class Estimates:
+    parameters: dict[str, Quantity]
+    region: list[tuple[float, float]]
+    """The corners of the joint 95% region of blur and thrs; empty unless both were estimated."""
+    defects: dict[str, Value]
+    """What makes look-alikes."""
+    font: str
+    evidence: str
+    """"matched": the truth set in the font, letter on letter; "font": the font; or "unknown"."""
+    misfit: float
+    differences: dict[str, float]
+    """By how many standard errors each feature of the scans exceeds that of the look-alikes."""
+
+    @property
+    def fits(self) -> bool:
+        return self.misfit <= MISFIT
+
+
+def estimate(
+    strips: Sequence[Strip],
+    *,
+    fonts: Sequence[str] = (),
+    known: Mapping[str, Value],
+    wording: Sequence[str] = (),
+    seed: int = 0,
+) -> Estimates:
+    """Fit Baird's model. `known` must hold `resn`; `wording` is lines in the scans' language."""
+    grey = not is_bilevel(strips[0].pixels)
+    if grey and "thrs" in known:
+        raise EvalkitError("these scans are grey, so no threshold made them: do not set thrs")
+    bodies = [features.body_of(features.ink_of(strip.pixels, grey)) for strip in strips]
+    height = _height(bodies)
+    measured = {} if "skew" in known else {"skew": _skew(bodies, height)}
+    given = {**known, **{name: value for name, (_, value) in measured.items() if value}}
+    geometry = {name: typical(name, given[name]) for name in _GEOMETRY if name in given}
+    geometry.setdefault("size", BUILT_IN["size"].neutral)
+
+    match = match_font(strips, fonts or list(BUILT_IN_FONTS), geometry, grey)
+    if match and "size" in known and abs(match.scale - 1) > 0.01:
+        match = None
+    if match and "size" not in known:
+        size = _checked_size(geometry["size"] * match.scale)
+        given["size"] = size
+        measured["size"] = Quantity(size, size * 0.997, size * 1.003), size
+    evidence = "matched" if match else "font" if len(fonts) == 1 else "unknown"
+    candidates = [match.font] if match else fonts or STAND_INS
+
+    texts = {
+        font: [strip.text or "" for strip in strips] if match else _wording(wording, font)
+        for font in candidates
+    }
+    sizes = {
+        font: typical("size", given["size"])
+        if "size" in given
+        else _checked_size(geometry["size"] * height / _ideal_height(lines, font, geometry))
+        for font, lines in texts.items()
+    }
+    em = sizes[candidates[0]] * geometry["resn"] / 72
+    counts = np.array([features.count(strip.pixels, em, grey) for strip in strips])
+    pages = np.unique([strip.source for strip in strips], return_inverse=True)[1]
+    tolerance = _TOLERANCES[evidence]
+    problems = [
+        Problem(counts, pages, lines, bool(match), font, space, em, tolerance, seed)
+        for font, lines in texts.items()
+        for space in [Space(given, grey, sizes[font])]
+    ]
+    best, *rivals = _search(problems)
+
+    found = intervals(best, rivals, evidence, len(strips))
+    found |= {name: quantity for name, (quantity, _) in measured.items()}
+    for name, value in known.items():
+        found[name] = Quantity(*[typical(name, value)] * 3, status="set")
+    order = [*BUILT_IN, *found]
+    return Estimates(
+        {name: found[name] for name in sorted(found, key=order.index)},
+        joint_region(best, rivals, evidence, len(strips)),
+        {
+            name: value if isinstance(value, str) else round(value, 4)
+            for name, value in best.problem.space.defects(best.centre).items()
+        },
+        best.problem.font,
+        evidence,
+        best.misfit,
+        {f.name: z for f, z in zip(features.GREY, best.residuals.tolist(), strict=False)},
+    )
+
+
+def _search(problems: Sequence[Problem]) -> list[Fit]:
+    """A fit in each font, the best first."""
+    if len(problems) == 1:
+        fits = [descend(problems[0], *survey(problems[0]), 3, 7)]
+    else:
+        first, *others = (replace(each, texts=each.texts[:12]) for each in problems)
+        fits = [descend(first, *survey(first), 2, 4)]
+        start = fits[0].centre, np.maximum(fits[0].radius, 0.15)
+        fits += [descend(other, *start, 2, 3) for other in others]
+    place = int(np.argmin([fit.misfit for fit in fits]))
+    best = fits.pop(place)
+    for draw in range(10, 13):
+        best = refine(problems[place], best.centre, best.radius, 8, draw)
+        if best.settled and (draw > 10 or len(problems) > 1):
+            break
+    return [best, *fits]
+
+
+def _wording(lines: Sequence[str], font: str) -> list[str]:
+    """Lines to typeset in place of the scans' own."""
+    usable = [line for line in lines if len(line) >= 25 and drawable(line, font)]
+    if len(usable) < _SIMULATED_LINES / 3:
+        usable = cut(read_paragraphs("prose"), "line", font)
+    return usable[:: max(1, len(usable) // _SIMULATED_LINES)][:_SIMULATED_LINES]
+
+
+def _height(bodies: Sequence[features.Array]) -> float:
+    above, below = np.sum([features.text_height(body) for body in bodies], axis=0)
+    if not below:
+        raise EvalkitError("these images hold no strokes to measure: are they blank?")
+    return float(above / below)
+
+
+def _ideal_height(lines: Sequence[str], font: str, geometry: Mapping[str, float]) -> float:
+    images = (typeset(line, font=font, defects=geometry).pixels for line in lines[:8])
+    return _height([features.ink_of(image, False) for image in images])
+
+
+def _checked_size(size: float) -> float:
+    if not BUILT_IN["size"].low <= size <= BUILT_IN["size"].high:
+        raise EvalkitError(
+            f"the text would be {size:.3g} pt, which the model cannot set: give the true resolution"
+            " with --set resn=PPI, and --unit page if each image holds several lines"
+        )
+    return size
+
+
+def _skew(bodies: Sequence[features.Array], height: float) -> tuple[Quantity, Value]:
+    """The lines' skew, and the value or distribution that reproduces it."""
+    places = (np.nonzero(body) for body in bodies[:: len(bodies) // 24 + 1])
+    angles = [skew(x[::3], y[::3], height) for y, x in places if len(x) > 30] or [0.0]
+    middle = float(np.median(angles))
+    spread = 1.48 * float(np.median(np.abs(np.subtract(angles, middle))))
+    margin = 0.05 + 2.6 * spread / len(angles) ** 0.5
+    quantity = Quantity(middle, middle - margin, middle + margin)
+    if spread > 0.1:
+        return quantity, f"normal({middle:.2f},{spread:.2f})"
+    return quantity, middle if abs(middle) > margin else 0.0

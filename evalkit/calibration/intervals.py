@@ -1,0 +1,109 @@
+"""Intervals from the points that fit nearly as well as the best, widened for what is not known."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+
+from evalkit.calibration.search import Fit
+from evalkit.calibration.space import BLURRIEST, THRESHOLDS, edge_displacement, typical
+from evalkit.quality.ink import Array
+from evalkit.synthesis.optics import SHARPEST
+from evalkit.synthesis.parameters import BUILT_IN
+
+EDGE = "edge_displacement"
+
+_RISE_ALONE, _RISE_JOINT = 5.0, 7.5
+"""χ² at 95% is 3.84 and 5.99. These allow for a covariance that is itself estimated."""
+_RIVAL = 2.5
+"""Another font counts while its misfit is within this factor of the best font's."""
+
+# What the search cannot see, for each kind of evidence: the error of the quadratic and the
+# renderer, and the difference between a stand-in and the true font. Absolute, and relative.
+_ALLOWANCES = {
+    "matched": {"blur": (0.02, 0.02), "thrs": (0.008, 0), "sens": (0.004, 0.05), "jitt": (0.03, 0)},
+    "font": {"blur": (0.04, 0.04), "thrs": (0.015, 0), "sens": (0.005, 0.08), "jitt": (0.04, 0)},
+    "unknown": {"blur": (0.2, 0.2), "thrs": (0.07, 0), "sens": (0.015, 0.25), "jitt": (0.08, 0)},
+}
+_EDGE_EMS = {"matched": 0.0004, "font": 0.0008, "unknown": 0.006}
+_SIZE_SHARE = {"matched": 0.003, "font": 0.015, "unknown": 0.08}
+_WIDEST = {"blur": 1.0, "thrs": 0.3, "sens": 0.1, "jitt": 0.3, "contrast": 0.3, EDGE: 1.5}
+"""An interval wider than this does not determine its parameter."""
+
+
+class Quantity(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+    status: Literal["estimated", "undetermined", "set"] = "estimated"
+
+
+def unit_of(name: str) -> str:
+    return "px" if name == EDGE else BUILT_IN[name].unit if name in BUILT_IN else ""
+
+
+def intervals(best: Fit, rivals: Sequence[Fit], evidence: str, lines: int) -> dict[str, Quantity]:
+    """The range of each free parameter, and of the edge displacement, over the near points."""
+    found = {}
+    near = _near(best, rivals, _RISE_ALONE, lines)
+    for name, centre in _values(best, best.centre[None]).items():
+        value = float(centre[0])
+        margin = _allowance(name, value, evidence, best.problem.em)
+        low, high = float(near[name].min()) - margin, float(near[name].max()) + margin
+        if name != EDGE:
+            low, high = max(low, BUILT_IN[name].low), min(high, BUILT_IN[name].high)
+        vague = high - low > _WIDEST.get(name, 0.4 * value)
+        beyond = (name == "blur" and value > 0.98 * BLURRIEST) or (
+            name == "thrs" and not THRESHOLDS[0] + 1e-3 < value < THRESHOLDS[1] - 1e-3
+        )
+        found[name] = Quantity(value, low, high, "undetermined" if vague or beyond else "estimated")
+    # Every blur under the sharpest gives one image, which resembles that of a little more.
+    if "blur" in found and found["blur"].low < 1.3 * SHARPEST:
+        found["blur"] = found["blur"]._replace(low=0.0)
+        if edge := found.get(EDGE):
+            found[EDGE] = edge._replace(low=min(edge.low, 0.0), high=max(edge.high, 0.0))
+    return found
+
+
+def joint_region(
+    best: Fit, rivals: Sequence[Fit], evidence: str, lines: int
+) -> list[tuple[float, float]]:
+    """The corners of a convex region of (blur, thrs)."""
+    if not {"blur", "thrs"} <= {*best.problem.space.free}:
+        return []
+    near = _near(best, rivals, _RISE_JOINT, lines)
+    blur, thrs = near["blur"], near["thrs"]
+    across, up = (_allowance(name, near[name].mean(), evidence, 0) for name in ("blur", "thrs"))
+    turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)[:, None]
+    corners = np.stack([blur + across * np.cos(turns), thrs + up * np.sin(turns)], axis=-1)
+    corners = corners.reshape(-1, 2).clip(0, [BUILT_IN["blur"].high, 1]).astype(np.float32)
+    return [(round(x, 4), round(y, 4)) for x, y in cv2.convexHull(corners)[:, 0].tolist()]
+
+
+def _allowance(name: str, value: float, evidence: str, em: float) -> float:
+    if name == EDGE:
+        return max(_EDGE_EMS[evidence] * em, 0.015)
+    if name == "size":
+        return _SIZE_SHARE[evidence] * value
+    absolute, relative = _ALLOWANCES[evidence]["thrs" if name == "contrast" else name]
+    return absolute + relative * value
+
+
+def _values(fit: Fit, points: Array) -> dict[str, Array]:
+    space = fit.problem.space
+    values = space.levels(points)
+    if not space.grey and {"blur", "thrs"} & values.keys():
+        blur, thrs = (
+            values[name] if name in values else typical(name, space.known[name])
+            for name in ("blur", "thrs")
+        )
+        values[EDGE] = edge_displacement(blur, np.clip(thrs, 1e-4, 1 - 1e-4))
+    return values
+
+
+def _near(best: Fit, rivals: Sequence[Fit], rise: float, lines: int) -> dict[str, Array]:
+    parts = [_values(best, best.points[best.rises <= rise * (1 + 4 / lines)])]
+    close = (rival for rival in rivals if rival.misfit <= _RIVAL * max(best.misfit, 0.5))
+    parts += [_values(rival, rival.centre[None]) for rival in close]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,88 @@
+"""Whether lines are their truth set in a given font, and if so at what size."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from evalkit.calibration.features import body_of, ink_of
+from evalkit.calibration.strips import Strip
+from evalkit.errors import EvalkitError
+from evalkit.quality.ink import Array
+from evalkit.records import Value
+from evalkit.synthesis.shaping import check_drawable
+from evalkit.synthesis.typeset import typeset
+
+_SAME = 0.6
+"""The correlation from which a line is taken to be in the font. Other fonts reach about 0.4."""
+_LINES = 9
+
+
+class Match(NamedTuple):
+    font: str
+    scale: float
+    """The size of the lines, over that at which they were compared."""
+    correlation: float
+
+
+def drawable(text: str, font: str) -> bool:
+    try:
+        check_drawable(text, font)
+    except EvalkitError:
+        return False
+    return True
+
+
+def match_font(
+    strips: Sequence[Strip], fonts: Sequence[str], known: Mapping[str, Value], grey: bool
+) -> Match | None:
+    """The font whose letters fall where those of the scans do, along whole lines, if any."""
+    lines = [strip for strip in strips if len(strip.text or "") >= 12][:_LINES]
+    if len(lines) < len(strips[:_LINES]) / 2 or not all(strip.text for strip in strips):
+        return None
+    profiles = [_profile(body_of(ink_of(line.pixels, grey))) for line in lines]
+    matches = []
+    for font in fonts:
+        if all(drawable(strip.text or "", font) for strip in strips):
+            ideals = (typeset(line.text or "", font=font, defects=known) for line in lines)
+            found = [
+                _stretch(profile, _profile(255 - ideal.pixels))
+                for profile, ideal in zip(profiles, ideals, strict=True)
+            ]
+            matches.append(Match(font, *np.median(found, axis=0).tolist()))
+    best = max(matches, key=lambda match: match.correlation, default=None)
+    return best if best and best.correlation >= _SAME else None
+
+
+def _profile(ink: Array) -> Array:
+    return ink.sum(axis=0, dtype=np.float32)[None]
+
+
+def _span(profile: Array) -> int:
+    first, last = np.searchsorted(profile.cumsum(), profile.sum() * np.array([0.02, 0.98]))
+    return max(int(last - first), 1)
+
+
+def _stretch(real: Array, ideal: Array) -> tuple[float, float]:
+    """The scale at which two column profiles agree best, and their correlation there."""
+    guess = ideal.size * _span(real) / _span(ideal)
+    if not real.any() or guess < 16:
+        return 1.0, 0.0
+    # Word spaces alone would make any font agree, so only detail finer than a letter is kept.
+    detail = 4 * guess / ideal.size
+    widths = np.arange(round(0.97 * guess), round(1.03 * guess) + 1)
+    scan = np.pad(_fine(real, detail), ((0, 0), (widths[-1] // 8, widths[-1] // 8)))
+    if scan.size < widths[-1]:
+        return 1.0, 0.0
+    model = _fine(ideal, 4)
+    scores = [
+        cv2.matchTemplate(scan, cv2.resize(model, (width, 1)), cv2.TM_CCORR_NORMED).max()
+        for width in widths.tolist()
+    ]
+    return float(widths[np.argmax(scores)] / ideal.size), float(max(scores))
+
+
+def _fine(profile: Array, detail: float) -> Array:
+    narrow, wide = (cv2.GaussianBlur(profile, (0, 1), detail * share) for share in (0.4, 1.2))
+    return narrow - wide

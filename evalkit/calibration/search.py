@@ -1,0 +1,165 @@
+"""The method of simulated moments: find the defects under which typeset text looks like the scans.
+
+Each round simulates a few words at points around the best so far, and fits a quadratic to how the
+features change. One simulation of whole lines anchors it. The quadratic is then cheap to search.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evalkit.calibration import features
+from evalkit.calibration.space import Space
+from evalkit.quality.ink import Array
+from evalkit.records import Value
+from evalkit.synthesis.seeds import derive_seed
+from evalkit.synthesis.typeset import typeset
+
+_PROBE_LENGTH = 20  # characters; many short probes average over where the baseline falls
+_SURVEYED = 24  # points of the first survey for each axis
+_DRAWS = 3000
+_SHRINKAGE = 0.4  # of correlations, which few lines estimate poorly
+_REGION = 14.0  # the rise in χ² within which points are kept
+
+
+@dataclass(frozen=True)
+class Problem:
+    counts: Array
+    """`features.count` of each real strip."""
+    pages: Array
+    """The number of each strip's page."""
+    texts: Sequence[str]
+    paired: bool
+    """Whether `texts` are those of the strips, in order."""
+    font: str
+    space: Space
+    em: float
+    tolerance: float
+    """The relative difference in a feature that is put down to the typeface or the renderer."""
+    seed: int
+
+    def simulate(self, defects: Mapping[str, Value], texts: Sequence[str], draw: int) -> Array:
+        # Seeds are derived so as not to replay the noise of scans that `synth` made.
+        seeds = (derive_seed("calibrate", self.seed, draw, n) for n in range(len(texts)))
+        images = (
+            typeset(text, font=self.font, defects=defects, seed=seed).pixels
+            for text, seed in zip(texts, seeds, strict=True)
+        )
+        return np.array([features.count(image, self.em, self.space.grey) for image in images])
+
+    def probe(self, points: Array, probes: int, draw: int) -> Array:
+        """The features of the same few words, under the same noise, at each point."""
+        chosen = (self.texts[(draw * probes + n) % len(self.texts)] for n in range(probes))
+        texts = [text[:_PROBE_LENGTH].strip() for text in chosen]
+        counts = (self.simulate(self.space.defects(point), texts, draw) for point in points)
+        return np.array([features.summary(each) for each in counts])
+
+    def covariance(self, simulated: Array) -> Array:
+        """Of the difference between the real and the simulated features."""
+        real, model = features.influences(self.counts), features.influences(simulated)
+        parts = [real - model] if self.paired else [real, model]
+        if not self.paired and 1 < self.pages.max() + 1 < len(real):
+            parts.append(np.eye(self.pages.max() + 1)[self.pages].T @ real)
+        spread = sum(part.T @ part * len(part) / max(len(part) - 1, 1) for part in parts)
+        fickleness = np.array([feature.fickleness for feature in features.GREY[: real.shape[1]]])
+        own = _SHRINKAGE * np.diag(spread) + (self.tolerance * fickleness) ** 2
+        return np.asarray((1 - _SHRINKAGE) * spread + np.diag(own))
+
+
+class Fit(NamedTuple):
+    problem: Problem
+    centre: Array
+    radius: Array
+    """Half the sides of the box in which to look next."""
+    points: Array
+    rises: Array
+    """How much worse than `centre` each of `points` fits, in χ² scaled by the misfit."""
+    misfit: float
+    """χ² for each degree of freedom."""
+    residuals: Array
+    """Real less simulated features, in standard errors."""
+    settled: bool
+
+
+def survey(problem: Problem) -> tuple[Array, Array]:
+    """A place to start, and a box around it, from a look over the whole space."""
+    axes = len(problem.space.free)
+    points = _spread(np.random.default_rng(problem.seed), _SURVEYED * axes + 1, axes)
+    if "size" in problem.space.free:
+        points[:, -1] = 0.5
+    seen = problem.probe(points, 2, 0)
+    scales = np.subtract(*np.percentile(seen, [75, 25], axis=0)) + 0.05
+    distances = np.abs((seen - features.summary(problem.counts)) / scales).sum(axis=1)
+    return np.median(points[np.argsort(distances)[:3]], axis=0), np.full(axes, 0.17)
+
+
+def refine(problem: Problem, centre: Array, radius: Array, probes: int, draw: int) -> Fit:
+    """One round of the search."""
+    rng = np.random.default_rng([problem.seed, draw])
+    low, high = (centre - radius).clip(0, 1), (centre + radius).clip(0, 1)
+    anchor = problem.simulate(problem.space.defects(centre), problem.texts, -draw)
+    covariance = problem.covariance(anchor)
+    gap = features.summary(problem.counts) - features.summary(anchor)
+
+    def terms(points: Array) -> Array:
+        x = (points - centre) / radius
+        first, second = np.triu_indices(len(centre))
+        return np.hstack([x, x[:, first] * x[:, second]])
+
+    design = low + (high - low) * _spread(rng, round(1.8 * terms(low[None]).size) + 2, len(low))
+    basis, seen = terms(design), problem.probe(design, probes, draw)
+    basis -= basis.mean(axis=0)
+    slopes = np.linalg.solve(basis.T @ basis + 0.02 * np.eye(basis.shape[1]), basis.T @ seen)
+    # Features that the quadratic follows badly must not lead the search astray.
+    errors = seen - seen.mean(axis=0) - basis @ slopes
+    doubt = np.diag((errors**2).mean(axis=0)) * 0.3
+    whiten = np.linalg.inv(np.linalg.cholesky(covariance + doubt)).T
+
+    def chi_square(points: Array) -> Array:
+        return np.asarray((((gap - terms(points) @ slopes) @ whiten) ** 2).sum(axis=1))
+
+    freedom = len(gap) - len(centre)
+    points = np.vstack([centre, rng.uniform(low, high, (_DRAWS, len(low)))])
+    for _ in range(6):
+        scores = chi_square(points)
+        scale = max(1, scores.min() / freedom)
+        near = np.count_nonzero(scores < scores.min() + _REGION * scale)
+        points = points[np.argsort(scores)[: max(60, near)]]
+        # Steps along the differences of good points follow a ridge of any direction.
+        base, one, other = points[rng.integers(len(points), size=(3, _DRAWS))]
+        points = np.vstack([points, (base + 0.6 * (one - other)).clip(low, high)])
+    scores = chi_square(points)
+    best = points[np.argmin(scores)]
+    rises = (scores - scores.min()) / max(1, scores.min() / freedom)
+    points, rises = points[rises < _REGION], rises[rises < _REGION]
+    residuals = gap - terms(best[None])[0] @ slopes
+    at_wall = (np.abs(best - centre) > 0.8 * radius) & (best > 0) & (best < 1)
+    reach = np.abs(points - best).max(axis=0)
+    wanted = np.where(at_wall, 1.2 * radius, np.clip(1.5 * reach, 0.55 * radius, 2 * radius))
+    return Fit(
+        problem,
+        best,
+        wanted.clip(0.025, 0.6),
+        points,
+        rises,
+        float(residuals @ np.linalg.solve(covariance, residuals) / freedom),
+        residuals / np.sqrt(covariance.diagonal()),
+        bool(np.all((np.abs(best - centre) < 0.6 * radius) | (reach > 0.6 * radius))),
+    )
+
+
+def descend(problem: Problem, centre: Array, radius: Array, least: int, most: int) -> Fit:
+    """Rough rounds, until the best point lies well inside its box."""
+    for draw in range(1, most + 1):
+        fit = refine(problem, centre, radius, 3, draw)
+        centre, radius = fit.centre, fit.radius
+        if fit.settled and draw >= least:
+            break
+    return fit
+
+
+def _spread(rng: np.random.Generator, count: int, axes: int) -> Array:
+    """A Latin hypercube."""
+    return rng.permuted(np.tile((np.arange(count)[:, None] + 0.5) / count, axes), axis=0)

@@ -1,0 +1,70 @@
+"""Scans as strips of one line of text each, which is what the simulations are compared with."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from evalkit.calibration.features import body_of
+from evalkit.formats.images import grey
+from evalkit.quality.ink import Array, separate
+from evalkit.records import Pixels
+
+_LONGEST = 45  # heights of a letter; a longer strip of a skewed page would take in its neighbours
+
+
+class Strip(NamedTuple):
+    pixels: Pixels
+    source: str
+    text: str | None = None
+
+
+def is_bilevel(pixels: Pixels) -> bool:
+    return bool(np.count_nonzero(np.bincount(grey(pixels).ravel())) <= 2)
+
+
+def plain(pixels: Pixels) -> Pixels:
+    """Grey; and black and white if there are only two levels, whichever those are."""
+    image = grey(pixels)
+    if is_bilevel(image) and image.min() < image.max():
+        return np.where(image == image.max(), 255, 0).astype(np.uint8)
+    return np.ascontiguousarray(image)
+
+
+def cut_lines(page: Pixels) -> Iterator[Pixels]:
+    """The lines of running text on a page, without pictures, rules, headings or borders."""
+    ink = separate(page).ink()
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(body_of(ink))
+    heights, areas = stats[1:, cv2.CC_STAT_HEIGHT], stats[1:, cv2.CC_STAT_AREA]
+    plausible = (heights >= 5) & (heights <= 200)
+    if plausible.sum() < 10:
+        return
+    # By area, so that specks do not count; but capped, so that pictures do not.
+    weights = np.minimum(areas[plausible], np.percentile(areas[plausible], 90))
+    height = int(np.quantile(heights[plausible], 0.4, weights=weights, method="inverted_cdf"))
+    letters = np.r_[False, heights < 3 * height][labels].view(np.uint8)
+    density = cv2.blur(letters * np.uint8(255), (4 * height, max(1, height // 4)))
+    dense = (density > 0.45 * np.percentile(density[letters > 0], 60)).view(np.uint8)
+    dense = cv2.morphologyEx(dense, cv2.MORPH_OPEN, np.ones((max(1, height // 2), 1), np.uint8))
+    dense = cv2.morphologyEx(dense, cv2.MORPH_CLOSE, np.ones((1, 2 * height + 1), np.uint8))
+    _, bands, boxes, _ = cv2.connectedComponentsWithStats(dense)
+    for band, (left, top, width, depth, area) in enumerate(boxes.tolist()):
+        if band == 0 or width < 12 * height or not 0.6 < area / width / height < 1.5:
+            continue
+        cuts = np.linspace(left, left + width, width // (_LONGEST * height) + 2).astype(int)
+        for start, stop in zip(cuts, cuts[1:], strict=False):
+            rows = top + np.flatnonzero((bands[top : top + depth, start:stop] == band).any(axis=1))
+            box = np.s_[max(rows[0] - height, 0) : rows[-1] + height, start:stop]
+            if rows[-1] - rows[0] < 4 * height:
+                yield _alone(page[box], ink[box], labels[box], bands[box] == band)
+
+
+def _alone(pixels: Pixels, ink: Array, labels: Array, band: Array) -> Pixels:
+    """The strip with whatever reaches in from the lines above and below painted out."""
+    foreign = np.setdiff1d(labels[[0, -1]], np.r_[0, np.unique(labels[band])])
+    covered = cv2.dilate(np.isin(labels, foreign).view(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    paper = pixels[(cv2.dilate(ink * (labels > 0), np.ones((7, 7), np.uint8)) == 0)]
+    strip = pixels.copy()
+    strip[covered] = np.resize(paper, covered.sum()) if paper.size else 255
+    return strip
