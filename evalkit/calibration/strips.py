@@ -1,6 +1,7 @@
 """Scans as strips of one line of text each, which is what the simulations are compared with."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,7 @@ from evalkit.formats.images import grey
 from evalkit.quality.ink import Array, separate
 from evalkit.records import Pixels
 
-_LONGEST = 45  # heights of a letter; a longer strip of a skewed page would take in its neighbours
+_LONGEST = 60  # heights of a letter; a longer strip of a skewed page would take in its neighbours
 
 
 class Strip(NamedTuple):
@@ -53,17 +54,23 @@ def cut_lines(page: Pixels) -> Iterator[Pixels]:
         if band == 0 or width < 12 * height or not 0.6 < area / width / height < 1.5:
             continue
         cuts = np.linspace(left, left + width, width // (_LONGEST * height) + 2).astype(int)
-        for start, stop in zip(cuts, cuts[1:], strict=False):
+        for start, stop in pairwise(cuts):
             rows = top + np.flatnonzero((bands[top : top + depth, start:stop] == band).any(axis=1))
-            box = np.s_[max(rows[0] - height, 0) : rows[-1] + height, start:stop]
+            box = tuple(
+                slice(max(first - margin, 0), last + margin)
+                for first, last, margin in ((rows[0], rows[-1], height), (start, stop, height // 2))
+            )
             if rows[-1] - rows[0] < 4 * height:
                 yield _alone(page[box], ink[box], labels[box], bands[box] == band)
 
 
 def _alone(pixels: Pixels, ink: Array, labels: Array, band: Array) -> Pixels:
-    """The strip with whatever reaches in from the lines above and below painted out."""
-    foreign = np.setdiff1d(labels[[0, -1]], np.r_[0, np.unique(labels[band])])
+    """The strip, with letters cut by its ends and parts of other lines painted out."""
+    rim = len(labels) // 10 + 1
+    strays = np.setdiff1d(np.vstack([labels[:rim], labels[-rim:]]), labels[band])
+    foreign = np.setdiff1d(np.union1d(strays, labels[:, [0, -1]]), 0)
     covered = cv2.dilate(np.isin(labels, foreign).view(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    covered &= np.isin(labels, np.r_[0, foreign])
     paper = pixels[(cv2.dilate(ink * (labels > 0), np.ones((7, 7), np.uint8)) == 0)]
     strip = pixels.copy()
     strip[covered] = np.resize(paper, covered.sum()) if paper.size else 255

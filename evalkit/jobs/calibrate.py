@@ -1,0 +1,113 @@
+"""Estimating the defect parameters of a set of scans."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from evalkit.calibration.estimate import Estimates, estimate
+from evalkit.calibration.intervals import Quantity
+from evalkit.calibration.verdicts import verdicts
+from evalkit.errors import EvalkitError
+from evalkit.jobs.scans import read_scans
+from evalkit.records import Unit, Value
+from evalkit.synthesis.fonts import font_name, load_font
+from evalkit.synthesis.layout import wrap
+from evalkit.synthesis.parameters import BUILT_IN, check_complete, check_defects
+
+if TYPE_CHECKING:
+    from evalkit.engines.spec import EngineLike
+    from evalkit.results.results import Results
+
+_LINES = 60
+
+
+@dataclass(frozen=True)
+class Calibration:
+    estimates: Estimates
+    lines: int
+    remarks: list[str]
+    results: "Results | None" = None
+    """The run of the look-alike study, if engines were named."""
+
+    @property
+    def parameters(self) -> dict[str, Quantity]:
+        return self.estimates.parameters
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.estimates
+        return {
+            "parameters": {name: each._asdict() for name, each in self.parameters.items()},
+            "region": [{"blur": blur, "thrs": thrs} for blur, thrs in found.region],
+            "fits": found.fits,
+            "misfit": found.misfit,
+            "differences": found.differences,
+            "font": font_name(found.font),
+            "evidence": found.evidence,
+            "defects": found.defects,
+            "lines": self.lines,
+            "remarks": self.remarks,
+            **({"margins": self.results.margins()} if self.results else {}),
+        }
+
+
+def calibrate(
+    images: str | Path,
+    *,
+    truth: str | Path | None = None,
+    fonts: str | Sequence[str] = (),
+    set: Mapping[str, Value] = MappingProxyType({}),
+    unit: Unit | None = None,
+    encoding: str = "utf-8",
+    seed: int = 0,
+    out: str | Path | None = None,
+    engines: "Iterable[EngineLike]" = (),
+    target: float = 0.95,
+    budget: int = 300,
+    **running: Any,
+) -> Calibration:
+    """Fit Baird's model to lines or pages. `set` is what you know; several `fonts` are candidates.
+
+    `out` gets a page and a study of look-alikes. With `engines`, that study is run too, and maps
+    where each reaches the `target` accuracy in `budget` reads; `running` is as for `run`.
+    """
+    known = check_defects(set)
+    check_complete(known)
+    fonts = [fonts] if isinstance(fonts, str) else [str(font) for font in fonts]
+    for font in fonts:
+        load_font(font)
+    engines = [engines] if isinstance(engines, str) or callable(engines) else list(engines)
+    if engines and not out:
+        raise EvalkitError("running engines needs a folder for their results: give --out")
+    if out:
+        from evalkit.jobs.look_alikes import check_ready
+
+        check_ready(Path(out), engines)
+
+    scans = read_scans(images, truth=truth, unit=unit, encoding=encoding, lines=_LINES, seed=seed)
+    truths = [sample.truth for sample in scans.samples if sample.truth]
+    wording = [line for text in truths for line in wrap(re.sub(r"\s+", " ", text), 60)]
+    resolution = {"resn": float(scans.dpi or BUILT_IN["resn"].neutral)}
+    found = estimate(
+        scans.strips,
+        fonts=fonts,
+        known=check_defects(resolution | known),
+        wording=wording,
+        seed=seed,
+    )
+    remarks = [*verdicts(found, len(fonts) == 1), *scans.remarks]
+    if not scans.dpi and "resn" not in known:
+        remarks.append(
+            "The images give no resolution, so size is in points at 300 ppi: set resn to change it."
+        )
+    calibration = Calibration(found, len(scans.strips), remarks)
+    if not out:
+        return calibration
+
+    from evalkit.jobs.look_alikes import publish
+
+    plan = {"target": target, "budget": budget}
+    results = publish(Path(out), found, scans, remarks, engines, plan, seed, running)
+    return replace(calibration, results=results)
