@@ -3,7 +3,6 @@
 import numpy as np
 
 from evalkit.analysis.intervals import (
-    UNSEEN_EXCESS,
     Floats,
     divide,
     estimate,
@@ -31,18 +30,21 @@ def contrast_estimate(errors: Floats, sizes: Floats, weights: Floats) -> Estimat
     return signed_estimate(value, pulls.sum(1), count, one_error)
 
 
-def signed_estimate(value: float, pulls: Floats, count: float, one_error: float) -> Estimate:
+def signed_estimate(
+    value: float, pulls: Floats, count: float, one_error: float, unseen_page: float = 1.2
+) -> Estimate:
     """An interval from the jackknife's influences of `count` sources.
 
     Towards zero it is Student's. Away from zero it allows for one unseen bad page, as a rate's
     does: bad pages make most of a difference, so a sample without them understates it.
+    That page pulls `unseen_page` times as hard as the worst one seen, a factor set by simulation.
     `one_error` is how far a single error moves the figure.
     """
     # Sources that agree exactly by chance do not make the figure certain.
     least = one_error * max(one_error, abs(value)) / 4
     variance = max(float(jackknife_variance(pulls, count)), least)
     t, side = float(t_quantile(count - 1)), np.copysign(1, value)
-    unseen = max(UNSEEN_EXCESS * abs(value) / max(count, 1), one_error)
+    unseen = max(unseen_page * (side * pulls).max(initial=0), one_error)
     far = value + side * (unseen + t * np.sqrt(variance + unseen**2))
     near = value - side * t * np.sqrt(variance) if value else -far
     return estimate(value, np.minimum(near, far), np.maximum(near, far))

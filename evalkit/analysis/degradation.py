@@ -9,6 +9,7 @@ from evalkit.records import Estimate
 
 Verdict = Literal["breaks", "never breaks", "never meets"]
 _LEAST_RATE = 1e-3
+"""What a rate of 0 counts as in log odds. A bound takes a far smaller one: a steeper cliff."""
 
 
 class Break(NamedTuple):
@@ -40,10 +41,10 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
         if len(path) < 2:
             continue
         bad = np.flatnonzero(rates.value > allowed)
-        # The curve between two levels is unknown: the bounds allow a straight line or a cliff.
+        # The curve between two levels is unknown: the bounds allow a straight line or a steep one.
         outward = np.sign(path[1] - path[0])
         early = outward * np.min(outward * _crossings(path, rates.high, allowed))
-        late = outward * np.max(outward * _crossings(path, rates.low, allowed))
+        late = outward * np.max(outward * _crossings(path, rates.low, allowed, _LEAST_RATE**2))
         bounds = (early, late) if side == "above" else (late, early)
         level = estimate(_crossings(path, rates.value, allowed)[0], *bounds)
         if not len(meeting):
@@ -55,13 +56,13 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
     return found
 
 
-def _crossings(path: Floats, rates: Floats, allowed: float) -> Floats:
+def _crossings(path: Floats, rates: Floats, allowed: float, least: float = _LEAST_RATE) -> Floats:
     """Where the rates first pass `allowed`, interpolated in log odds and in a straight line."""
     over = np.flatnonzero(rates > allowed)
     if not len(over) or over[0] == 0:
         return np.full(2, np.nan)
     straight = np.array([rates[over[0] - 1], allowed, rates[over[0]]])
-    least = min(_LEAST_RATE, allowed / 10, (1 - allowed) / 10)
+    least = min(least, allowed / 10, (1 - allowed) / 10)
     shares = np.clip(straight, least, 1 - least)
     before, at, after = np.column_stack([np.log(shares / (1 - shares)), straight])
     crossings: Floats = np.interp((at - before) / (after - before), [0, 1], path[over[0] - 1 :][:2])

@@ -84,7 +84,8 @@ def ranked_slope_estimate(
 
     slopes = np.array([slope_without(block) for block in range(min(count, _JACKKNIFE_BLOCKS))])
     one_error = float(divide(np.abs(weights), group_sizes).max())
-    return signed_estimate(value, slopes.mean() - slopes, count, one_error)
+    # This slope is mostly the worst fifth's error, of which a few pages show the least.
+    return signed_estimate(value, slopes.mean() - slopes, count, one_error, unseen_page=2.5)
 
 
 def amplification(errors: Floats, sizes: Floats) -> Estimate:

@@ -16,8 +16,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 Z = 1.959964
-UNSEEN_EXCESS = 2.0
-"""The unseen page has at least this many average pages' errors more than an average page."""
+UNSEEN_EXCESS = 1.25
+"""The unseen page has at least this many average pages' errors in excess. Set by simulation."""
 
 
 class Band(NamedTuple):
@@ -137,9 +137,10 @@ def tally(counts: ArrayLike, rows: Indices, columns: Indices, shape: tuple[int, 
 
 
 def _ceiling(errors: Floats, sizes: Floats) -> Floats:
-    """1, or else the worst source's rate: an engine can make more errors than there is truth."""
-    ceiling: Floats = (errors / np.maximum(sizes, 1)).max(0, initial=1)
-    return np.fmax(ceiling, divide(errors.sum(0), sizes.sum(0)))
+    """1; or twice the worst source's rate, where there are more errors than there is truth."""
+    worst = (errors / np.maximum(sizes, 1)).max(0, initial=0)
+    worst = np.fmax(worst, divide(errors.sum(0), sizes.sum(0)))
+    return np.where(worst > 1, 2 * worst, 1.0)
 
 
 def _one_column(

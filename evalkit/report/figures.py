@@ -59,6 +59,8 @@ def draw_band(
     view = axes.dataLim.frozen()
     opacity = 0.15 if len(labels) <= 4 else 0.07
     axes.fill_between(x, rows["low"], rows["high"], color=style["color"], alpha=opacity, lw=0)
+    if len(rows) == 1:
+        axes.vlines(x, rows["low"], rows["high"], color=style["color"], alpha=0.4)
     axes.dataLim.set(view)
 
 

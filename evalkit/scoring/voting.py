@@ -1,41 +1,42 @@
 """Combine several engines' texts by voting, and see whether they err in the same places."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations
-
-from rapidfuzz.distance import Levenshtein
+from collections.abc import Iterable, Sequence
 
 from evalkit.scoring.alignment import Alignment, align
 from evalkit.scoring.rules import Rules
 
 
 def vote(texts: Sequence[str], rules: Rules) -> str:
-    """The majority's reading of normalised texts, made without the truth.
+    """The commonest reading of each disputed stretch of normalised texts. Ties go to the earliest.
 
-    The text nearest to all the others is corrected wherever more of them agree on a change than
-    agree with it. An empty text abstains, and of equally central texts the first is taken.
+    Voting on whole stretches keeps two poor texts from winning by chance agreement on a letter.
+    An empty text abstains.
     """
     voters = [rules.characters(text) for text in texts if text]
     if len(voters) < 3:
         return next(filter(None, texts), "")
-    remoteness = [0] * len(voters)
-    for one, other in combinations(range(len(voters)), 2):
-        distance = Levenshtein.distance(voters[one], voters[other], score_hint=1)
-        remoteness[one] += distance
-        remoteness[other] += distance
-    central = voters[remoteness.index(min(remoteness))]
-    ballots: dict[int, Counter[str]] = {}
-    for voter in voters:
-        for slot, reading in _changes(align(central, voter)).items():
-            ballots.setdefault(slot, Counter())[reading] += 1
-    slots = [""] * (2 * len(central) + 1)
-    slots[1::2] = central
-    for slot, ballot in ballots.items():
-        reading, votes = ballot.most_common(1)[0]
-        if votes > len(voters) - ballot.total():
-            slots[slot] = reading
+    slots = [""] * (2 * len(voters[0]) + 1)
+    slots[1::2] = voters[0]
+    changes = [_changes(align(voters[0], voter)) for voter in voters]
+    for start, end in _stretches(set().union(*changes)):
+        readings = Counter(
+            "".join([changed.get(slot, slots[slot]) for slot in range(start, end)])
+            for changed in changes
+        )
+        slots[start:end] = [readings.most_common(1)[0][0]] + [""] * (end - start - 1)
     return "".join(slots)
+
+
+def _stretches(disputed: Iterable[int]) -> list[list[int]]:
+    """The start and end of each run of disputed slots that are at most one slot apart."""
+    stretches: list[list[int]] = []
+    for slot in sorted(disputed):
+        if stretches and slot <= stretches[-1][1] + 1:
+            stretches[-1][1] = slot + 1
+        else:
+            stretches.append([slot, slot + 1])
+    return stretches
 
 
 def _changes(alignment: Alignment) -> dict[int, str]:

@@ -47,7 +47,7 @@ def _answer(pair: Row) -> str:
         better = change_verdict(pair)
         return f"{pair['engine']} is {better} than {pair['other']}: {figures} ({bounds} points)."
     more = pair["more_pages"]
-    settle = f"; about {more:,.0f} more pages would settle it" if known(more) else ""
+    settle = f"; about {more:,.0f} more pages or texts would settle it" if known(more) else ""
     return (
         f"{pair['engine']} has {figures} for {pair['other']}. "
         f"The change {verdict(pair, 'is ')}{settle}."

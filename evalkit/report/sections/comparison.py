@@ -3,14 +3,14 @@
 import pandas as pd
 
 from evalkit.report.blocks import Cell, Paragraph, Section, Table
-from evalkit.report.cells import ABSENT, engine_cell, known, plural
+from evalkit.report.cells import ABSENT, count_cell, engine_cell, known, plural
 from evalkit.report.figures import Row, p_cell, points_cell, records
 from evalkit.results.comparison import compare
 from evalkit.results.run import Run
 
 _HEADER = (
     *("Engine", "Against", "Difference (points)", "Verdict", "p"),
-    *("Better on", "Worse on", "More pages needed"),
+    *("Better on", "Worse on", "More needed"),
 )
 
 
@@ -18,10 +18,11 @@ def section(results: Run) -> Section | None:
     pairs = compare(results)
     if not pairs["difference"].notna().any():
         return None
-    sources = plural(results.table["source"].nunique(), "source page")
+    sources = plural(results.table["source"].nunique(), "source")
     corrected = f" p is corrected for the {len(pairs)} comparisons; the intervals are not."
     reading = (
-        f"Paired tests over {sources}, with 95% intervals.{corrected if len(pairs) > 1 else ''} "
+        f"Paired tests over {sources} (pages or texts), with 95% intervals."
+        f"{corrected if len(pairs) > 1 else ''} "
         "The last column is about how many more would settle a difference of the size seen."
     )
     words = compare(results, rate="word_accuracy")
@@ -36,7 +37,7 @@ def section(results: Run) -> Section | None:
 def _answer(pairs: pd.DataFrame) -> str:
     real = int(pairs["different"].sum())
     if pairs["p"].isna().all():
-        return "One page cannot show whether a difference is real: add more pages."
+        return "One page or text cannot show whether a difference is real: add more."
     if len(pairs) == 1:
         return f"The difference between the two engines {verdict(records(pairs)[0], 'is ')}."
     if real in (0, len(pairs)):
@@ -50,7 +51,7 @@ def verdict(pair: Row, verb: str = "") -> str:
     if pair["different"]:
         return f"{verb}real"
     if not pair["wins"] and not pair["losses"]:
-        return f"{verb}nil on every page"
+        return f"{verb}nil everywhere"
     return "could be chance" if known(pair["p"]) else "cannot be tested"
 
 
@@ -66,6 +67,6 @@ def _row(pair: Row) -> list[Cell]:
         points_cell(pair["difference"], pair["low"], pair["high"]),
         Cell(verdict(pair), tone="good" if pair["different"] else "plain"),
         p_cell(pair["p"]),
-        *(Cell(plural(pair[key], "page"), pair[key]) for key in ("wins", "losses")),
+        *(count_cell(pair[key]) for key in ("wins", "losses")),
         Cell(f"{more:,.0f}" if known(more) else ABSENT, more),
     ]

@@ -12,20 +12,42 @@ from evalkit.results.run import Run
 from evalkit.results.sweeps import Sweep, sweeps
 from evalkit.results.totals import ranking
 
-_MOST_IN_FINDING = 6
+_MOST_ENGINES, _MOST_DEFECTS = 4, 6
+_PLAIN_WORDS = {
+    "sens": "noise",
+    "thrs": "threshold",
+    "resn": "resolution",
+    "jitt": "jitter",
+    "xscl": "width",
+    "yscl": "height",
+    "bleed": "bleed-through",
+    "light": "uneven light",
+    "alpha0": "lost ink",
+    "beta0": "spread ink",
+    "eta": "speckle",
+}
+_SPOKEN_UNITS = ("px", "pt", "ppi", "mm", "degrees")
 
 
 def section(results: Run) -> Section | None:
-    if not (found := sweeps(results)):
+    alone = {s.parameter for s in sweeps(results) if not s.averaged_over}
+    # A parameter's own sweep says more than a grid's average over it.
+    found = [s for s in sweeps(results) if not s.averaged_over or s.parameter not in alone]
+    if not found:
         return None
     named = list(zip(_names(found), found, strict=True))
     target = f"{100 * results.study.target:g}%"
     blocks: list[Block] = [
-        _summary_table(results, named, target),
         *sweep_charts(results, named),
+        _break_table(results, named, target),
+        _robustness_table(results, named),
         _level_table(results, named),
     ]
-    return Section("Defects", blocks, _findings(results, named, target))
+    single = [(name, sweep) for name, sweep in named if not sweep.averaged_over]
+    answers = [
+        _answer(results, label, single, target) for label in ranking(results)[:_MOST_ENGINES]
+    ]
+    return Section("Defects", blocks, [Paragraph(answer) for answer in answers if answer])
 
 
 def _names(found: list[Sweep]) -> list[str]:
@@ -44,61 +66,75 @@ def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
     return records(table[(table[["dataset", "series", "parameter"]] == key).all(axis=1)])
 
 
-def _findings(results: Run, named: list[tuple[str, Sweep]], target: str) -> list[Paragraph]:
-    best, table = ranking(results)[0], breaking_points(results)
+def _answer(results: Run, label: str, named: list[tuple[str, Sweep]], target: str) -> str:
+    table = breaking_points(results)
+    table = table[table["engine"] == label]
     broken, withstood, missed = [], [], []
     for name, sweep in named:
-        sides = _of(table[table["engine"] == best], sweep)
-        limits = [f"{s['side']} {number(s['level'])}" for s in sides if s["verdict"] == "breaks"]
+        sides, dataset = _of(table, sweep), name.removeprefix(sweep.parameter)
+        plain = _PLAIN_WORDS.get(sweep.parameter)
+        defect = f"{plain} ({sweep.parameter})" if plain else sweep.parameter
+        limits = [f"{s['side']} {number(s['level'], 2)}" for s in sides if s["verdict"] == "breaks"]
         if limits:
-            over = name.removeprefix(sweep.parameter).strip(", ")
-            unit = "" if sweep.unit in ("intensity", "share", "probability") else sweep.unit
-            parts = sweep.parameter, " or ".join(limits), unit, over and f"({over})"
-            broken.append(" ".join(filter(None, parts)))
+            unit = f" {sweep.unit}" if sweep.unit in _SPOKEN_UNITS else ""
+            broken.append(f"{defect} {' or '.join(limits)}{unit}{dataset}")
         elif sides:
-            name = name.replace(", a", " (a") + ")" * bool(sweep.averaged_over)
-            (missed if sides[0]["verdict"] == "never meets" else withstood).append(name)
+            (missed if sides[0]["verdict"] == "never meets" else withstood).append(defect + dataset)
+    if len(missed) > 1 and not broken and not withstood:
+        return f"{label} is under {target} at every level of every defect."
     clauses = [
         f"{verb} {_some(names)}"
         for verb, names in (
             (f"falls under {target} with", broken),
             (f"keeps {target} at every level tried of", withstood),
-            (f"never reaches {target} at any level tried of", missed),
+            (f"is under {target} at every level of", missed),
         )
         if names
     ]
-    return [Paragraph(f"{best} {'. It '.join(clauses)}.")] if clauses else []
+    return f"{label} {'. It '.join(clauses)}." if clauses else ""
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_IN_FINDING
-    return listing([*names[:_MOST_IN_FINDING], *[plural(more, "more defect")] * (more > 0)])
+    more = len(names) - _MOST_DEFECTS
+    return listing([*names[:_MOST_DEFECTS], *[plural(more, "more defect")] * (more > 0)])
 
 
-def _summary_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> Table:
-    points, figures = breaking_points(results), robustness(results)
-    rows = []
-    for name, sweep in named:
-        sides = _of(points, sweep)
-        rows += [
-            [
-                Cell(name, aside=sweep.unit),
-                engine_cell(row["engine"]),
-                _break_cell([side for side in sides if side["engine"] == row["engine"]]),
-                _at_level(row["clean"], row["clean_level"]),
-                percent_cell(row["relative_mean"], 1),
-                _at_level(row["relative_worst"], row["worst_level"]),
-            ]
-            for row in _of(figures, sweep)
+def _break_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> Table:
+    points = breaking_points(results)
+    rows = [
+        [
+            Cell(name, aside=sweep.unit),
+            *(_break_cell([s for s in sides if s["engine"] == label]) for label in results.labels),
         ]
-    return Table(
-        "Breaking points",
-        ["Defect", "Engine", f"Under {target}", "Clean", "Mean, of clean", "Worst, of clean"],
-        rows,
-        "Clean is the accuracy at the mildest level read; the mean and the worst over the other "
-        "levels are shares of it. Breaking points lie between levels, with 95% intervals; "
-        "? marks a bound that these levels and pages do not fix.",
+        for name, sweep in named
+        for sides in [_of(points, sweep)]
+    ]
+    reading = (
+        f"Where character accuracy falls under {target}, interpolated between levels, with "
+        "95% intervals. A ? is a bound that these levels and samples do not fix."
     )
+    return Table("Breaking points", ["Defect", *results.labels], rows, reading)
+
+
+def _robustness_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:
+    figures = robustness(results)
+    rows = [
+        [
+            Cell(name),
+            engine_cell(row["engine"]),
+            _at_level(row["clean"], row["clean_level"]),
+            percent_cell(row["relative_mean"], 1),
+            _at_level(row["relative_worst"], row["worst_level"]),
+        ]
+        for name, sweep in named
+        for row in _of(figures, sweep)
+    ]
+    header = "Defect", "Engine", "Clean", "Mean, of clean", "Worst, of clean"
+    reading = (
+        "Clean is the accuracy at the mildest level read. The mean and the worst over the other "
+        "levels are shares of it."
+    )
+    return Table("Accuracy relative to clean", header, rows, reading, folded=True)
 
 
 def _at_level(value: float, level: object) -> Cell:
@@ -108,7 +144,7 @@ def _at_level(value: float, level: object) -> Cell:
 
 def _break_cell(sides: list[Row]) -> Cell:
     if not sides:
-        return Cell(ABSENT, aside="levels are not numbers")
+        return Cell("none", aside="levels are not numbers")
     if sides[0]["verdict"] == "never meets":
         return Cell("at every level", tone="bad")
     broken = [side for side in sides if side["verdict"] == "breaks"]
@@ -122,7 +158,7 @@ def _break_cell(sides: list[Row]) -> Cell:
         return Cell("never", aside=f"but not sure {' or '.join(doubts)}" * bool(doubts), tone=tone)
     text = " or ".join(f"{side['side']} {number(side['level'])}" for side in broken)
     bounds = "; ".join(f"{number(side['low'])} to {number(side['high'])}" for side in broken)
-    return Cell(text, broken[0]["level"] if len(broken) == 1 else text, bounds.replace(ABSENT, "?"))
+    return Cell(text, text, bounds.replace(ABSENT, "?"))
 
 
 def _level_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:

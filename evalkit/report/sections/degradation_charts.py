@@ -33,8 +33,8 @@ def _single(results: Run, name: str, sweep: Sweep) -> Chart:
 
 def _panels(results: Run, named: list[tuple[str, Sweep]]) -> Chart:
     rows = (len(named) + 1) // 2
-    figure = Figure(figsize=(charts.SIZE[0], 2.1 * rows))
-    grid = figure.add_gridspec(rows, 2, wspace=0.38, hspace=0.5)
+    figure = Figure(figsize=(charts.SIZE[0], 1.7 * rows + 0.9 * (rows - 1)))
+    grid = figure.add_gridspec(rows, 2, wspace=0.38, hspace=0.6)
     for place, (name, sweep) in enumerate(named):
         axes = figure.add_subplot(grid[place])
         axes.set_xlabel(textwrap.fill(_with_unit(name, sweep), 28), fontsize=9)
@@ -42,6 +42,9 @@ def _panels(results: Run, named: list[tuple[str, Sweep]]) -> Chart:
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         _draw(axes, results, sweep)
+    if len(named) == 1:
+        # An empty neighbour keeps a last lone panel from being enlarged to fill the figure.
+        figure.add_subplot(grid[1]).set(frame_on=False, xticks=[], yticks=[], title=" ")
     charts.legend(figure.axes[0])
     parameters = list(dict.fromkeys(sweep.parameter for _, sweep in named))
     return Chart(f"Character accuracy against {listing(parameters)}", figure, _READING)
@@ -62,6 +65,8 @@ def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
         draw_band(axes, results.labels, label, places, accuracy, "value", markersize=3.5)
         seen += accuracy["value"].tolist()
     if levels is None:
-        axes.set_xticks(places, list(map(str, sweep.levels)), rotation=20, ha="right", fontsize=8)
+        names = [str(level).replace("(", "\n(").replace("/", "\n/") for level in sweep.levels]
+        axes.set_xticks(places, names, rotation=90 if len(names) > 4 else 0, fontsize=7.5)
+        axes.margins(x=0.15)
     axes.axhline(target, color=charts.GREY, linestyle=":", linewidth=1)
     accuracy_axis(axes, pd.Series(seen))

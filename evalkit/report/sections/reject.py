@@ -129,9 +129,9 @@ def _table(level: Level, summary: pd.DataFrame, accepted: pd.DataFrame) -> Table
     errors = (f"Accepted at {100 * error:g}% error" for error in accepted["error"].unique())
     return Table(
         f"{level.capitalize()}s accepted",
-        ["Engine", "Error, none rejected", "Of it, dropped", "Area under curve", *errors],
+        ["Engine", "Error, none rejected", "Dropped outright", "Area under curve", *errors],
         rows,
-        "A smaller area is better. Thresholds were chosen on these pages, so on new ones count "
+        "A smaller area is better. Thresholds were chosen on these samples, so on new ones count "
         "on the low end of the 95% interval.",
         folded=level != "word",
     )
@@ -139,6 +139,8 @@ def _table(level: Level, summary: pd.DataFrame, accepted: pd.DataFrame) -> Table
 
 def _accept_cell(row: Row) -> Cell:
     cell = rate_cell(row, "accept_rate", 1)
+    if row["high"] == 0:
+        return Cell(cell.text, cell.value, "out of reach")
     if not known(row["threshold"]) or row["accept_rate"] == 1:
         return cell
     threshold = f"confidence ≥ {row['threshold']:.4g}"

@@ -26,9 +26,9 @@ def section(results: Run) -> Section | None:
     units = set(results.table["unit"])
     unit = units.pop() if len(units) == 1 else "sample"
     blocks: list[Block] = [_table(figures, unit)]
-    if cached := figures.loc[figures["cached"] > 0, "engine"].tolist():
+    if cached := _mostly_cached(figures):
         text = (
-            f"Times of {listing(cached)} come wholly or partly from the cache. They were measured "
+            f"Times of {listing(cached)} come mostly from the cache. They were measured "
             "in an earlier run, perhaps under another load; --no-cache measures them again."
         )
         blocks.append(Paragraph(text, "warning"))
@@ -39,9 +39,14 @@ def section(results: Run) -> Section | None:
     return Section("Speed", blocks, [Paragraph(_answer(drawn, unit))] if len(drawn) > 1 else [])
 
 
+def _mostly_cached(figures: pd.DataFrame) -> list[str]:
+    """A few hits are usual in a first run too, where two samples have the same pixels."""
+    return figures.loc[figures["cached"] > figures["samples"] / 2, "engine"].tolist()
+
+
 def _answer(figures: pd.DataFrame, unit: str) -> str:
     unbeaten = records(figures[figures["unbeaten"]])
-    cached = " (cached times)" if figures["cached"].any() else ""
+    cached = " (with cached times)" if _mostly_cached(figures) else ""
     if len(unbeaten) == 1:
         engine, seconds = unbeaten[0]["engine"], duration(unbeaten[0]["seconds"])
         return f"No engine is faster or more accurate than {engine}, at {seconds} a {unit}{cached}."
@@ -49,7 +54,7 @@ def _answer(figures: pd.DataFrame, unit: str) -> str:
         f"{row['engine']} ({duration(row['seconds'])} a {unit}, {percent(row['accuracy'], 1)})"
         for row in unbeaten
     ]
-    return f"Speed trades against accuracy{cached}: no engine beats {listing(described)} on both."
+    return f"Speed trades against accuracy{cached}: {listing(described)} are each unbeaten on both."
 
 
 def _table(figures: pd.DataFrame, unit: str) -> Table:

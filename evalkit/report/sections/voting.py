@@ -41,7 +41,7 @@ def _vote_table(votes: list[Row]) -> Table:
         for vote in votes
     ]
     header = "Voters", "Character accuracy", f"Gain on {votes[0]['best']} (points)", "p"
-    reading = "Texts are aligned with each other, and the majority decides each character."
+    reading = "Where the texts differ, the commonest reading wins; ties go to the better engine."
     return Table("Accuracy of a vote", header, rows, reading)
 
 
