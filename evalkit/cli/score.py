@@ -22,6 +22,7 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 @click.argument("outputs", metavar="OUTPUT...", type=options.EXISTING, nargs=-1, required=True)
 @options.rules
 @options.encoding
+@click.option("--truth-encoding", metavar="NAME", help="Of the truth alone, where it differs.")
 @options.as_json
 @click.option("--out", type=options.PATH, help="Write the full report to this folder.")
 @click.option(

@@ -33,6 +33,7 @@ def pair_outputs(
     outputs: Sequence[Path],
     *,
     encoding: str = "utf-8",
+    truth_encoding: str | None = None,
     name_fields: str | None = None,
 ) -> StoredOutput:
     """Each of `outputs` is one engine. `truth` is a file, a folder or a manifest."""
@@ -41,9 +42,11 @@ def pair_outputs(
         require(path)
     listed = suffix(truth.name) in (".csv", ".jsonl") and all(map(Path.is_dir, outputs))
     if listed:
-        samples, names, remarks = _listed_truth(truth, encoding, name_fields)
+        samples, names, remarks = _listed_truth(truth, truth_encoding or encoding, name_fields)
     else:
-        samples, names, remarks = _truth_files(truth, outputs, encoding, name_fields)
+        samples, names, remarks = _truth_files(
+            truth, outputs, truth_encoding or encoding, name_fields
+        )
     labels = engine_labels(outputs)
     outcomes = []
     for label, output in zip(labels, outputs, strict=True):
@@ -109,6 +112,8 @@ def _listed_truth(manifest: Path, encoding: str, name_fields: str | None) -> _Tr
         if text is None or entry.row is None:
             absent.append(entry.name)
             continue
+        # A cell holds no final line break, which ISRI's rules count in the output's file.
+        text = text if exists else f"{text}\n"
         samples.append(Sample(entry.id, text, None, entry.source, entry.unit or "page"))
         files.append(entry.name)
         rows.append(entry.row)

@@ -34,6 +34,16 @@ def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
         raise EvalkitError(f"{name} is not {encoding} text (line {line}): {advice}") from None
     if "\0" in text or (data.startswith(codecs.BOM_UTF8) and text[:1] not in "\ufeff"):
         raise EvalkitError(f"{name} is not {encoding} text: {advice}")
+    # Any bytes pass for Latin-1, so UTF-8 output beside Latin-1 truth would be scored as garble.
+    if (
+        len(text) == len(data)
+        and not text.isascii()
+        and data.decode(errors="ignore").encode() == data
+    ):
+        raise EvalkitError(
+            f"{name} is UTF-8, not {encoding}: leave out --encoding or, to score files that "
+            "differ, name the truth's with --truth-encoding"
+        )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -36,6 +36,7 @@ def store_outputs(
     equivalences: str | Path | None = None,
     stopwords: str | Path | None = None,
     encoding: str = "utf-8",
+    truth_encoding: str | None = None,
     name_fields: str | None = None,
     groups: str | None = None,
 ) -> Store:
@@ -44,7 +45,11 @@ def store_outputs(
         raise EvalkitError("name at least one output file or folder to score")
     chosen = load_rules(rules, fold, equivalences, stopwords)
     stored = pair_outputs(
-        Path(truth), [Path(path) for path in outputs], encoding=encoding, name_fields=name_fields
+        Path(truth),
+        [Path(path) for path in outputs],
+        encoding=encoding,
+        truth_encoding=truth_encoding,
+        name_fields=name_fields,
     )
     if groups and groups not in (known := {name for s in stored.samples for name in s.metadata}):
         raise unknown("field", groups, known)

@@ -133,3 +133,19 @@ def test_a_huge_run_keeps_exact_totals_and_says_what_used_a_subset(tmp_path, mon
     assert results.summary()["character_errors"].tolist() == [100]
     assert "30 of the 50" in results.detail_remark
     assert results.errors("confusions")["errors"].tolist() == [100]
+
+
+def test_latin_1_truth_against_utf_8_output(tmp_path):
+    (tmp_path / "t.txt").write_bytes("déjà vu".encode("latin-1"))
+    write(tmp_path, {"o.txt": "déjà vu"})
+    refused = evalkit("score", "t.txt", "o.txt", "--encoding", "latin-1", cwd=tmp_path, status=2)
+    assert "o.txt is UTF-8" in refused.stderr
+    assert "--truth-encoding" in refused.stderr
+    results = api.score_files(tmp_path / "t.txt", tmp_path / "o.txt", truth_encoding="latin-1")
+    assert results.summary()["character_errors"].item() == 0
+
+
+def test_truth_in_a_manifest_needs_no_final_line_break_under_isri_rules(tmp_path):
+    write(tmp_path, {"list.csv": "image,text\na.png,keel\n", "out/a.txt": "keel\n"})
+    results = api.score_files(tmp_path / "list.csv", tmp_path / "out", rules="isri")
+    assert results.summary()["character_errors"].item() == 0

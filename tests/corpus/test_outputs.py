@@ -85,7 +85,7 @@ def test_output_beside_or_below_the_truth(tmp_path):
 def test_a_manifest_as_truth(tmp_path):
     (tmp_path / "m.csv").write_text("image,text,font\na.png,low,serif\nb.png,tide,sans\n")
     stored = pair_outputs(tmp_path / "m.csv", [fill(tmp_path / "o", "b.txt z.txt")])
-    assert [(s.truth, s.metadata["font"]) for s in stored.samples] == [
+    assert [(s.truth.strip(), s.metadata["font"]) for s in stored.samples] == [
         ("low", "serif"),
         ("tide", "sans"),
     ]
