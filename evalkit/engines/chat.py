@@ -14,6 +14,9 @@ from evalkit.engines.words import MAX_CHARACTERS, Glyph, words_of
 from evalkit.formats.markdown import markdown_text
 from evalkit.records import Recognition, Word
 
+_END_OF_THOUGHT = "</think>"
+"""A reasoning model's answer follows this."""
+
 _PLACEHOLDER = -9999
 """What servers give as the log-probability of a token for which they have none."""
 
@@ -29,6 +32,7 @@ def read_reply(body: str, markdown: bool) -> Recognition:
             raise EngineError("the model refused to answer")
         if len(answer) > MAX_CHARACTERS:
             raise EngineError(f"it gave more than {MAX_CHARACTERS:,} characters for one image")
+        answer = answer.rpartition(_END_OF_THOUGHT)[2]
         text = (markdown_text(answer) if markdown else answer).strip()
         words = _words(text, (choice.get("logprobs") or {}).get("content") or ())
         return Recognition(
@@ -52,6 +56,9 @@ def _words(text: str, tokens: Sequence[Any]) -> tuple[Word, ...]:
         known = token["logprob"] is not None and token["logprob"] > _PLACEHOLDER
         spelt += piece
         sure += [math.exp(min(token["logprob"], 0)) if known else None] * len(piece)
+
+    thought = len(spelt) - len(spelt.rpartition(_END_OF_THOUGHT.encode())[2])
+    del spelt[:thought], sure[:thought]
 
     # The tokens also spell the Markdown that the text has lost.
     data = text.encode()

@@ -92,9 +92,12 @@ class Endpoint(Engine):
         if chosen["logprobs"]:
             request["logprobs"] = True
         reply = self._ask(request)
-        return read_reply(
-            self._hide(reply) if len(self._key) >= _LONG_KEY else reply, chosen["markdown"]
-        )
+        if len(self._key) >= _LONG_KEY:
+            reply = self._hide(reply)
+        try:
+            return read_reply(reply, chosen["markdown"])
+        except EngineError as error:
+            raise EngineError(self._hide(str(error))) from None
 
     def _ask(self, request: Mapping[str, Any]) -> str:
         import httpx
@@ -115,6 +118,8 @@ class Endpoint(Engine):
             else:
                 self._answered = True
                 if response.is_success:
+                    if "text/html" in response.headers.get("Content-Type", ""):
+                        raise EvalkitError(f"{self._host} sent a web page: {_FATAL[405]}")
                     return body
                 failure = self._failure(response.status_code, body)
                 if response.status_code < 500 and response.status_code not in _PASSING:

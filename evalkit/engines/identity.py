@@ -8,9 +8,9 @@ import re
 import shlex
 from typing import Any, NamedTuple
 
-from evalkit.engines.base import Engine
 from evalkit.engines.registry import make_engine
 from evalkit.engines.spec import EngineSpec
+from evalkit.engines.stamps import source, stamp
 from evalkit.records import EngineInfo, Value
 
 _ADAPTERS = 1
@@ -36,15 +36,12 @@ class Identity(NamedTuple):
 
 def identify(spec: EngineSpec) -> Identity:
     """Checks the engine without loading it."""
-    return identity_of(spec, make_engine(spec))
-
-
-def identity_of(spec: EngineSpec, engine: Engine) -> Identity:
+    engine = make_engine(spec)
     options = {key: value for key, value in spec.options.items() if key not in _NO_EFFECT}
-    # Two closures of one function have the same name and source.
-    label = "" if spec.target is None else spec.label
-    facts = [_ADAPTERS, label, spec.name, engine.version, engine.stamp, options]
-    key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()
+    # An object that is given whole speaks for itself, whatever else is in the user's script.
+    code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]
+    facts = [_ADAPTERS, spec.name, engine.version, code, options]
+    key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=stamp).encode()).hexdigest()
     shown = {name: _shown(name, value) for name, value in options.items() if name != "version"}
     name = spec.name.rpartition("/")[2]
     return Identity(EngineInfo(spec.label, name, engine.version, shown), key, engine.concurrency)

@@ -32,7 +32,9 @@ def ink_of(pixels: Pixels) -> Ink | None:
 
 
 def bounds(ink: Ink) -> Box:
-    rows, columns = ink.any(axis=1).nonzero()[0].tolist(), ink.any(axis=0).nonzero()[0].tolist()
+    import numpy as np
+
+    rows, columns = (np.flatnonzero(ink.any(axis=axis)).tolist() for axis in (1, 0))
     margin = max(2, round(_MARGIN * (rows[-1] - rows[0] + 1)))
     height, width = ink.shape
     left, top = max(0, columns[0] - margin), max(0, rows[0] - margin)

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from evalkit.engines.base import Engine, EngineError, concurrency_of, convert, digest
+from evalkit.engines.stamps import source
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import ConfidenceLevel, Raster, Recognition, Unit, Word
@@ -33,7 +34,8 @@ class Plugin(Engine):
         self.concurrency = concurrency_of(limit)
         self._is_class = inspect.isclass(target)
         self._check_arguments(target if self._is_class else _reader(target))
-        self.stamp = _code_stamp(target)
+        # A version vouches for the rest of its module.
+        self.stamp = source(target if self.version else inspect.getmodule(target) or target)
 
     def _check_arguments(self, function: Callable[..., Any]) -> None:
         parameters = _parameters(function)[0 if self._is_class else 1 :]
@@ -65,23 +67,23 @@ class Plugin(Engine):
 
 def import_target(name: str) -> Any:
     """The object that `package.module:name` or `path/file.py:name` stands for."""
-    source, _, attribute = name.rpartition(":")
-    file = Path(source).expanduser().absolute() if source.endswith(".py") else None
+    origin, _, attribute = name.rpartition(":")
+    file = Path(origin).expanduser().absolute() if origin.endswith(".py") else None
     if file and not file.is_file():
-        raise EvalkitError(f"there is no file {source}")
+        raise EvalkitError(f"there is no file {origin}")
     folder = file.parent if file else Path.cwd()
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     try:
         with redirect_stdout(sys.stderr):
-            module = _import_file(file) if file else import_module(source)
+            module = _import_file(file) if file else import_module(origin)
     except Exception as error:
-        raise EvalkitError(f"cannot import {source}: {type(error).__name__}: {error}") from None
+        raise EvalkitError(f"cannot import {origin}: {type(error).__name__}: {error}") from None
     try:
         return attrgetter(attribute)(module)
     except AttributeError:
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
-        raise unknown(f"function or class in {source}:", attribute, public) from None
+        raise unknown(f"function or class in {origin}:", attribute, public) from None
 
 
 def _import_file(file: Path) -> ModuleType:
@@ -111,15 +113,6 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
         return list(inspect.signature(function).parameters.values())
     except ValueError:  # Compiled functions need not have a signature.
         return []
-
-
-def _code_stamp(target: Any) -> str:
-    """Changes when the engine's own source does, where that can be seen."""
-    defined = target if inspect.isclass(target) or inspect.isroutine(target) else type(target)
-    try:
-        return inspect.getsource(defined)
-    except (OSError, TypeError):
-        return ""
 
 
 def _recognition(result: Any) -> Recognition:

@@ -100,7 +100,7 @@ class RapidOcr(Engine):
         small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if scale < 1 else pixels
         padding = [(0, max(0, _SHORTEST_SIDE - side)) for side in small.shape[:2]]
         padded = np.pad(small, padding + [(0, 0)] * (small.ndim - 2), constant_values=255)
-        result = self._call(padded, detect=True)
+        result = self._call(padded.astype(np.uint8), detect=True)
         if not getattr(result, "txts", None):
             return []
         found = []

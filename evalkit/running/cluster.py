@@ -143,7 +143,9 @@ def _broken(error: Exception) -> EvalkitError:
 
 def _file_of(sample: Sample) -> str | None:
     image = sample.image
-    return image.font if isinstance(image, Typeset) else image and image.path
+    if isinstance(image, ImageFile):
+        return image.path
+    return image.font if image else None
 
 
 # What follows runs in Dask's worker processes.

@@ -4,8 +4,7 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-import cloudpickle
-
+from evalkit.engines.stamps import stamp
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.synthesis.plugins import plugins
 
@@ -16,8 +15,7 @@ _RENDERING = 1
 class Fingerprints:
     def __init__(self) -> None:
         self._defect_code = {
-            plugin.parameter.name: hashlib.sha256(cloudpickle.dumps(plugin)).hexdigest()
-            for plugin in (*plugins("page"), *plugins("image"))
+            plugin.parameter.name: stamp(plugin) for plugin in (*plugins("page"), *plugins("image"))
         }
         # One file, or one font, often serves many samples.
         self._content = lru_cache(4096)(_content)

@@ -13,7 +13,7 @@ from evalkit.engines.base import Engine, EngineCrashError, EngineError
 from evalkit.engines.registry import make_engine
 from evalkit.engines.words import checked, joined
 from evalkit.errors import EvalkitError
-from evalkit.records import ImageFile, Outcome, Raster, Recognition, Sample, Status
+from evalkit.records import READ, ImageFile, Outcome, Raster, Recognition, Sample, Status
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Job, Setup, Stage, Stop
 from evalkit.synthesis.plugins import install_plugins
@@ -68,7 +68,7 @@ class _Reader:
                 self._send(_success(sample, label, *hit, cached=True))
                 continue
             outcome = self._recognise(sample, rasters, label)
-            if label in keys and outcome.status == "ok":
+            if label in keys and outcome.status in READ:
                 self._cache.put(keys[label], image, outcome.recognition, outcome.seconds or 0)
             self._send(outcome)
 

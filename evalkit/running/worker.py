@@ -23,6 +23,8 @@ PREPARING_LIMIT = 900.0
 
 _MEMORY_SHARE = 0.8
 _PULSE = 0.25
+_FROM_OUTSIDE = tuple(describe_exit(-number, b"") for number in (9, 15))
+"""How a message begins that tells of SIGKILL or SIGTERM."""
 _ONE_THREAD = (
     "OMP_THREAD_LIMIT",
     "OMP_NUM_THREADS",
@@ -45,6 +47,7 @@ class Worker:
         self._setup = setup
         self._process: _Process | None = None
         self._closed = False
+        self._spared: tuple[str, str] | None = None
         self._starting = threading.Lock()
 
     def read(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
@@ -60,9 +63,6 @@ class Worker:
                     outcome = process.receive()
                     _tick_off(left)
                     yield outcome
-                    if outcome.status == "crash":  # It may be short of memory, or damaged.
-                        self._discard(process)
-                        break
             except _LostError as loss:
                 self._discard(process)
                 if not self._closed:
@@ -77,7 +77,10 @@ class Worker:
             raise EvalkitError(f"a worker cannot start: {loss}")
         if process.stage == "loading":
             raise EvalkitError(f"engine '{labels[0]}' cannot load: {loss}")
-        if process.stage == "reading":
+        if str(loss).startswith(_FROM_OUTSIDE) and self._spared != (sample.id, labels[0]):
+            # The machine may be shutting down, or short of memory through another worker's fault.
+            self._spared = (sample.id, labels[0])
+        elif process.stage == "reading":
             _tick_off(left)
             yield Outcome(sample.id, labels[0], loss.status, message=str(loss))
         elif not process.used:
@@ -152,6 +155,8 @@ class _Process:
             if isinstance(message, Stop):
                 raise EvalkitError(message.message)
             if isinstance(message, Outcome):
+                if message.status == "crash":  # The process may be short of memory, or damaged.
+                    raise _LostError("crash", message.message)
                 self.stage, self.used, self._printed = "rendering", True, b""
                 return message
             self.stage, pause = message

@@ -126,7 +126,8 @@ def test_ocrad_and_gocr_give_their_own_text_but_for_the_reject_mark(tmp_path, na
     raster = typeset(PAGE, unit="page", defects={"blur": 1.5, "sens": 0.15, "thrs": 0.5}, seed=seed)
     Image.fromarray(raster.pixels).save(tmp_path / "a.pgm")
     flags = ["-F", "utf8", "-l"] if name == "ocrad" else ["-f", "UTF8"]
-    direct = subprocess.check_output([name, *flags, "a.pgm"], cwd=tmp_path).decode()
+    direct = subprocess.check_output([name, *flags, "-"], input=(tmp_path / "a.pgm").read_bytes())
+    direct = direct.decode()
     text = checked(engine(name).read(raster, "page")).text
     assert "~" in text
     assert text.replace("~", "_").split() == direct.replace("~", "_").split()

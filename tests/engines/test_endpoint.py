@@ -96,6 +96,12 @@ def test_markdown_is_read_as_text_and_confidences_follow_their_characters():
     assert lait.confidence > 0
 
 
+def test_a_models_reasoning_is_not_its_answer():
+    tokens = [(b"<think>it is 42</think>", -3), (b"42", -0.5)]
+    [word] = read_reply(reply("<think>it is 42</think>42", tokens), markdown=True).words
+    assert (word.text, word.confidence) == ("42", pytest.approx(math.exp(-0.5)))
+
+
 def test_a_reply_without_probabilities_has_no_confidences():
     for tokens in (None, [(b"*a*", -9999)]):
         recognition = read_reply(reply("*a*", tokens), markdown=False)

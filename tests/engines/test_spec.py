@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -97,6 +98,23 @@ def test_a_report_sees_no_folder_and_no_secret():
     assert not any(part in shown for part in ("hush", "/home", "models", "/opt", sys.prefix))
     assert all(part in shown for part in ("ocr.py", "a.bin", "127.0.0.1/a/b", "{image}"))
     assert identify(function).info.options == {"api_key": "[hidden]", "model": "c.pt"}
+
+
+def test_an_objects_key_follows_its_state_and_not_its_process():
+    script = """
+from evalkit.engines.identity import identify
+from evalkit.engines.spec import parse_engines
+class Reader:
+    version = "1"
+    def __init__(self, beam): self.beam, self.letters = beam, set("abcdef")
+    def read(self, image): return ""
+def closure(beam): return lambda image: Reader(beam).read(image)
+for engine in Reader(1), Reader(2), closure(1), closure(2), Reader(1).read, Reader(2).read:
+    print(identify(parse_engines([engine])[0]).key)
+"""
+    first, second = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(2))
+    assert first == second
+    assert len(set(first.split())) == 6
 
 
 def test_a_function_gets_what_it_asks_for_and_cannot_spoil_the_pixels():

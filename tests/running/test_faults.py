@@ -32,13 +32,24 @@ def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
     assert not alive(logged(tmp_path, "children") + logged(tmp_path, "loads"))
 
 
+def test_a_worker_killed_from_outside_gets_a_second_chance(tmp_path):
+    def engine(image):
+        killed = tmp_path / "killed"
+        if image.width == 3 or not killed.exists():
+            killed.touch()
+            os.kill(os.getpid(), 9)
+        return ""
+
+    assert failures(read(engine, numbered(tmp_path, 3))) == {3: "crash"}
+
+
 def test_running_out_of_memory_costs_one_sample(tmp_path):
     outcomes = read(faulty(tmp_path, faults={2: "swell"}), numbered(tmp_path, 3), memory=0.4)
     assert failures(outcomes) == {2: "crash"}
     assert "0.4 GB" in outcomes[2].message
 
 
-def test_loading_is_neither_timed_out_nor_timed(tmp_path):
+def test_loading_does_not_count_towards_the_time_out(tmp_path):
     outcomes = read(faulty(tmp_path, loading=2.5), numbered(tmp_path, 1), timeout=2)
     assert not failures(outcomes)
 
