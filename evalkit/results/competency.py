@@ -80,8 +80,8 @@ def map_boundary(run: Run, name: str | None = None) -> pd.DataFrame:
 def map_reads(run: Run, name: str | None = None) -> pd.DataFrame:
     """The reads behind a map, each with its own accuracy and the surface's at its point."""
     found = find_map(run, name)
-    columns = ["engine", "sample", *found.space.names, "status", "characters", "character_errors"]
-    table = found.reads[columns].reset_index(drop=True)
+    columns = ["engine", "sample", "source", *found.space.names, "status"]
+    table = found.reads[[*columns, "characters", "character_errors"]].reset_index(drop=True)
     characters = table["characters"].where(table["characters"] > 0)
     table["accuracy"] = 1 - table["character_errors"] / characters
     for engine, fitted in found.surfaces.items():
@@ -92,19 +92,23 @@ def map_reads(run: Run, name: str | None = None) -> pd.DataFrame:
 
 
 def map_examples(run: Run, name: str | None = None, count: int = 2) -> pd.DataFrame:
-    """Reads from just inside and just outside each boundary, typical ones and well apart."""
+    """Reads from just inside and just outside each boundary, well apart and of different texts."""
     found = find_map(run, name)
     reads = map_reads(run, name)
     allowed = 1 - found.target
     expected, own = (1 - reads["expected_accuracy"]) / allowed, (1 - reads["accuracy"]) / allowed
     chosen = []
+    seen: set[str] = set()
     for side, near in (
         ("inside", expected.between(0.3, 1) & (own <= 1)),
         ("outside", expected.between(1, 4, "right") & own.between(1, 8, "right")),
     ):
         for _, rows in reads[near].groupby("engine", sort=False):
+            if len(unseen := rows[~rows["source"].isin(seen)].drop_duplicates("source")):
+                rows = unseen
             points = found.space.in_cube(rows[found.space.names])
             chosen.append(rows.iloc[far_apart(points, count)].assign(side=side))
+            seen.update(chosen[-1]["source"])
     return pd.concat(chosen or [reads.head(0).assign(side="")], ignore_index=True)
 
 

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from evalkit.analysis.competency.points import Floats
 
+_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 _LEVEL_SPREAD = 3.0
 _NEIGHBOURHOOD = 0.15
 _DOUBT = 3
@@ -28,6 +29,11 @@ class Link(NamedTuple):
         """The derivative of the rate, and also its variance at a dispersion of 1."""
         share = self._share(latent)
         return np.maximum(self.ceiling * share * (1 - share), 1e-6)
+
+    def mean_slope(self, latent: Floats, variance: Floats) -> Floats:
+        """The slope, averaged over normal doubt about the latent values."""
+        slopes = self.slope(latent[:, None] + np.sqrt(variance)[:, None] * _NODES)
+        return np.asarray(slopes @ _NODE_WEIGHTS / _NODE_WEIGHTS.sum())
 
     def _share(self, latent: Floats) -> Floats:
         return np.asarray(expit(latent + logit((1 - self.target) / self.ceiling)))

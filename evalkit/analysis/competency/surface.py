@@ -109,7 +109,8 @@ def fit(reads: Reads, target: float, earlier: Surface | None = None, knots: int 
     for step in (0.3,) if earlier else (0.5, 0.35, 0.2):
         latent, _, _ = problem.converge(settings, latent)
         settings = problem.improve(settings, latent, step)
-    _, basis, posterior = problem.converge(settings, latent)
+    latent, basis, posterior = problem.converge(settings, latent)
+    posterior = problem.sharpen(basis(problem.reads.points), latent, settings, posterior)
     reach = float(stdtrit(len(problem.starts) - 1, 0.975)) if problem.shared else 1.96
     return Surface(problem.link, basis, posterior, problem.dispersion, settings, reach)
 
@@ -151,10 +152,16 @@ class _Problem:
         return residual / self.length / slope, slope
 
     def step(self, features: Floats, latent: Floats, settings: Floats) -> _Posterior:
-        """One step of Fisher scoring, with the reads of one source correlated."""
+        """One step of Fisher scoring."""
         residual, precision = self.linearise(latent)
+        return self.regress(features, latent + residual, precision, settings)
+
+    def regress(
+        self, features: Floats, values: Floats, precision: Floats, settings: Floats
+    ) -> _Posterior:
+        """The posterior from noisy latent values, those of one source being correlated."""
         scale = np.sqrt(precision / self.local)[:, None]
-        design = np.column_stack([features, latent + residual]) * scale
+        design = np.column_stack([features, values]) * scale
         products, volume = design.T @ design, 0.0
         if self.shared:
             spreads = np.repeat(np.exp(settings[-2:]), [1, len(settings) - 3])
@@ -185,6 +192,21 @@ class _Problem:
                 break
         self._estimate_dispersion(features, latent, posterior)
         return latent, basis, posterior
+
+    def sharpen(
+        self, features: Floats, latent: Floats, settings: Floats, posterior: _Posterior
+    ) -> _Posterior:
+        """Let faultless reads rule out high error rates.
+
+        The likelihood is flat at the mode there, so Laplace's approximation learns nothing from
+        them. As a variational fit would, this takes its curvature over the whole posterior.
+        """
+        precision, lower = self.link.slope(latent), posterior.root
+        for _ in range(3):
+            variance = (solve(lower, features.T) ** 2).sum(0)
+            precision = np.sqrt(precision * self.link.mean_slope(latent, variance))
+            lower = self.regress(features, latent, precision, settings).root
+        return posterior._replace(root=lower)
 
     def _estimate_dispersion(self, features: Floats, latent: Floats, posterior: _Posterior) -> None:
         """From the reads near the boundary above all, which is where it must be right."""

@@ -25,7 +25,8 @@ from evalkit.report.charts import (
 )
 from evalkit.results.maps import Map, unit_of
 
-_SHADES = ("#e08e55", "#f2b888", "#fbdfc3", "#d9eaf4", "#b0d2e8", "#86b7db")
+# Greys and yellow-greens, which are no engine's colours.
+_SHADES = ("#a3a0ab", "#c4c2ca", "#e4e3e8", "#eaf5cf", "#cfe8a0", "#aed576")
 _INK, _UNDECIDED = "#1b1f24", "#d5d9dd"
 _SLICES = {2: [], 3: [np.linspace(0, 1, 4)], 4: [np.linspace(0, 1, 3)] * 2}
 _MOST_POINTS = 600
@@ -100,7 +101,7 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     bar.set_ticks(levels[1:-1], labels=[f"{100 * level:.4g}%" for level in levels[1:-1]])
     bar.outline.set_visible(False)  # type: ignore[operator]
     reading = (
-        "Character accuracy: blue meets the target. The line is the boundary, between the dashes "
+        "Character accuracy: green meets the target. The line is the boundary, between the dashes "
         "of its 95% band. Dots are reads, white where they met the target; click one to see it."
     )
     return Chart(f"Where {engine} works", figure, reading, examples)
@@ -123,14 +124,14 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
     _mark(panels, found)
     keys = [Patch(fc=tint, ec=edge) for tint, edge in zip(tints, colours.values(), strict=True)]
     keys += [Patch(fc=_UNDECIDED), Patch(fc="white", ec=GREY)]
-    names = [f" {name}" for name in (*colours, "undecided", "none")]
+    names = [f" {name}" for name in (*colours, "too close to call", "none")]
     top = 0.9 if len(panels) == 1 else 0.93
     figure.legend(
-        keys, names, loc="lower center", bbox_to_anchor=(0.5, top), ncols=4, handlelength=1
+        keys, names, loc="lower center", bbox_to_anchor=(0.5, top), ncols=3, handlelength=1
     )
     reading = (
         "Lines are the engines' boundaries. A tint is the engine that is clearly the most accurate "
-        "there; grey is too close to call; in white, no engine meets the target."
+        "there; in grey, no lead is clear; in white, no engine meets the target."
     )
     return Chart("Which engine wins where", figure, reading)
 
