@@ -136,7 +136,10 @@ def _word_pattern(limit: int) -> Callable[[str], list[str]]:
         return f"{one(members)}{any_of(members + _ATTACHED)}(?:{bridge}(?={one(members)})|)"
 
     letters, digits = run(_LETTER, r"\p{WB=MidLetter}"), run(r"\p{WB=Numeric}", r"\p{WB=MidNum}")
-    word = f"(?:{letters}|{digits}|_{marks})+"
+    # Most words are letters alone, which the first alternative takes in one step.
+    goes_on = one(r"\p{WB=Numeric}\p{WB=MidLetter}\p{WB=MidNumLet}'_")
+    word = f"{one(_LETTER)}{any_of(_LETTER + _ATTACHED)}+(?!{goes_on})"
+    word += f"|(?:{letters}|{digits}|_{marks})+"
     if katakana := one(_KATAKANA):
         alone = one(f"{_STARTS_WORD}--[{_ATTACHED}]")
         word += f"|{katakana}{any_of(_KATAKANA + _ATTACHED)}|{alone}{marks}"
