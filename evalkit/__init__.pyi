@@ -22,6 +22,7 @@ from .jobs.report import write_report as write_report
 from .jobs.run import run as run
 from .jobs.score import score_files as score_files
 from .jobs.synth import synth as synth
+from .jobs.target import measure_target as measure_target
 from .jobs.target import target as target
 from .jobs.training import training as training
 from .jobs.triage import triage as triage

@@ -1,15 +1,15 @@
 """Read a study's samples with its engines, and report."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalkit.engines.spec import EngineLike, parse_engines
 from evalkit.errors import EvalkitError, unknown
-from evalkit.jobs.report import finish
 from evalkit.records import Sample
-from evalkit.results.results import Results
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
@@ -18,6 +18,9 @@ from evalkit.study.rules import load_rules
 from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
+
+if TYPE_CHECKING:
+    from evalkit.results.results import Results
 
 DEFAULT_ENGINE = "rapidocr"
 
@@ -68,6 +71,9 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
                 ids += read_map(plan, bases, runner, labels, rules, study.seed)
         store.keep_only(ids, labels)
         store.set_note("measures", _measure(samples, options) if measuring else {})
+        # Imported last: pandas and SciPy would keep the engines waiting.
+        from evalkit.jobs.report import finish
+
         return finish(store)
 
 
