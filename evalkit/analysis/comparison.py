@@ -70,9 +70,9 @@ def holm(p_values: ArrayLike) -> Floats:
     """P-values corrected for their number, by Holm's method. NaN stays NaN."""
     given = np.asarray(p_values, dtype=float)
     order = np.argsort(given)
-    corrected = np.empty_like(given)
+    corrected = np.empty(len(given))
     corrected[order] = np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1))
-    return np.minimum(corrected, 1)
+    return corrected.clip(max=1)
 
 
 def more_sources(excess: Floats, comparisons: int = 1) -> int | None:

@@ -24,7 +24,7 @@ class Acceptance(NamedTuple):
 class Reliability(NamedTuple):
     """One entry for each bin of confidence that holds any unit."""
 
-    count: Floats
+    units: Floats
     confidence: Floats
     right: Band
 
@@ -32,12 +32,12 @@ class Reliability(NamedTuple):
     def calibration_error(self) -> float:
         """The mean gap between what the confidences say and the share that is right."""
         gaps = np.abs(self.confidence - self.right.value)
-        return float(divide(self.count @ gaps, self.count.sum()))
+        return float(divide(self.units @ gaps, self.units.sum()))
 
     @property
     def overconfidence(self) -> float:
         """The mean confidence less the share that is right."""
-        return float(divide(self.count @ (self.confidence - self.right.value), self.count.sum()))
+        return float(divide(self.units @ (self.confidence - self.right.value), self.units.sum()))
 
 
 def area_under(curve: Curve) -> float:
@@ -66,9 +66,12 @@ def acceptance(units: Units, errors: Sequence[float]) -> list[Acceptance]:
     for error, threshold in zip(errors, chosen, strict=True):
         at = thresholds == threshold
         value = accepted.value[at].max(initial=0 if curve.accepted[0] else np.nan)
-        low = accepted.low[wrong.high <= error].max(initial=0)
-        high = accepted.high[wrong.low <= error].max(initial=value)
-        bounds = (min(low, value), high) if np.isfinite(wrong.low[0]) else ()
+        surely = accepted.value[wrong.high <= error].max(initial=0)
+        perhaps = accepted.value[wrong.low <= error].max(initial=value)
+        # The right threshold is uncertain, and so is the share that a given threshold accepts.
+        margins = np.abs([accepted.low - value, accepted.high - value])[:, at & (value < 1)].sum(1)
+        below, above = np.hypot([value - surely, perhaps - value], np.nan_to_num(margins))
+        bounds = (max(value - below, 0), min(value + above, 1)) if np.isfinite(wrong.low[0]) else ()
         finite = threshold if threshold != np.inf else None
         found.append(Acceptance(finite, estimate(value, *bounds)))
     return found

@@ -85,7 +85,7 @@ def ranked_slope_estimate(
     slopes = np.array([slope_without(block) for block in range(min(count, _JACKKNIFE_BLOCKS))])
     one_error = float(divide(np.abs(weights), group_sizes).max())
     # This slope is mostly the worst fifth's error, of which a few pages show the least.
-    return signed_estimate(value, slopes.mean() - slopes, count, one_error, unseen_page=2.5)
+    return signed_estimate(value, slopes.mean() - slopes, count, one_error, unseen_page=2)
 
 
 def amplification(errors: Floats, sizes: Floats) -> Estimate:

@@ -106,7 +106,8 @@ def influences(errors: Floats, sizes: Floats) -> Floats:
 def jackknife_variance(pulls: Floats, count: ArrayLike) -> Floats:
     """The variance of each column's figure, from the influences of its `count` sources."""
     squares = np.maximum((pulls**2).sum(0) - divide(pulls.sum(0) ** 2, count), 0)
-    return squares * (1 - divide(1, count))
+    variance: Floats = squares * (1 - divide(1, count))
+    return variance
 
 
 def t_quantile(freedom: ArrayLike) -> Floats:
@@ -114,7 +115,8 @@ def t_quantile(freedom: ArrayLike) -> Floats:
     degrees = np.asarray(freedom, dtype=float)
     series = np.polyval([1.5895, 2.5558, 2.8225, 2.3723, Z], 1 / np.maximum(degrees, 3))
     few = np.exp(np.interp(degrees, [1, 1.5, 2, 3], np.log([12.706, 6.017, 4.303, 3.182])))
-    return np.select([degrees > 3, degrees >= 1], [series, few], np.nan)
+    quantile: Floats = np.select([degrees > 3, degrees >= 1], [series, few], np.nan)
+    return quantile
 
 
 def divide(numerator: ArrayLike, denominator: ArrayLike) -> Floats:

@@ -1,6 +1,5 @@
 """Compare two result folders, such as those from before and after a change of model."""
 
-from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Any
 
 from evalkit.errors import EvalkitError
 from evalkit.jobs.report import finish, load
-from evalkit.report.cells import listing, plural
+from evalkit.report.cells import listing
 from evalkit.results.changes import NOTE
+from evalkit.results.matching import match_engines, match_samples
 from evalkit.results.results import Results
 from evalkit.store import Store
 
@@ -27,7 +27,7 @@ def compare(
     folders = [run.folder.resolve() for run in (old, new) if run.folder]
     if out and Path(out).resolve() in folders:
         raise EvalkitError(f"{out} is one of the folders to compare: choose another --out")
-    shared, remarks = _match_samples(old, new)
+    shared, remarks = match_samples(old, new)
     if not shared:
         raise EvalkitError(
             f"{old.folder or 'before'} and {new.folder or 'after'} have no sample with the same "
@@ -70,7 +70,7 @@ def _notes(old: Results, new: Results, remarks: list[str]) -> dict[str, Any]:
     study = {key: v for key, v in (new.note("study") or {}).items() if key in _CARRIED_SETTINGS}
     names = [run.folder.resolve().name for run in (old, new) if run.folder]
     name = f"From {names[0]} to {names[1]}" if len(set(names)) == 2 else "Before and after"
-    pairs = _match_engines(old.labels, new.labels)
+    pairs = match_engines(old.labels, new.labels)
     return {
         "study": study | {"name": name},
         "rules": new.rules.to_json(),
@@ -78,49 +78,3 @@ def _notes(old: Results, new: Results, remarks: list[str]) -> dict[str, Any]:
         "remarks": remarks,
         NOTE: [(f"after/{later}", f"before/{earlier}") for later, earlier in pairs],
     }
-
-
-def _match_engines(old: list[str], new: list[str]) -> list[tuple[str, str]]:
-    """Each engine with its namesake; one without, with those that are gone, or else with all."""
-    gone = [label for label in old if label not in new] or old
-    return [(later, earlier) for later in new for earlier in ([later] if later in old else gone)]
-
-
-def _match_samples(old: Results, new: Results) -> tuple[dict[str, str], list[str]]:
-    """The earlier name of each later sample that has the same truth, and remarks on the rest."""
-
-    def truth(run: Results, name: str) -> str:
-        return new.rules.normalise(run.samples[name].truth or "")
-
-    earlier = set(old.compared)
-    shared = {n: n for n in new.compared if n in earlier and truth(old, n) == truth(new, n)}
-    # A renamed sample, such as a.tif that became a.png, is known by its truth and defects.
-    unmatched: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, run in enumerate((old, new)):
-        for name in run.compared:
-            if name not in shared:
-                key = repr((truth(run, name), sorted(run.samples[name].defects.items())))
-                unmatched[key][side].append(name)
-    renamed = {to[0]: was[0] for was, to in unmatched.values() if len(was) == len(to) == 1}
-    shared |= renamed
-    only_old, only_new = earlier - set(shared.values()), set(new.compared) - set(shared)
-    redrawn = {
-        name
-        for name, was in shared.items()
-        if (a := old.samples[was]).defects != (b := new.samples[name]).defects
-        or (a.defects and a.seed != b.seed)
-    }
-    kinds = {
-        "Left out, as the truth differs between the folders": only_old & only_new,
-        "Left out, as only the earlier results have them": only_old - only_new,
-        "Left out, as only the later results have them": only_new - only_old,
-        "Paired by their truth, as their names differ": set(renamed),
-        "Compared, though degraded differently in the two folders": redrawn,
-    }
-    remarks = [f"{kind}: {_some(names)}." for kind, names in kinds.items() if names]
-    return {name: shared[name] for name in new.compared if name in shared}, remarks
-
-
-def _some(names: set[str]) -> str:
-    shown = ", ".join(sorted(names)[:3]) + ", …" * (len(names) > 3)
-    return f"{plural(len(names), 'sample')} ({shown})"

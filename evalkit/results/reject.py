@@ -118,7 +118,7 @@ def reliability(run: Run, level: Level = "word") -> pd.DataFrame:
         for label, stated in confidence_levels(run).items()
         if stated
         for bins in [confidence.reliability(units(run, label, level))]
-        for count, *figures in zip(bins.count, bins.confidence, *bins.right, strict=True)
+        for count, *figures in zip(bins.units, bins.confidence, *bins.right, strict=True)
     ]
     return pd.DataFrame(rows, columns=["engine", "units", "confidence", "right", "low", "high"])
 

@@ -31,9 +31,9 @@ def speed(run: Run) -> pd.DataFrame:
         rows.append((label, *tallies, accuracy[label], value, low, high, seconds.median()))
     table = pd.DataFrame(rows, columns=["engine", "samples", "cached", *_FIGURES])
     beaten = beaten_by(table["accuracy"].to_numpy(float), table["seconds"].to_numpy(float))
-    return table.assign(
-        unbeaten=~beaten.any(1), beaten_by=[table["engine"][row].tolist() for row in beaten]
-    )
+    table["unbeaten"] = ~beaten.any(1)
+    table["beaten_by"] = pd.Series([table["engine"][row].tolist() for row in beaten], dtype=object)
+    return table
 
 
 @view

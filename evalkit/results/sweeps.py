@@ -68,7 +68,8 @@ def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep
     by_engine = dict(list(rows.groupby("engine")))
     samples = by_engine[run.labels[0]].groupby(name)["sample"].agg(list)
     return Sweep(
-        *rows[["dataset", "series"]].iloc[0],
+        rows["dataset"].iloc[0],
+        rows["series"].iloc[0],
         name,
         declared.unit if declared else "",
         tuple(other for other in varying if other != name and rows[other].nunique() > 1),
@@ -85,5 +86,5 @@ def _levels(given: "pd.Series[Any]") -> "pd.Series[Any]":
         return given.map(as_text)
     if values.nunique() <= _MOST_LEVELS:
         return values
-    pools = cut_groups(values.to_numpy(), np.ones(len(values)), _POOLED_LEVELS)
+    pools = cut_groups(values.to_numpy(float), np.ones(len(values)), _POOLED_LEVELS)
     return values.groupby(pools).transform("median")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalkit.report.blocks import Cell, Paragraph, Section, Table
+from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table
 from evalkit.report.cells import ABSENT, count_cell, engine_cell, known, plural
 from evalkit.report.figures import Row, p_cell, points_cell, records
 from evalkit.results.comparison import compare
@@ -26,10 +26,10 @@ def section(results: Run) -> Section | None:
         "The last column is about how many more would settle a difference of the size seen."
     )
     words = compare(results, rate="word_accuracy")
-    blocks = [
+    blocks: list[Block] = [
         Paragraph(_answer(pairs)),
-        pair_table("Differences in character accuracy", pairs, reading),
-        pair_table("Differences in word accuracy", words, reading, folded=True),
+        _table("Differences in character accuracy", pairs, reading),
+        _table("Differences in word accuracy", words, reading, folded=True),
     ]
     return Section("Comparison", blocks)
 
@@ -55,7 +55,7 @@ def verdict(pair: Row, verb: str = "") -> str:
     return "could be chance" if known(pair["p"]) else "cannot be tested"
 
 
-def pair_table(title: str, pairs: pd.DataFrame, reading: str, *, folded: bool = False) -> Table:
+def _table(title: str, pairs: pd.DataFrame, reading: str, *, folded: bool = False) -> Table:
     return Table(title, _HEADER, list(map(_row, records(pairs))), reading, folded)
 
 

@@ -69,7 +69,9 @@ def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
 def _answer(results: Run, label: str, named: list[tuple[str, Sweep]], target: str) -> str:
     table = breaking_points(results)
     table = table[table["engine"] == label]
-    broken, withstood, missed = [], [], []
+    broken: list[str] = []
+    withstood: list[str] = []
+    missed: list[str] = []
     for name, sweep in named:
         sides, dataset = _of(table, sweep), name.removeprefix(sweep.parameter)
         plain = _PLAIN_WORDS.get(sweep.parameter)

@@ -87,15 +87,16 @@ def _chart(results: Run, figures: pd.DataFrame, unit: str) -> Chart:
     figure, axes = charts.new_chart(f"Time a {unit}", "Character accuracy")
     unbeaten = figures[figures["unbeaten"]]
     axes.step(
-        unbeaten["seconds"].values,
-        unbeaten["accuracy"].values,
+        unbeaten["seconds"],
+        unbeaten["accuracy"],
         ":",
         where="post",
         color=charts.GREY,
     )
     for row in records(figures):
         style = charts.engine_style(results.labels, row["engine"])
-        axes.plot(row["seconds"], row["accuracy"], **style | {"linestyle": "", "markersize": 8})
+        style.update(linestyle="", markersize=8)
+        axes.plot(row["seconds"], row["accuracy"], **style)
     fastest, slowest = figures["seconds"].min(), figures["seconds"].max()
     axes.set(xscale="log", xlim=(fastest / 2, slowest * 2))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if slowest < 25 * fastest else (1,)))
