@@ -142,7 +142,7 @@ def _our_chain(defects: dict) -> tuple[float, float]:
 def _their_chain() -> tuple[float, float]:
     cv2.setNumThreads(1)
     augraphy, page = _peer("augraphy"), _page()
-    return _peer_seconds(lambda: augraphy.default_augraphy_pipeline()(page), 7), _peak_megabytes()
+    return _peer_seconds(lambda: augraphy.default_augraphy_pipeline()(page), 5), _peak_megabytes()
 
 
 def _lines() -> Iterator[Row]:

@@ -60,6 +60,8 @@ class _Scanner:
         return Optics(self.sheet, self.placement, self.levels["blur"], self.jitter)
 
     def scan(self) -> Pixels:
+        if not (self.samples or self.symbols or self.levels["sens"] or "thrs" in self.levels):
+            return self.sheet.pixels.copy()
         width, height = self.placement.width, self.placement.height
         image = np.empty((height, width), np.uint8)
         # OpenCV cannot look up places in more than 32,767 columns of the finer image.

@@ -66,12 +66,14 @@ def fax(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) ->
     sent = scan(
         Sheet(_exposed(pixels), dpi, outlines=True), sensor, int(rng.integers(2**52))
     ).pixels
-    return cv2.resize(sent, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    wide = cv2.resize(sent, (width, len(sent)), interpolation=cv2.INTER_NEAREST_EXACT)
+    return wide[((np.arange(height) + 0.5) * len(sent) / height).astype(int)]
 
 
 def _exposed(pixels: Pixels) -> Array:
     """Office machines set their exposure so that the paper comes out white."""
-    return cv2.convertScaleAbs(pixels, alpha=255 / max(_DARKEST_PAPER, paper_grey(pixels)))
+    gain = 255 / max(_DARKEST_PAPER, paper_grey(pixels))
+    return pixels if gain == 1 else cv2.convertScaleAbs(pixels, alpha=gain)
 
 
 def compress(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -> Array:
