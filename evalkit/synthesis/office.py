@@ -67,7 +67,7 @@ def fax(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) ->
         Sheet(_exposed(pixels), dpi, outlines=True), sensor, int(rng.integers(2**52))
     ).pixels
     wide = cv2.resize(sent, (width, len(sent)), interpolation=cv2.INTER_NEAREST_EXACT)
-    return wide[((np.arange(height) + 0.5) * len(sent) / height).astype(int)]
+    return np.take(wide, ((np.arange(height) + 0.5) * len(sent) / height).astype(int), axis=0)
 
 
 def _exposed(pixels: Pixels) -> Array:
