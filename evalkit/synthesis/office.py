@@ -67,7 +67,8 @@ def fax(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) ->
         Sheet(_exposed(pixels), dpi, outlines=True), sensor, int(rng.integers(2**52))
     ).pixels
     wide = cv2.resize(sent, (width, len(sent)), interpolation=cv2.INTER_NEAREST_EXACT)
-    return np.take(wide, ((np.arange(height) + 0.5) * len(sent) / height).astype(int), axis=0)
+    rows = ((np.arange(height) + 0.5) * len(sent) / height).astype(int)
+    return np.asarray(wide[rows])
 
 
 def _exposed(pixels: Pixels) -> Array:
