@@ -12,8 +12,10 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Sample
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
+from evalkit.study.census import take_designs
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
 from evalkit.study.map import TEXTS
+from evalkit.study.requirements import check_costs, check_requirements
 from evalkit.study.rules import load_rules
 from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
@@ -51,8 +53,13 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
     labels = [spec.label for spec in specs]
     rules = load_rules(study.rules, study.fold, study.equivalences, study.stopwords, study.folder)
     datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
+    design = take_designs(study, datasets)
     samples = [sample for d in datasets if d.plan.read for sample in d.samples(study.seed)]
-    measuring = _needs_measures(study, samples)
+    check_requirements(study.requirements, labels, samples, study.folder, out)
+    if study.costs:
+        check_costs(study.costs, labels, samples)
+    # Triage under a contract predicts page error from image measures.
+    measuring = _needs_measures(study, samples) or bool(study.costs and study.costs.share)
     bases = _map_bases(study, datasets)
 
     with Store.create(out) as store:
@@ -60,6 +67,7 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
         ids = [sample.id for sample in samples]
         with Runner(specs, store, options) as runner:
             store.set_note("study", keep_study(study))
+            store.set_note("census", design)
             store.set_note("rules", rules.to_json())
             store.set_note("remarks", [remark for d in datasets for remark in d.remarks])
             tasks = ((sample, label) for sample in samples for label in labels)

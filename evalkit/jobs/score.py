@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evalkit.corpus.outputs import pair_outputs
 from evalkit.errors import EvalkitError, unknown
 from evalkit.store import Store
+from evalkit.study.census import take_design
 from evalkit.study.rules import load_rules
 
 if TYPE_CHECKING:
@@ -53,16 +54,18 @@ def store_outputs(
     )
     if groups and groups not in (known := {name for s in stored.samples for name in s.metadata}):
         raise unknown("field", groups, known)
+    design, samples = take_design(Path(truth), stored.samples, truth_encoding or encoding)
     labels = [engine.label for engine in stored.engines]
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store.create(Path(out)) if out else Store.in_memory())
         store.claim([f"output scored against {Path(truth).resolve()}"], labels)
         store.put_engines(stored.engines)
-        store.put_samples(stored.samples)
+        store.put_samples(samples)
         store.put_outcomes(stored.outcomes)
         store.keep_only((sample.id for sample in stored.samples), labels)
         name = f"Stored output against {Path(truth).resolve().name}"
         store.set_note("study", {"name": name, "encoding": encoding, "groups": groups})
+        store.set_note("census", design)
         store.set_note("rules", chosen.to_json())
         store.set_note("remarks", stored.remarks)
         on_failure.pop_all()

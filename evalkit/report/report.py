@@ -23,6 +23,7 @@ from evalkit.report.sections import (
     speed,
     voting,
 )
+from evalkit.results import decisions
 from evalkit.results.results import Results
 
 _EVIDENCE = (
@@ -64,9 +65,10 @@ def write_index(results: Results, folder: Path) -> None:
 
 def _evidence(results: Results) -> Iterator[Section]:
     """Only what answers the main questions opens the report: other findings head their section."""
+    first = decisions.modules(results, "evalkit.report.sections")
     with charts.styled():
-        found = {module: section for module in _EVIDENCE if (section := module.section(results))}
-    opening = {changes, leaderboard, degradation, competency, speed}
+        found = {m: section for m in (*first, *_EVIDENCE) if (section := m.section(results))}
+    opening = {*first, changes, leaderboard, degradation, competency, speed}
     if degradation not in found and competency not in found:
         opening.add(groups)
     for module, section in found.items():

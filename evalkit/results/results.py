@@ -5,6 +5,7 @@ from evalkit.results import (
     changes,
     comparison,
     competency,
+    decisions,
     degradation,
     errors,
     export,
@@ -58,6 +59,8 @@ class Results(Run):
     competency = competency.competency
 
     prediction = prediction.prediction
+    collection = decisions.collection
+    strata = decisions.strata
 
     def __repr__(self) -> str:
         return f"<Results of {', '.join(self.labels)} on {len(self.samples):,} samples>"

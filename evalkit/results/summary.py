@@ -7,6 +7,7 @@ from evalkit.results import (
     changes,
     comparison,
     competency,
+    decisions,
     degradation,
     errors,
     groups,
@@ -19,6 +20,7 @@ from evalkit.results.headline import headline
 from evalkit.results.run import Run
 
 _ANALYSES = (
+    decisions,
     changes,
     comparison,
     errors,

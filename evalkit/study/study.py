@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from evalkit.errors import EvalkitError
 from evalkit.study.base import Names, Strict, listed
 from evalkit.study.datasets import DatasetPlan
+from evalkit.study.decisions import Costs, Requirements
 from evalkit.study.map import MapPlan
 
 
@@ -31,6 +32,8 @@ class Study(Strict):
     plugins: Names = ()
     datasets: tuple[DatasetPlan, ...] = ()
     map: MapPlan | None = None
+    requirements: Requirements = ()
+    costs: Costs | None = None
     folder: Path = Path()
     """What its relative paths start from: the study file's folder."""
 

@@ -1,0 +1,110 @@
+"""The collection's estimate, the cost plan and the verdict in the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evalkit.cli import options
+from evalkit.cli.terminal import print_table, say
+
+if TYPE_CHECKING:
+    from evalkit.results.check import Gate
+    from evalkit.results.cost import CostPlan
+    from evalkit.results.run import Run
+
+MOST_ROWS = 40
+
+contract = options.together(
+    click.option("--share", metavar="1%", help="The contract: under this share of pages..."),
+    click.option("--error", metavar="2%", help="...may be over this character error rate."),
+)
+
+
+def print_decisions(run: Run) -> None:
+    """Whichever of them the run has."""
+    study = run.note("study") or {}
+    if run.note("census"):
+        _print_collection(run)
+    if study.get("costs"):
+        from evalkit.report.decisions import plan_answer
+        from evalkit.results.cost import study_plan
+
+        if plan := study_plan(run):
+            say(f"\n{plan_answer(plan)} `evalkit cost` has the plan.")
+    if study.get("requirements"):
+        from evalkit.report.decisions import verdict_answer
+        from evalkit.results.check import study_gate
+
+        say(f"\n{verdict_answer(study_gate(run))} `evalkit check` has the details.")
+
+
+def print_some(header: tuple[str, ...], rows: list[Any], rest: str) -> None:
+    print_table(header, rows[:MOST_ROWS])
+    if len(rows) > MOST_ROWS:
+        say(f"... and {len(rows) - MOST_ROWS:,} more, {rest}.")
+
+
+def _print_collection(run: Run) -> None:
+    from evalkit.report.cells import ABSENT, interval, percent
+    from evalkit.report.decisions import answer, rate
+    from evalkit.results.census import collection, design, strata
+
+    if not (drawn := design(run)) or not drawn.pages:
+        return
+    whole = "(the collection)" if drawn.whole else "(these strata)"
+    rows = collection(run).assign(stratum=whole, size=drawn.covered).to_dict("records")
+    rows += strata(run).to_dict("records") if len(drawn.strata) > 1 else []
+    say(f"\nThat describes only the sample. {answer(run)}\n")
+    lines = [
+        (
+            *(row["stratum"], row["engine"], f"{row['size']:,}", f"{row['transcribed']:,}"),
+            percent((accuracy := rate(row, "character_accuracy")).value),
+            interval(accuracy) or ABSENT,
+        )
+        for row in rows
+    ]
+    header = "Stratum", "Engine", "Pages", "Transcribed", "Accuracy", "95% interval"
+    print_some(header, lines, "in the report")
+    for remark in drawn.remarks():
+        say(remark)
+
+
+def print_plan(plan: CostPlan) -> None:
+    from evalkit.report import decisions as text
+    from evalkit.report.cells import ABSENT, percent
+
+    def cost(row: text.Row) -> tuple[str, str]:
+        return text.money(row["cost"]), text.money_interval(row["low"], row["high"]) or ABSENT
+
+    methods = [
+        (
+            *(text.method_name(row), *cost(row)),
+            *(percent(row["triage_rate"], 1), percent(row["error_rate"])),
+            text.break_even_text(row),
+        )
+        for row in plan.methods.to_dict("records")
+    ]
+    print_table(("Method", "Cost", "95% interval", "T", "e", "Break-even ratio"), methods)
+    cheapest = [
+        (row["stratum"], f"{row['pages']:,}", text.method_name(row), *cost(row))
+        for row in plan.strata[plan.strata["cheapest"]].to_dict("records")
+    ]
+    if len(cheapest) > 1:
+        say()
+        print_some(("Stratum", "Pages", "Cheapest", "Cost", "95% interval"), cheapest, "in --json")
+    say(f"\n{text.plan_answer(plan)}")
+    for remark in plan.remarks:
+        say(remark)
+
+
+def print_gate(gate: Gate) -> None:
+    from evalkit.report.decisions import evidence, stability_answers, subject, verdict_answer
+
+    for row in gate.requirements.to_dict("records"):
+        say(f"{row['verdict'].upper():<16} {row['engine']}: {subject(row)}")
+        say(f"{'':<16} {evidence(row)}")
+    say()
+    for line in (*stability_answers(gate), *gate.remarks, verdict_answer(gate)):
+        say(line)

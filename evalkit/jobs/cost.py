@@ -1,0 +1,56 @@
+"""Price keying against each kind of OCR."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evalkit.errors import EvalkitError
+from evalkit.jobs.check import read_study
+from evalkit.jobs.report import load
+from evalkit.jobs.triage import triager_for
+from evalkit.results.cost import CostPlan, cost_plan
+from evalkit.results.run import Run
+from evalkit.study.study import validate_study
+
+PAGE = "cost.html"
+
+
+def cost(
+    results: Run | str | Path,
+    *,
+    study: str | Path | Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    **costs: Any,
+) -> CostPlan:
+    """The cost of converting the collection by each method, and the cheapest for each stratum.
+
+    `costs` are keys of [costs], such as `keying` and `engines`, and override those of the run's
+    study or of `study`. `out` is a page to write, with the break-even chart.
+    """
+    run = results if isinstance(results, Run) else load(results)
+    own_page = run.folder and out and Path(out).resolve() == (run.folder / PAGE).resolve()
+    if out and Path(out).exists() and not own_page:
+        raise EvalkitError(f"{out} exists, and is never overwritten: choose another --out")
+    stated = (run.study if study is None else read_study(study, "costs")).costs
+    table = stated.model_dump(exclude_unset=True) if stated else {}
+    engines = table.get("engines", {})
+    for label, keys in (costs.pop("engines", None) or {}).items():
+        engines[label] = engines.get(label, {}) | dict(keys)
+    table |= {key: value for key, value in costs.items() if value is not None}
+    if not table.keys() >= {"keying", "correction"}:
+        raise EvalkitError(
+            "give the costs of keying and of correcting one word, as --keying and --correction or "
+            "under [costs] in the study"
+        )
+    checked = validate_study({"costs": table | {"engines": engines}}).costs
+    assert checked
+    plan = cost_plan(run, checked, triager_for(run, workers, progress))
+    if out:
+        from evalkit.report.page import write_page
+        from evalkit.report.sections.cost import plan_section
+
+        sections = (plan_section(plan, run.labels) for _ in range(1))
+        write_page(Path(out), "Cost plan", sections, run.labels)
+    return plan

@@ -1,0 +1,138 @@
+"""Choose which pages of a collection to check."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.tabular import write_csv
+from evalkit.jobs.fit import measures_of
+from evalkit.jobs.predict import predict
+from evalkit.jobs.report import load
+from evalkit.records import MAP_SERIES, READ
+from evalkit.results.census import design, pages_of
+from evalkit.results.check_kinds import finished
+from evalkit.results.run import Run
+from evalkit.results.totals import ranking
+from evalkit.results.triage import Triage, Triager, barred
+from evalkit.store import FILE_NAME
+from evalkit.study.decisions import fraction, inner_fraction
+
+_LISTED = ["sample", "predicted", "low", "high", "reason"]
+
+
+@dataclass(frozen=True)
+class Triaged(Triage):
+    collection: pd.DataFrame | None
+    """Every page of the collection, the worst first, with `check` and its `reason`."""
+    remarks: list[str]
+
+    @property
+    def to_check(self) -> pd.DataFrame:
+        if self.collection is None:
+            raise EvalkitError("no collection was triaged: give one with `collection`")
+        return self.collection.loc[self.collection["check"], _LISTED]
+
+
+def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
+    """One that measures the run's images if it must. Stored output has none."""
+    pictured = any(sample.image for sample in run.samples.values())
+    return Triager(
+        run,
+        lambda: (
+            measures_of(run, run.compared, workers=workers, progress=progress) if pictured else {}
+        ),
+    )
+
+
+def triage(
+    results: Run | str | Path,
+    *,
+    share: float | str | None = None,
+    error: float | str | None = None,
+    engine: str | None = None,
+    collection: Run | str | Path | None = None,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Triaged:
+    """Triage under the contract "under `share` of pages over `error`", from a sample with truth.
+
+    `collection` is a run on all the pages, or a folder of images for the weaker model that needs no
+    engine. By default it is the run itself, if that read pages without truth. `out` is the CSV of
+    pages to check. The contract defaults to that of the study's [costs], the engine to the best.
+    """
+    run = results if isinstance(results, Run) else load(results)
+    if costs := run.study.costs:
+        share, error = (
+            costs.share if share is None else share,
+            costs.error if error is None else error,
+        )
+    if share is None or error is None:
+        raise EvalkitError("state the contract, such as --share 1% --error 2%")
+    share, error = inner_fraction(share, "share"), fraction(error, "error")
+    if error == 1:
+        raise EvalkitError("error should be under 1, such as 0.01 or '1%'")
+    if collection is None and any(sample.truth is None for sample in run.samples.values()):
+        collection = run
+    if isinstance(collection, str | Path) and (Path(collection) / FILE_NAME).exists():
+        collection = load(collection)
+    if out and collection is None:
+        raise EvalkitError("--out lists a collection's pages to check: name it with --collection")
+    if out and Path(out).exists():
+        raise EvalkitError(f"{out} exists, and is never overwritten: choose another --out")
+    engine = run.label(engine) if engine else ranking(run)[0]
+    if isinstance(collection, Run):
+        collection.label(engine)
+    from_images = isinstance(collection, str | Path)
+    triager = triager_for(run, workers, progress)
+    found, _ = triager.triage(engine, share, error, "image" if from_images else "full")
+    drawn, table = design(run), None
+    remarks = drawn.remarks() if drawn else []
+    if collection is not None:
+        table = _apply(found, triager, collection, workers, progress)
+        if drawn and len(table) != drawn.size:
+            remarks.append(
+                f"The sample was drawn from {drawn.size:,} pages, but {len(table):,} were triaged. "
+                "The contract is shown only for that collection: read it all, --without-truth."
+            )
+    triaged = Triaged(**vars(found), collection=table, remarks=remarks)
+    if out:
+        Path(out).parent.mkdir(parents=True, exist_ok=True)
+        with Path(out).open("x", encoding="utf-8", newline="") as stream:
+            write_csv(stream, _LISTED, triaged.to_check.itertuples(index=False))
+    return triaged
+
+
+def _apply(
+    found: Triage,
+    triager: Triager,
+    collection: Run | str | Path,
+    workers: int | None,
+    progress: bool,
+) -> pd.DataFrame:
+    fit = triager.fit()
+    if not fit or found.engine not in fit.model.engines:
+        raise EvalkitError(f"every page must be checked, and none can be ranked: {found.obstacle}")
+    table = predict(fit, collection, workers=workers, progress=progress)
+    table = table[table["engine"] == found.engine].set_index("sample")
+    passed = table["predicted"] < (found.threshold or 0)
+    why = "no triage is possible" if found.obstacle else "predicted error"
+    reasons = barred(table)
+    table["reason"] = reasons.mask((reasons == "") & ~passed, why)
+    pages = pages_of(triager.run, found.engine)
+    known_bad = table.index.isin(pages.rows["sample"][pages.over(found.error)])
+    table.loc[known_bad & (table["reason"] == ""), "reason"] = "over the error against its truth"
+    if isinstance(collection, Run):
+        if not finished(collection):
+            raise EvalkitError("the run on the collection is unfinished: resume it first")
+        statuses = {read.sample: read.status for read in collection.counted[found.engine]}
+        ids = [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
+        table = table.reindex(pd.Index(ids, name="sample"))
+        status = table.index.map(lambda page: statuses.get(page, "missing"))
+        table["reason"] = table["reason"].where(status == READ[0], "status: " + status)
+    table = table.reset_index()[_LISTED].assign(check=lambda rows: rows["reason"] != "")
+    order = np.lexsort([-table["predicted"].fillna(np.inf), ~table["check"]])
+    return table.iloc[order].reset_index(drop=True)

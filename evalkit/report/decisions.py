@@ -1,0 +1,141 @@
+"""The collection's estimate, the cost plan and the verdict, in sentences for page and terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from evalkit.records import Estimate
+from evalkit.report.cells import ABSENT, duration, interval, known, number, percent, plural
+from evalkit.results.census import collection, design, strata
+from evalkit.results.run import Run
+
+if TYPE_CHECKING:
+    from evalkit.results.check import Gate
+    from evalkit.results.cost import CostPlan
+
+Row = dict[Hashable, Any]
+
+SAMPLE_ONLY = "The leaderboard and the other analyses are unweighted, and describe only the sample."
+
+
+def rate(row: Row, name: str) -> Estimate:
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def with_interval(estimate: Estimate, digits: int = 2) -> str:
+    bounds = interval(estimate, digits)
+    return percent(estimate.value, digits) + (f" ({bounds})" if bounds else "")
+
+
+def answer(run: Run) -> str:
+    best, drawn = collection(run).to_dict("records")[0], design(run)
+    assert drawn
+    whose = "the whole collection" if drawn.whole else "part of the collection"
+    return (
+        f"Over {whose} ({plural(drawn.covered, 'page')}), {best['engine']} is estimated to read "
+        f"with {with_interval(rate(best, 'character_accuracy'))} character accuracy, from a "
+        f"{drawn.method} sample of {len(drawn.pages):,}."
+    )
+
+
+def worst_stratum(run: Run) -> str:
+    best = collection(run).iloc[0]
+    rows = strata(run).query("engine == @best.engine and cer > 0").to_dict("records")
+    if not rows:
+        return ""
+    worst = rows[0]
+    return (
+        f"Its worst stratum is {worst['stratum']}, at "
+        f"{with_interval(rate(worst, 'character_accuracy'))}: "
+        f"{percent(worst['size'] / best['pages'], 0)} of the pages and "
+        f"{percent(worst['share_of_errors'], 0)} of the errors."
+    )
+
+
+def money(amount: float | None) -> str:
+    if amount is None or not known(amount):
+        return ABSENT
+    return f"{amount:,.2f}" if 1 <= amount < 1000 else number(amount if amount > 1e-12 else 0)
+
+
+def money_interval(low: float | None, high: float | None) -> str:
+    return f"{money(low)} to {money(high)}" if known(low) and known(high) else ""
+
+
+def method_name(row: Row) -> str:
+    return f"{row['engine']} ({row['method']})" if row["engine"] else str(row["method"])
+
+
+def break_even_text(row: Row) -> str:
+    ratio = row["break_even"]
+    return "never" if ratio == float("inf") else number(ratio)
+
+
+def plan_answer(plan: CostPlan) -> str:
+    used = plan.strata[plan.strata["cheapest"]].to_dict("records")
+    methods = list(dict.fromkeys(map(method_name, used)))
+    how = f"by {methods[0]}" if len(methods) == 1 else "by the cheapest method in each stratum"
+    bounds = money_interval(plan.total.low, plan.total.high)
+    keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
+    against = "" if methods == ["keying"] else f" Keying them all costs {money(keying)}."
+    return (
+        f"Converting {plural(plan.pages, 'page')} {how} costs {money(plan.total.value)}"
+        f"{f' (95% interval {bounds})' if bounds else ''}.{against}"
+    )
+
+
+def subject(row: Row) -> str:
+    return str(row["requirement"]) + (f" ({row['group']})" if row["group"] else "")
+
+
+def figure(row: Row) -> tuple[str, str]:
+    """What was measured for a requirement, and its interval."""
+
+    def shown(value: float) -> str:
+        match row["kind"]:
+            case "time":
+                return duration(value)
+            case "breaking_point":
+                return number(value)
+            case "baseline":
+                return f"{100 * value:+.2f} points" if known(value) else ABSENT
+        return percent(value, 3 if row["kind"] == "reject" else 2)
+
+    bounded = known(row["low"]) or known(row["high"])
+    low, high = (shown(row[end]).replace(ABSENT, "?") for end in ("low", "high"))
+    return shown(row["value"]), f"{low.removesuffix(' points')} to {high}" if bounded else ""
+
+
+def evidence(row: Row) -> str:
+    value, bounds = figure(row)
+    measured = f"{value} ({bounds})." if bounds else "" if value == ABSENT else f"{value}."
+    return f"{measured} {row['note']}".strip()
+
+
+def verdict_answer(gate: Gate) -> str:
+    counts = gate.requirements["verdict"].value_counts()
+    if gate.passed:
+        return "Verdict: pass. Every requirement is met."
+    tallies = ", ".join(f"{verdict}: {count:,}" for verdict, count in counts.items())
+    return f"Verdict: {gate.verdict}. Of {plural(counts.sum(), 'check')}, {tallies}."
+
+
+def stability_answers(gate: Gate) -> Iterator[str]:
+    """Which engine's error rises least, as in Hull's comparison of two cheque readers."""
+    table = gate.stability.assign(rise=gate.stability["further_error"] - gate.stability["error"])
+    table = table[table["further_accept"] > table["accept"]].dropna(subset="rise")
+    for _, rows in table.groupby(["number", "group"], sort=False):
+        if len(rows) < 2:
+            continue
+        first, second, *_ = rows.sort_values("rise", kind="stable").to_dict("records")
+        rises = [
+            f"{row['engine']} goes from {percent(row['error'], 3)} error at "
+            f"{percent(row['accept'], 0)} accepted to {percent(row['further_error'], 3)} at "
+            f"{percent(row['further_accept'], 0)}"
+            for row in (first, second)
+        ]
+        # Shown only if the least that one may rise is more than the most that the other may.
+        shown = first["further_high"] - first["low"] < second["further_low"] - second["high"]
+        claim = f"{first['engine']} is the more stable" if shown else "None is shown more stable"
+        yield f"{claim} for {subject(first)}: {rises[0]}, and {rises[1]}."

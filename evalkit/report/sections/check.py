@@ -1,0 +1,52 @@
+"""The verdict on the study's requirements."""
+
+from evalkit.records import Estimate
+from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table, Tone
+from evalkit.report.cells import engine_cell, estimate_cell, percent_cell
+from evalkit.report.decisions import evidence, figure, stability_answers, subject, verdict_answer
+from evalkit.report.figures import records
+from evalkit.results.check import Gate, study_gate
+from evalkit.results.run import Run
+
+_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "too little data": "warning"}
+_MOST_NAMED = 3
+
+
+def section(results: Run) -> Section:
+    gate = study_gate(results)
+    rows = records(gate.requirements)
+    cells = [
+        [
+            Cell(subject(row)),
+            engine_cell(row["engine"]),
+            Cell(row["verdict"], tone=_TONES[row["verdict"]]),
+            Cell(figure(row)[0], row["value"], figure(row)[1]),
+            Cell(row["note"]),
+        ]
+        for row in rows
+    ]
+    reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
+    header = "Requirement", "Engine", "Verdict", "Measured", "Note"
+    blocks: list[Block] = [Table("Verdicts", header, cells, reading)]
+    if len(gate.stability):
+        blocks += [*map(Paragraph, stability_answers(gate)), _stability(gate)]
+    unmet = sorted((row for row in rows if row["verdict"] != "pass"), key=lambda r: r["verdict"])
+    findings = [Paragraph(verdict_answer(gate), _TONES[gate.verdict])]
+    for row in unmet[:_MOST_NAMED]:
+        outcome = "fails" if row["verdict"] == "fail" else "has too little data for"
+        text = f"{row['engine']} {outcome} “{subject(row)}”: {evidence(row)}"
+        findings.append(Paragraph(text, _TONES[row["verdict"]]))
+    return Section("Requirements", blocks, findings)
+
+
+def _stability(gate: Gate) -> Table:
+    rows = []
+    for row in records(gate.stability):
+        cells = [Cell(subject(row)), engine_cell(row["engine"])]
+        for point in ("", "further_"):
+            error = Estimate(*(row[point + name] for name in ("error", "low", "high")))
+            cells += [percent_cell(row[f"{point}accept"], 1), estimate_cell(error, 3)]
+        rows.append(cells)
+    header = "Requirement", "Engine", "Accepted", "Error", "Accepting more", "Error then"
+    reading = "A stable engine's error barely rises when ten points more must be accepted."
+    return Table("Stability", header, rows, reading)

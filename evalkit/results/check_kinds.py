@@ -1,0 +1,205 @@
+"""How one engine fares against one requirement."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.census import Flags
+from evalkit.analysis.reject import pool
+from evalkit.analysis.requirements import (
+    UNDECIDED,
+    RejectVerdict,
+    Verdict,
+    at_least,
+    at_most,
+    complement,
+    judge_reject,
+)
+from evalkit.analysis.triage import pages_needed
+from evalkit.errors import EvalkitError, unknown
+from evalkit.records import Estimate
+from evalkit.results.census import Pages
+from evalkit.results.comparison import compare_pairs
+from evalkit.results.degradation import breaking_points
+from evalkit.results.matching import match_engines, match_samples
+from evalkit.results.run import Run, view
+from evalkit.results.sweeps import Sweep, sweeps
+from evalkit.scoring.counts import RATES
+from evalkit.store import FILE_NAME, Store
+from evalkit.study import decisions as stated
+
+RULED_OUT = 0.005
+"""Without a tolerance, a pass against a baseline must rule out a loss of this much."""
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    figure: Estimate = Estimate(None)
+    note: str = ""
+    reject: RejectVerdict | None = None
+
+
+def on_pages(
+    run: Run, engine: str, wanted: stated.AnyRequirement, pages: Pages, among: Flags
+) -> Finding:
+    """`among` marks the pages of the requirement's group."""
+    match wanted:
+        case stated.Accuracy(at_least=least, at_most=most):
+            rate = pages.rate(wanted.rate, among)
+            return Finding(at_least(rate, least) if least else at_most(rate, most or 0), rate)
+        case stated.Pages():
+            return _share(pages, pages.over(wanted.error), among, wanted.share)
+        case stated.Failures():
+            return _share(pages, pages.rows["failed"].to_numpy(bool), among, wanted.at_most)
+        case stated.Time():
+            return _time(pages, among, wanted.seconds)
+        case stated.Reject():
+            return _reject(run, engine, wanted, pages, among)
+    raise TypeError(wanted)
+
+
+def _share(pages: Pages, flagged: Flags, among: Flags, limit: float) -> Finding:
+    share, seen = pages.sampling.share(flagged, among), int((flagged & among).sum())
+    note = f"{seen:,} of {among.sum():,} samples."
+    if not limit:
+        return Finding("fail" if seen else "pass", share, note)
+    verdict = at_most(share, limit)
+    if verdict == UNDECIDED and (needed := pages_needed(pages.sampling.of(among), limit)) > len(
+        flagged[among]
+    ):
+        note += f" Even with none, it takes {needed:,} to show."
+    return Finding(verdict, share, note)
+
+
+def _time(pages: Pages, among: Flags, limit: float) -> Finding:
+    seconds = pages.rows["seconds"].to_numpy(float)
+    timed = among & np.isfinite(seconds)
+    if not (timed & ~pages.rows["failed"].to_numpy(bool)).any():
+        return Finding(UNDECIDED, note="No sample was read and timed.")
+    microseconds = pages.sampling.ratio(np.where(timed, 1e6 * seconds, 0), timed)
+    mean = Estimate(*(None if figure is None else figure / 1e6 for figure in microseconds))
+    cached = int((timed & pages.rows["cached"].to_numpy(bool)).sum())
+    note = f"Times from the cache: {cached:,}. --no-cache measures them again." if cached else ""
+    return Finding(at_most(mean, limit), mean, note)
+
+
+def _reject(run: Run, engine: str, wanted: stated.Reject, pages: Pages, among: Flags) -> Finding:
+    scored = run.each_scored(engine, pages.rows["sample"].tolist())
+    units = pool([each.score.judged(wanted.level) for each in scored]).of_sources(among)
+    found = judge_reject(units, pages.sampling, wanted.error, wanted.accept)
+    threshold, accept, error = found.judged
+    if not units.has_confidences:
+        note = "It gives no confidences, so everything is accepted."
+    else:
+        bounds = f" (at least {accept.low:.1%})" if accept.low not in (None, 1) else ""
+        note = f"Threshold {threshold:.6g} accepts {accept.value or 0:.1%}{bounds}."
+    return Finding(found.verdict, error, note, found)
+
+
+def breaking(run: Run, engine: str, wanted: stated.BreakingPoint) -> Iterator[tuple[str, Finding]]:
+    """For each dataset that varies the parameter: by its own sweep, or else by its grid."""
+    found = [
+        sweep
+        for sweep in sweeps(run)
+        if sweep.parameter == wanted.parameter and wanted.dataset in (None, sweep.dataset)
+    ]
+    alone = {sweep.dataset for sweep in found if not sweep.averaged_over}
+    for sweep in found:
+        if not (sweep.averaged_over and sweep.dataset in alone):
+            yield f"dataset = {sweep.dataset}", _holds(run, engine, wanted, sweep)
+    if not found:
+        yield "", Finding(UNDECIDED, note=f"Under two levels of {wanted.parameter} were read.")
+
+
+def _holds(run: Run, engine: str, wanted: stated.BreakingPoint, sweep: Sweep) -> Finding:
+    """Whether accuracy meets the target all the way from the clean level to the one stated."""
+    if (levels := sweep.numeric_levels) is None:
+        return Finding(UNDECIDED, note="Its levels are distributions, not numbers.")
+    target, goal = wanted.target or run.study.target, wanted.beyond
+    way = 1 if goal >= levels[sweep.clean] else -1
+    path = np.arange(len(levels))[sweep.clean :: way]
+    judged = [at_least(complement(sweep.errors[engine].at(int(i))), target) for i in path]
+    inside = int((way * levels[path] <= way * goal).sum())
+    table = breaking_points(run, target)
+    key = sweep.dataset, sweep.series, sweep.parameter, engine, "above" if way > 0 else "below"
+    rows = table[(table[["dataset", "series", "parameter", "engine", "side"]] == key).all(axis=1)]
+    level, low, high = rows[["level", "low", "high"]].iloc[0] if len(rows) else [np.nan] * 3
+    figure = Estimate(*(None if np.isnan(x) else float(x) for x in (level, low, high)))
+    near, far = (low, high)[::way]
+    note = f"Averaged over {', '.join(sweep.averaged_over)}. " if sweep.averaged_over else ""
+    if "fail" in judged[:inside]:
+        return Finding("fail", figure, f"{note}Missed at {levels[path[judged.index('fail')]]:g}.")
+    if judged[0] == "pass" and way * far < way * goal:
+        return Finding("fail", figure, note)
+    if inside == len(path) and levels[path[-1]] != goal:
+        return Finding(UNDECIDED, figure, f"{note}The levels read end at {levels[path[-1]]:g}.")
+    reached = (
+        levels[path[inside - 1]] == goal or judged[inside] == "pass" or way * near >= way * goal
+    )
+    if len(rows) and rows["verdict"].iloc[0] == "never breaks":
+        figure, note = Estimate(None), f"{note}It does not break up to {levels[path[-1]]:g}."
+    return Finding(
+        "pass" if reached and set(judged[:inside]) == {"pass"} else UNDECIDED, figure, note
+    )
+
+
+@view
+def _baseline(run: Run, folder: Path) -> tuple[Run, dict[str, str]] | str:
+    """The earlier run under this one's rules, and its name for each shared sample; or why not."""
+    if not (folder / FILE_NAME).is_file():
+        return "The baseline's folder is not there, or holds no results."
+    try:
+        old = Run(Store.open(folder))
+    except EvalkitError:
+        return "The baseline's results are damaged, or of another version of evalkit."
+    old.rules = run.rules
+    return (old, match_samples(old, run)[0]) if finished(old) else "The baseline is unfinished."
+
+
+def finished(run: Run) -> bool:
+    """A results folder gets its counts last of all, and loses them at any change."""
+    return run.folder is None or bool(run.note("counts"))
+
+
+def against_baseline(
+    run: Run, engine: str, wanted: stated.Baseline, rows: pd.DataFrame, folder: Path
+) -> Finding:
+    if isinstance(found := _baseline(run, folder / wanted.folder), str):
+        return Finding(UNDECIDED, note=found)
+    old, names = found
+    earlier = [then for now, then in match_engines(old.labels, run.labels) if now == engine]
+    if wanted.against is not None and wanted.against not in old.labels:
+        return Finding(
+            UNDECIDED, note=f"The baseline: {unknown('engine', wanted.against, old.labels)}"
+        )
+    if wanted.against is None and len(earlier) != 1:
+        return Finding(
+            UNDECIDED, note=f"Say with `against` which of {', '.join(earlier)} to match."
+        )
+    other = wanted.against or earlier[0]
+    after = rows[rows["sample"].isin(list(names))]
+    note = f"Against {other}, on the {len(after):,} of {len(rows):,} samples that both have."
+    if after.empty:
+        return Finding(UNDECIDED, note=note)
+    before = old.table[old.table["engine"] == other].set_index("sample")
+    before = before.loc[after["sample"].map(names)].assign(source=after["source"].to_numpy())
+    both = pd.concat([after.assign(engine="after"), before.assign(engine="before")])
+    pair: Any = compare_pairs(both, [("after", "before")], wanted.rate).iloc[0]
+    change = Estimate(
+        *(None if np.isnan(x) else float(x) for x in pair[["difference", "low", "high"]])
+    )
+    gain = change
+    if not RATES[wanted.rate].complement:
+        gain = Estimate(
+            *(None if x is None else -x for x in (change.value, change.high, change.low))
+        )
+    if at_least(gain, -(wanted.tolerance or 0)) == "fail":
+        return Finding("fail", change, note)
+    # A baseline that has few of these samples says little of the rest.
+    shown = at_least(gain, -(wanted.tolerance or RULED_OUT)) == "pass" and 2 * len(after) >= len(
+        rows
+    )
+    return Finding("pass" if shown else UNDECIDED, change, note)

@@ -1,0 +1,125 @@
+"""Triage of a run's pages under a quality contract."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalkit.analysis.census import Flags
+from evalkit.analysis.prediction import FEWEST_PAGES, Kind
+from evalkit.analysis.triage import choose_threshold, pages_needed
+from evalkit.errors import EvalkitError
+from evalkit.records import Estimate
+from evalkit.results.census import Pages, design, pages_of
+from evalkit.results.prediction import Fit, Measures, TooFewPagesError, fit_run, output_symptoms
+from evalkit.results.run import Run
+
+
+@dataclass(frozen=True)
+class Triage:
+    """One engine's triage. Every rate is of pages that had no part in their own threshold."""
+
+    engine: str
+    share: float
+    error: float
+    threshold: float | None
+    """A page is passed if its predicted error is under this. None if no triage is possible."""
+    obstacle: str
+    """Why none is possible."""
+    pages: int
+    pages_needed: int
+    triage_rate: Estimate
+    over_before: Estimate
+    """The share of all pages that is over the error, with none checked."""
+    over_after: Estimate
+    """The share of all pages that is passed though over the error: what the contract limits."""
+    over_among_passed: Estimate
+    remainder_cer: Estimate
+    remainder_wer: Estimate
+
+
+class Triager:
+    """Fits the model of page error once, and only if it is needed."""
+
+    def __init__(self, run: Run, measure: Callable[[], Measures] | None = None) -> None:
+        self.run = run
+        self._measure = measure or (lambda: run.note("measures") or {})
+        self._measures: Measures | None = None
+        self._fit: Fit | None = None
+
+    def fit(self) -> Fit | None:
+        if self._measures is None:
+            self._measures = self._measure() if len(self.run.compared) >= FEWEST_PAGES else {}
+            try:
+                # The model goes on to triage other pages of the same books, so pages are held out.
+                self._fit = fit_run(self.run, self._measures, "source")
+            except TooFewPagesError:
+                self._fit = None
+        return self._fit
+
+    def triage(
+        self, engine: str, share: float, error: float, kind: Kind = "full"
+    ) -> tuple[Triage, Flags]:
+        """The triage, and which of `pages_of(run, engine)` it passes."""
+        pages = pages_of(self.run, engine)
+        if pages.rows.empty:
+            raise EvalkitError("no page of these results has truth: run a transcribed sample")
+        sampling, bad = pages.sampling, pages.over(error)
+        needed = max(pages_needed(sampling, share), FEWEST_PAGES)
+        obstacle, choice = self._obstacle(len(bad), needed), None
+        if not obstacle and (predicted := self._held_out(engine, pages, kind)) is not None:
+            choice = choose_threshold(predicted, bad, sampling, share)
+        if not obstacle and not choice:
+            obstacle = f"there are under {FEWEST_PAGES} pages with an image and text to fit a model"
+        passed = choice.passed if choice else np.zeros_like(bad)
+        nothing = Estimate(0.0, 0.0, 0.0)
+        found = Triage(
+            *(engine, share, error, choice.threshold if choice else None),
+            *(obstacle, len(bad), needed),
+            triage_rate=sampling.share(passed) if choice else nothing,
+            over_before=sampling.share(bad),
+            over_after=sampling.share(bad & passed) if choice else nothing,
+            over_among_passed=sampling.share(bad, passed),
+            remainder_cer=pages.rate("cer", ~passed),
+            remainder_wer=pages.rate("wer", ~passed),
+        )
+        return found, passed
+
+    def _obstacle(self, pages: int, needed: int) -> str:
+        drawn = design(self.run)
+        if drawn and not drawn.whole:
+            return "some strata of the collection have no transcribed page"
+        if pages < needed:
+            beyond = ", more than the collection has" if drawn and needed >= drawn.size else ""
+            return (
+                f"{pages:,} transcribed pages are too few to support the contract. It takes at "
+                f"least {needed:,}{beyond}"
+            )
+        return ""
+
+    def _held_out(self, engine: str, pages: Pages, kind: Kind) -> Any:
+        """Each page's predicted error by a model that never saw it, or infinity if it is barred."""
+        fit, measures = self.fit(), self._measures or {}
+        models = fit.model.engines.get(engine) if fit else None
+        if not fit or not models or kind not in models.models:
+            return None
+        ids = pages.rows["sample"].tolist()
+        outcomes = self.run.outcomes(engine)
+        symptoms = output_symptoms(outcomes, measures, set(ids)) if kind == "full" else None
+        table = models.predict(ids, measures, symptoms)
+        held = fit.held_out[(fit.held_out["engine"] == engine) & (fit.held_out["model"] == kind)]
+        # A page that is not among the held-out ones, such as a blank one, was never fitted to.
+        unseen = table["sample"].map(held.set_index("sample")["predicted"])
+        table["predicted"] = unseen.fillna(table["predicted"])
+        # The image model is for pages that have not been read, so it cannot know of failures.
+        failed = pages.rows["failed"].to_numpy(bool) & (kind == "full")
+        return np.where((barred(table) != "") | failed, np.inf, table["predicted"])
+
+
+def barred(predictions: pd.DataFrame) -> "pd.Series[str]":
+    """Why no threshold may pass each page; empty if one may."""
+    reasons = ("unlike the sample: " + predictions["unlike_in"]).where(predictions["unlike"], "")
+    reasons = reasons.mask(predictions["predicted"] >= 1, "no usable text")
+    return reasons.mask(predictions["predicted"].isna(), "unreadable image")
