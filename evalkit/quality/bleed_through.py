@@ -54,12 +54,13 @@ def rabeux_measures(
     front, back = Components(ink), Components(behind)
     overlap = runs_of(ink & behind)
     over, under = front.owners(overlap), back.owners(overlap)
-    letters, marks = (side.area > side.speck_area for side in (front, back))
-    touched = np.intersect1d(over, np.flatnonzero(letters))
-    touching = np.intersect1d(under, np.flatnonzero(marks))
-    # Each touched component grows by the visible part of every verso component that it overlaps.
     visible = back.area - np.bincount(under, overlap.length, back.count)
-    pairs = np.unique((over.astype(np.int64) * back.count + under)[letters[over]])
+    letters, marks = (side.area > side.speck_area for side in (front, back))
+    counted = letters[over] & marks[under]
+    over, under = over[counted].astype(np.int64), under[counted]
+    touched, touching = np.unique(over), np.unique(under)
+    # Each touched component grows by the visible part of every verso component that it overlaps.
+    pairs = np.unique(over * back.count + under)
     grown = front.area[touched].sum() + visible[pairs % max(back.count, 1)].sum()
     return {
         "mi_ink": _difference(bleed_grey, ink_grey),

@@ -4,10 +4,12 @@ Row and column profiles would also align two unrelated pages of one book. Here o
 within lines counts, so a match is evidence that the letters themselves show through.
 """
 
+from itertools import product
+
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import Array, reduced
+from evalkit.quality.ink import Array, enlarged, reduced
 from evalkit.quality.warps import in_larger_image, maps_of, moved, terms_of
 
 TEXT_HEIGHT = 6
@@ -37,8 +39,9 @@ def register(
         (whole_back, _between_letters(mirrored, solid[1], factor)),
     )
     # Strong bleed-through passes for ink, and then the two pages match as they are.
-    for fronts, backs in (faint, ((whole_front,), (whole_back,))):
-        evidence, affine = _search(fronts, backs, turn)
+    corners = _corners(whole_front, whole_back)
+    for (fronts, backs), corner in product((faint, ((whole_front,), (whole_back,))), corners):
+        evidence, affine = _search(fronts, backs, corner, turn)
         if evidence >= _CONVINCING:
             warp = np.vstack([affine[:, 2], affine[:, :2].T, np.zeros((3, 2))])
             for _ in range(2):
@@ -81,13 +84,22 @@ def _significance(correlation: Array) -> tuple[float, int, int]:
     return float(correlation[y, x] / chance), int(x), int(y)
 
 
-def _search(fronts: Channels, backs: Channels, turn: float) -> tuple[float, Array]:
-    """The best rigid match of the recto's busiest window, as an affine map to the verso."""
+def _corners(front: Array, back: Array) -> list[Array]:
+    """Where to put the window: on the recto's text, and on the verso's if that is elsewhere."""
+    size = np.minimum(front.shape[::-1], _WINDOW)
+    last = front.shape[::-1] - size
+    corners = []
+    for detail in (front, enlarged(back, front.shape)):
+        busy = cv2.boxFilter(detail**2, -1, size.tolist(), None, (0, 0), True, cv2.BORDER_CONSTANT)
+        corners.append(np.array(cv2.minMaxLoc(busy[: 1 + last[1], : 1 + last[0]])[3]))
+    return corners if np.abs(corners[0] - corners[1]).max() > _WINDOW / 3 else corners[:1]
+
+
+def _search(fronts: Channels, backs: Channels, corner: Array, turn: float) -> tuple[float, Array]:
+    """The best rigid match of a window of the recto, as an affine map to the verso."""
     front, back = np.array(fronts[0].shape[::-1]), np.array(backs[0].shape[::-1])
     size = np.minimum(front, _WINDOW)
     reach = _REACH + np.abs(back - front) // 2
-    busy = cv2.boxFilter(fronts[-1] ** 2, -1, size.tolist(), None, (0, 0), True, 0)
-    corner = np.array(cv2.minMaxLoc(busy[: 1 + front[1] - size[1], : 1 + front[0] - size[0]])[3])
     x, y = corner
     windows = tuple(image[y : y + size[1], x : x + size[0]] for image in fronts)
     middle = corner + size / 2 + (back - front) / 2

@@ -75,6 +75,14 @@ def test_scans_as_they_come(change):
     assert side(recto, verso).measures == pytest.approx(expected, rel=0.1)
 
 
+def test_texts_at_opposite_ends_of_the_leaf():
+    front, back = np.vstack([page(), BLANK, BLANK]), np.vstack([BLANK, BLANK, page(300)])
+    recto = bleed_through(front, back, bleed=0.2).pixels
+    found, true = side(recto, moved(back, 1, (30, -30))).measures, true_measures(recto, front, back)
+    assert (found["ma"], found["ms"]) == (1, 0)
+    assert found["mi_background"] == pytest.approx(true["mi_background"], rel=0.1)
+
+
 def test_a_blank_side():
     leaf = bleed_through(BLANK, page(), bleed=0.3)
     blank, printed = side(leaf.pixels, leaf.verso).measures, side(leaf.verso, leaf.pixels).measures
