@@ -8,6 +8,7 @@ from evalkit.analysis.intervals import Band, Floats, estimate
 from evalkit.records import Estimate
 
 Verdict = Literal["breaks", "never breaks", "never meets"]
+_RUINED = 0.9
 _LEAST_RATE = 1e-3
 """What a rate of 0 counts as in log odds. A bound takes a far smaller one: a steeper cliff."""
 
@@ -43,8 +44,11 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
         bad = np.flatnonzero(rates.value > allowed)
         # The curve between two levels is unknown: the bounds allow a straight line or a steep one.
         outward = np.sign(path[1] - path[0])
-        early = outward * np.min(outward * _crossings(path, rates.high, allowed))
-        late = outward * np.max(outward * _crossings(path, rates.low, allowed, _LEAST_RATE**2))
+        # A fall to nothing has no slope to go by, and may lie anywhere between the two.
+        cliff = path[bad[0] - 1 :][:2] if len(bad) and rates.value[bad[0]] > _RUINED else []
+        earliest = np.r_[_crossings(path, rates.high, allowed), cliff]
+        latest = np.r_[_crossings(path, rates.low, allowed, _LEAST_RATE**2), cliff]
+        early, late = outward * np.min(outward * earliest), outward * np.max(outward * latest)
         bounds = (early, late) if side == "above" else (late, early)
         level = estimate(_crossings(path, rates.value, allowed)[0], *bounds)
         if not len(meeting):
@@ -62,8 +66,7 @@ def _crossings(path: Floats, rates: Floats, allowed: float, least: float = _LEAS
     if not len(over) or over[0] == 0:
         return np.full(2, np.nan)
     straight = np.array([rates[over[0] - 1], allowed, rates[over[0]]])
-    least = min(least, allowed / 10, (1 - allowed) / 10)
-    shares = np.clip(straight, least, 1 - least)
+    shares = np.clip(straight, min(least, allowed / 10), 1 - min(_LEAST_RATE, (1 - allowed) / 10))
     before, at, after = np.column_stack([np.log(shares / (1 - shares)), straight])
     crossings: Floats = np.interp((at - before) / (after - before), [0, 1], path[over[0] - 1 :][:2])
     return crossings

@@ -31,7 +31,7 @@ def speed(run: Run) -> pd.DataFrame:
         rows.append((label, *tallies, accuracy[label], value, low, high, seconds.median()))
     table = pd.DataFrame(rows, columns=["engine", "samples", "cached", *_FIGURES])
     beaten = beaten_by(table["accuracy"].to_numpy(float), table["seconds"].to_numpy(float))
-    table["unbeaten"] = ~beaten.any(1)
+    table["unbeaten"] = [not row.any() for row in beaten]
     table["beaten_by"] = pd.Series([table["engine"][row].tolist() for row in beaten], dtype=object)
     return table
 

@@ -86,5 +86,5 @@ def _levels(given: "pd.Series[Any]") -> "pd.Series[Any]":
         return given.map(as_text)
     if values.nunique() <= _MOST_LEVELS:
         return values
-    pools = cut_groups(values.to_numpy(float), np.ones(len(values)), _POOLED_LEVELS)
+    pools = cut_groups(np.asarray(values, np.float64), np.ones(len(values)), _POOLED_LEVELS)
     return values.groupby(pools).transform("median")

@@ -39,6 +39,11 @@ def test_the_threshold_fails_at_both_ends_and_is_clean_in_the_middle():
     )
 
 
+def test_a_fall_to_nothing_may_lie_anywhere_between_its_levels():
+    point = breaking_points(swept("blur", [0.0, 1.0, 2.0], a=[0, 1, 100])).iloc[0]
+    assert point["low"] == 1 < point["level"] < 2 == point["high"]
+
+
 def test_resolution_breaks_downward():
     [point] = breaking_points(swept("resn", [75.0, 150.0, 300.0], a=[30, 1, 0])).to_dict("records")
     assert (point["side"], point["last_good"], point["first_bad"]) == ("below", 150, 75)

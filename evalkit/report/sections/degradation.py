@@ -146,7 +146,7 @@ def _at_level(value: float, level: object) -> Cell:
 
 def _break_cell(sides: list[Row]) -> Cell:
     if not sides:
-        return Cell("none", aside="levels are not numbers")
+        return Cell("not defined", aside="levels are not numbers")
     if sides[0]["verdict"] == "never meets":
         return Cell("at every level", tone="bad")
     broken = [side for side in sides if side["verdict"] == "breaks"]
@@ -156,8 +156,9 @@ def _break_cell(sides: list[Row]) -> Cell:
             for side in sides
             if known(bound := side["low" if side["side"] == "above" else "high"])
         ]
+        aside = f"but not sure {' or '.join(doubts)}" if doubts else "at the levels read"
         tone: Tone = "plain" if doubts else "good"
-        return Cell("never", aside=f"but not sure {' or '.join(doubts)}" * bool(doubts), tone=tone)
+        return Cell("never", aside=aside, tone=tone)
     text = " or ".join(f"{side['side']} {number(side['level'])}" for side in broken)
     bounds = "; ".join(f"{number(side['low'])} to {number(side['high'])}" for side in broken)
     return Cell(text, text, bounds.replace(ABSENT, "?"))
