@@ -1,19 +1,23 @@
-"""How many cells of a separately read grid each way of spending a budget puts on the wrong side.
+"""How right maps are: their intervals in simulations, and their sides on real engines.
 
+Adaptive reads, plain grids and Sobol points get one budget, and are judged on a separate grid.
 It makes about 80,000 reads, in some ten minutes; the cache makes a second run quick.
 """
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import map_coordinates
 
+from benchmarks import map_simulation as simulation
 from benchmarks.harness import Row
-from evalkit.analysis.competency.domain import band
+from benchmarks.map_simulation import Engine, coverage
+from evalkit.analysis.competency.domain import band, contest, even_cover
 from evalkit.analysis.competency.points import Floats, even_lattice
+from evalkit.analysis.competency.surface import Surface
 from evalkit.corpus.synthetic import synthetic_samples
 from evalkit.engines.spec import parse_engines
 from evalkit.records import READ, Sample
@@ -49,6 +53,14 @@ CASES = {
     "Tesseract, 2 axes": Case("tesseract", FLAT, 21, (6, 10, 17)),
     "Ocrad, 2 axes": Case("ocrad", FLAT, 21, (6, 10, 17)),
     "Ocrad, 3 axes": Case("ocrad", SOLID, 11, (4, 5, 6)),
+}
+
+
+SIMULATIONS = 200
+SIMULATED: dict[str, Callable[[int], Surface]] = {
+    "300 reads of 400 lines": lambda seed: simulation.mapped(Engine(seed)),
+    "300 reads of 6 pages": lambda seed: simulation.mapped(Engine(seed, pages=6, length=1500)),
+    "5 × 5 grid of 4 lines": lambda seed: simulation.gridded(Engine(seed, pages=4)),
 }
 
 
@@ -127,7 +139,19 @@ def _error(figures: list[float]) -> str:
     return f"(± {stdev(figures) / len(figures) ** 0.5:.2f})"
 
 
+def simulate(name: str, make: Callable[[int], Surface]) -> Iterator[Row]:
+    surfaces = [make(seed) for seed in range(SIMULATIONS)]
+    held = np.mean([coverage(surface) for surface in surfaces], axis=0)
+    for figure, share in zip(("share mastered", "breaking points", "band"), held, strict=True):
+        yield Row(f"{name}: coverage of the {figure}", 100 * share, "%", target="92 to 98%")
+    pairs = [contest(surfaces[n : n + 2], even_cover(2)) for n in range(0, SIMULATIONS, 2)]
+    called = fmean(pair.decided[pair.mastered].mean() for pair in pairs)
+    yield Row(f"{name}: a winner among equal engines", 100 * called, "%", target="at most 6%")
+
+
 def measure() -> Iterator[Row]:
+    for name, make in SIMULATED.items():
+        yield from simulate(name, make)
     for name, case in CASES.items():
         if shutil.which(case.engine):
             yield from compare(name, case)

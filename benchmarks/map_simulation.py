@@ -16,7 +16,7 @@ TARGET = 0.95
 
 
 def wedge(points: Floats) -> Floats:
-    """Shaped like blur against threshold: errors grow along one axis, and at both ends of another."""
+    """Like blur against threshold: errors grow along one axis, and at both ends of another."""
     hardness = -5.5 + 3.5 * points[:, 0]
     if points.shape[1] > 1:
         hardness += (5 + 14 * points[:, 0]) * (points[:, 1] - 0.45) ** 2

@@ -26,7 +26,7 @@ from evalkit.study.map import MapPlan
 from tests.support import evalkit, needs
 
 AXES = {"blur": (0.5, 3.5), "thrs": (0.15, 0.85)}
-FLAGS = "--engine ocrad --axis blur=0.5:3.5 --axis thrs=0.15:0.85 --set sens=0.05".split()
+FLAGS = ["--engine=ocrad", "--axis=blur=0.5:3.5", "--axis=thrs=0.15:0.85", "--set=sens=0.05"]
 
 
 @pytest.fixture(scope="module")

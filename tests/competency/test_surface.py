@@ -91,7 +91,7 @@ def test_reads_gather_at_the_boundary_and_find_it():
 
 
 def test_intervals_allow_for_many_copies_of_few_pages():
-    """`python -m benchmarks map_quality` measures coverage closely. This guards against collapse."""
+    """A guard against collapse: `python -m benchmarks map_quality` measures coverage closely."""
     engines = (Engine(seed, pages=5, length=1500, spread=0.5) for seed in range(30))
     assert np.mean([coverage(gridded(engine)) for engine in engines], axis=0).min() > 0.85
 

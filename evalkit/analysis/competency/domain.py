@@ -43,7 +43,7 @@ def share_mastered(surface: Surface) -> Estimate:
     shares = (mean[:, None] + np.hstack([draws, -draws]) <= 0).mean(0)
     share = float((mean <= 0).mean())
     low, middle, high = np.quantile(shares, [0.025, 0.5, 0.975])
-    low, high = middle + (np.array([low, high]) - middle) * surface.reach / 1.96
+    low, high = middle + (np.array([low, high]) - middle) * surface.overall_reach / 1.96
     return Estimate(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 

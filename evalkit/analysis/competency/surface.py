@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import softmax, stdtrit
 from threadpoolctl import ThreadpoolController
 
 from evalkit.analysis.competency.points import Floats, Indices, far_apart
@@ -28,6 +28,7 @@ KNOTS = 200
 """The process is exact up to this many distinct points, and its cost grows linearly beyond."""
 
 _CHUNK = 4096
+_MANY_SOURCES = 30
 # The usual settings (see Surface.settings), and how far their logarithms stray.
 _USUAL = 0.7, 4.0, 0.4, 0.4
 _PRIOR_WIDTHS = 0.6, 0.4, 0.8, 0.8
@@ -58,9 +59,11 @@ class Surface:
     posterior: _Posterior
     dispersion: Dispersion
     settings: Floats
-    """Logarithms of the length scales, the amplitude, and the spread of sources' levels and tilts."""
+    """Logarithms of the length scales, the amplitude, and how sources' levels and tilts vary."""
     reach: float
     """How many standard deviations a 95% interval extends each way."""
+    overall_reach: float
+    """The same for a figure of the whole boundary, in which the choice of sources weighs more."""
 
     @property
     def axes(self) -> int:
@@ -110,9 +113,10 @@ def fit(reads: Reads, target: float, earlier: Surface | None = None, knots: int 
         latent, _, _ = problem.converge(settings, latent)
         settings = problem.improve(settings, latent, step)
     latent, basis, posterior = problem.converge(settings, latent)
-    posterior = problem.sharpen(basis(problem.reads.points), latent, settings, posterior)
-    reach = float(stdtrit(len(problem.starts) - 1, 0.975)) if problem.shared else 1.96
-    return Surface(problem.link, basis, posterior, problem.dispersion, settings, reach)
+    features = basis(problem.reads.points)
+    posterior = problem.sharpen(features, latent, settings, posterior)
+    reaches = problem.reaches(features, latent, settings)
+    return Surface(problem.link, basis, posterior, problem.dispersion, settings, *reaches)
 
 
 class _Problem:
@@ -207,6 +211,20 @@ class _Problem:
             precision = np.sqrt(precision * self.link.mean_slope(latent, variance))
             lower = self.regress(features, latent, precision, settings).root
         return posterior._replace(root=lower)
+
+    def reaches(self, features: Floats, latent: Floats, settings: Floats) -> tuple[float, float]:
+        """Student's t, with Satterthwaite's freedom for the variance that is due to the sources."""
+        if not self.shared or len(self.starts) > _MANY_SOURCES:
+            return 1.96, 1.96
+        near = softmax(-(latent**2))
+        variances = []
+        for spreads in (settings[-2:], [-np.inf] * 2):
+            lower = self.step(features, latent, np.r_[settings[:-2], spreads]).root
+            loadings = solve(lower, features.T)
+            variances.append([(loadings**2).sum(0) @ near, ((loadings @ near) ** 2).sum()])
+        share = np.maximum(1 - np.divide(variances[1], variances[0]), 0.01)
+        pointwise, overall = stdtrit((len(self.starts) - 1) / share**2, 0.975)
+        return float(pointwise), float(overall)
 
     def _estimate_dispersion(self, features: Floats, latent: Floats, posterior: _Posterior) -> None:
         """From the reads near the boundary above all, which is where it must be right."""

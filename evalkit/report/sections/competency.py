@@ -47,14 +47,17 @@ def finding(run: Run, found: Map) -> Paragraph:
     from evalkit.results.competency import competency
 
     shares = competency(run, found.name).sort_values("share", ascending=False, kind="stable")
-    parts = [
-        f"{row['engine']} {row['meets_target']}"
-        if row["meets_target"] != "partly"
-        else f"{row['engine']} in {percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
-        for row in shares.to_dict("records")
-    ]
+    parts = [f"{row['engine']} {_extent(row)}" for row in shares.to_dict("records")]
     target = f"{100 * found.target:g}%"
     return Paragraph(f"Over {_ranges(found)}, {target} accuracy is met by {listing(parts)}.")
+
+
+def _extent(row: dict[Any, Any]) -> str:
+    if row["meets_target"] == "partly":
+        return f"in {percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
+    # Few reads may show no boundary and yet not rule one out.
+    doubt = f" (it may be {interval(_share(row), 0)})" if row["high"] - row["low"] > 0.05 else ""
+    return f"{row['meets_target']}{doubt}"
 
 
 def _ranges(found: Map) -> str:
