@@ -20,6 +20,7 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Raster, Recognition, Unit, Word
 
 _MODES: dict[Unit, int] = {"page": 3, "line": 7, "word": 8, "char": 10}
+_LSTM_ONLY = 1
 _READING_MODES = (1, *range(3, 14))
 _DATA_FOLDERS = (
     "usr/share/tesseract-ocr/*/tessdata",
@@ -135,7 +136,8 @@ class TesseractLibrary(TesseractProgram):
     def read(self, raster: Raster, unit: Unit) -> Recognition:
         api, pixels = self._api, raster.pixels
         height, width = pixels.shape[:2]
-        api.ClearAdaptiveClassifier()  # The legacy engine would learn from the last image.
+        if api.GetIntVariable("tessedit_ocr_engine_mode") != _LSTM_ONLY:
+            api.ClearAdaptiveClassifier()  # The legacy engine would learn from the last image.
         api.SetPageSegMode(self._mode_for(unit))
         if (bits := packed_bits(pixels)) is not None:
             api.SetImageBytes(bits.tobytes(), width, height, 0, bits.shape[1])

@@ -4,6 +4,7 @@ Dask cannot interrupt a task, so each of its threads only tends one of our own w
 the same time-outs and isolation as on one machine. A batch carries its images and fonts with it.
 """
 
+import logging
 import pickle
 import sys
 import tempfile
@@ -122,7 +123,13 @@ class Cluster:
             if self._client.status == "running":
                 self._client.cancel(list(self._tasks))
                 self._client.run(_close_pool, self._run, on_error="ignore")
-        self._client.close()
+        # After losing its scheduler, the client logs a traceback as it stops trying to reconnect.
+        log = logging.getLogger("distributed.client")
+        disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = disabled
 
 
 def _result(task: Any) -> Any:

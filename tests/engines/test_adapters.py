@@ -39,7 +39,9 @@ def page(**defects):
 
 @pytest.mark.parametrize("name", [*TESSERACTS, *CLASSICS, "rapidocr"])
 def test_every_engine_conforms(name):
-    assert [check for check in check_engine(name) if check.result == "fail"] == []
+    results = {check.name: check.result for check in check_engine(name)}
+    assert "fail" not in results.values()
+    assert results["a single pixel"] == results["a blank page"] == results["version"] == "pass"
 
 
 @needs("tesseract")

@@ -1,4 +1,5 @@
 import os
+import pickle
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,8 @@ from PIL import Image
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Recognition, Sample, Word
+from evalkit.running.local import WorkerPool
+from evalkit.running.messages import Job, Setup
 from evalkit.running.runner import LOOK_AHEAD, Runner, RunOptions
 from evalkit.store import Store
 from tests.running.fixtures import alive, failures, faulty, logged, numbered, read
@@ -122,6 +125,18 @@ def test_every_page_and_zone_is_read_and_boxes_return_to_the_page(tmp_path):
         Word("5", (11, 22, 13, 24), 0.5),
         Word("7", (1, 2, 3, 4), 0.5),
     )
+
+
+def test_idle_workers_can_rest_and_start_again(tmp_path):
+    [spec], [sample] = parse_engines([faulty(tmp_path)]), numbered(tmp_path, 1)
+    pool = WorkerPool(Setup(pickle.dumps({"e": spec}), {}, {"e": ""}, pickle.dumps([]), 60, None))
+    for started in (1, 2):
+        assert [outcome.status for outcome in pool.read("", [Job(sample, ("e",))])] == ["ok"]
+        pool.rest(after=600)
+        assert len(logged(tmp_path, "loads")) == started
+        assert alive(logged(tmp_path, "loads"))
+        pool.rest(after=0)
+        assert not alive(logged(tmp_path, "loads"))
 
 
 def test_tasks_are_drawn_only_as_there_is_room(tmp_path):
