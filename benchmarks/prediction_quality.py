@@ -12,6 +12,7 @@ import numpy as np
 import evalkit
 from benchmarks.harness import Row, data
 from evalkit.formats.images import read_image, write_image
+from evalkit.formats.tabular import write_csv
 from evalkit.quality.bleed_through import rabeux_measures
 from evalkit.quality.leaves import NotALeafError, Page, lay_verso
 from evalkit.quality.names import BLEED_THROUGH
@@ -44,12 +45,21 @@ def measure() -> Iterator[Row]:
             return
         yield from _predicted("bleed-through", leaves, scratch, "leaf", r"(?P<leaf>\d+)", None)
         if books := data("real", "old-books"):
-            images = books / "binarized_300dpi"
-            name = r"(?P<book>[a-z])\d+"
-            yield from _predicted("old-books", images, scratch, "book", name, books / "groundtruth")
+            manifest = _all_binarisations(books.resolve(), Path(scratch, "books.csv"))
+            yield from _predicted("old-books", manifest, scratch, "book", None, None)
         if nubis:
             name = r"(?P<book>[^_/]+)_"
             yield from _predicted("nubis", nubis / "images", scratch, "book", name, nubis / "alto")
+
+
+def _all_binarisations(books: Path, manifest: Path) -> Path:
+    rows = [
+        (str(image), str(books / "groundtruth" / f"{image.stem}.txt"), image.stem[0])
+        for image in sorted(books.rglob("*.tiff"))
+    ]
+    with manifest.open("w", encoding="utf-8") as stream:
+        write_csv(stream, ("image", "truth", "book"), rows)
+    return manifest
 
 
 def _side(rng: np.random.Generator) -> tuple[str, Pixels]:
@@ -115,12 +125,13 @@ def _real_leaves(folder: Path) -> Iterator[Row]:
 
 
 def _predicted(
-    name: str, images: Path, scratch: str, by: str, fields: str, truth: Path | None
+    name: str, images: Path, scratch: str, by: str, fields: str | None, truth: Path | None
 ) -> Iterator[Row]:
     out = Path(scratch, "results", name)
     results = evalkit.run(images, "tesseract", out=out, truth=truth, name_fields=fields)
     for row in evalkit.fit(results, by=by, leaves=by == "leaf").quality.itertuples():
         work = f"{name}, {row.pages} pages, {row.model} model"
         yield Row(f"{work}: R²", row.r2, "")
-        yield Row(f"{work}: Spearman", row.spearman, "", "confidence", row.confidence_spearman)
+        yield Row(f"{work}: Spearman", row.spearman, "")
         yield Row(f"{work}: intervals that cover", 100 * row.coverage, "%", target="95%")
+    yield Row(f"{name}, mean confidence alone: Spearman", row.confidence_spearman, "")

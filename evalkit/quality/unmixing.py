@@ -55,7 +55,7 @@ def _seepage(side: Scan, other: Scan) -> float:
 
 
 def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
-    """Pixels that are about halfway or more to solid ink from the bleed-through that lies under them."""
+    """Pixels that are about halfway or more to solid ink from the bleed-through under them."""
     # The other side's darkness without what this side lends it, as a darkness of this side.
     ratio = side.ink_darkness / other.ink_darkness
     gain = inward / (1 - inward * outward)
@@ -65,11 +65,9 @@ def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
         # So dark a stain would pass for ink wherever it has spread a pixel beyond its source.
         under = cv2.dilate(under, np.ones((3, 3), np.uint8))
         under = cv2.min(under, np.full_like(under, inward * side.ink_darkness))
-    # Ink may darken the stain under it or merely hide it; this limit lies between the two.
-    stains = np.arange(256)
-    limits = np.maximum(
-        0.5 * side.ink_darkness + 0.3 * stains, 0.38 * side.ink_darkness + 0.62 * stains
-    )
+    # Ink may darken the stain under it or merely hide it, so the limit is a little under halfway.
+    stains, solid = np.arange(256), side.ink_darkness
+    limits = np.maximum(0.5 * solid + 0.4 * stains, 0.46 * solid + 0.54 * stains)
     halfway = cv2.LUT(under, limits.clip(0, 255).astype(np.uint8))
     ink = np.asarray(side.darkness > halfway).view(np.uint8)
     if strong:
