@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalkit.calibration import features
-from evalkit.calibration.intervals import Quantity, intervals, joint_region
+from evalkit.calibration.intervals import EDGE, Quantity, intervals, joint_region
 from evalkit.calibration.matching import drawable, match_font
-from evalkit.calibration.search import Fit, Problem, descend, refine, survey
-from evalkit.calibration.space import Space, typical
+from evalkit.calibration.search import Fit, Problem, descend, survey
+from evalkit.calibration.space import THRESHOLDS, Space, edge_displacement, typical
 from evalkit.calibration.strips import Strip, is_bilevel
 from evalkit.errors import EvalkitError
 from evalkit.quality.skew import skew
@@ -98,10 +98,22 @@ def estimate(
     ]
     best, *rivals = _search(problems)
 
+    if match and len(fonts) != 1 and best.misfit > MISFIT:
+        # Some fonts share their widths, as Times and STIX do, and differ in their strokes.
+        unread = [strip._replace(text=None) for strip in strips]
+        other = estimate(unread, fonts=fonts, known=known, wording=texts[match.font], seed=seed)
+        if other.fits:
+            return other
+
     found = intervals(best, rivals, evidence, len(strips))
     found |= {name: quantity for name, (quantity, _) in measured.items()}
     for name, value in known.items():
-        found[name] = Quantity(*[typical(name, value)] * 3, status="set")
+        found[name] = _set(typical(name, value))
+    if {"blur", "thrs"} <= known.keys():
+        moved = edge_displacement(
+            found["blur"].estimate, np.clip(found["thrs"].estimate, *THRESHOLDS)
+        )
+        found[EDGE] = _set(float(moved))
     order = [*BUILT_IN, *found]
     return Estimates(
         {name: found[name] for name in sorted(found, key=order.index)},
@@ -117,22 +129,23 @@ def estimate(
     )
 
 
+def _set(value: float) -> Quantity:
+    return Quantity(value, value, value, "set")
+
+
 def _search(problems: Sequence[Problem]) -> list[Fit]:
     """A fit in each font, the best first."""
     if len(problems) == 1:
-        fits = [descend(problems[0], *survey(problems[0]), 3, 7)]
+        fits = [descend(problems[0], *survey(problems[0]), range(1, 12), 4)]
     else:
         first, *others = (replace(each, texts=each.texts[:12]) for each in problems)
-        fits = [descend(first, *survey(first), 2, 4)]
+        fits = [descend(first, *survey(first), range(1, 6), 3)]
         start = fits[0].centre, np.maximum(fits[0].radius, 0.15)
-        fits += [descend(other, *start, 2, 3) for other in others]
+        fits += [descend(other, *start, range(1, 4), 3) for other in others]
     place = int(np.argmin([fit.misfit for fit in fits]))
     best = fits.pop(place)
-    for draw in range(10, 13):
-        best = refine(problems[place], best.centre, best.radius, 8, draw)
-        if best.settled and (draw > 10 or len(problems) > 1):
-            break
-    return [best, *fits]
+    rounds = range(20, 26 if len(problems) == 1 else 23)
+    return [descend(problems[place], best.centre, best.radius, rounds, 10), *fits]
 
 
 def _wording(lines: Sequence[str], font: str) -> list[str]:

@@ -16,7 +16,7 @@ _NEAR = np.ones((9, 9), np.uint8)
 
 def _pattern_classes() -> dict[str, Array]:
     up, left, centre, right, down = _CELLS[:, [1, 3, 4, 5, 7]].T
-    alike = _CELLS == centre[:, None]
+    alike = centre[:, None] == _CELLS
     sides, around = alike[:, [1, 3, 5, 7]].sum(axis=1), alike.sum(axis=1) - 1
     thin = (up != centre) & (down != centre) | (left != centre) & (right != centre)
     return {

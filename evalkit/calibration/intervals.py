@@ -16,6 +16,7 @@ EDGE = "edge_displacement"
 
 _RISE_ALONE, _RISE_JOINT = 5.0, 7.5
 """χ² at 95% is 3.84 and 5.99. These allow for a covariance that is itself estimated."""
+_NOISES, _HIDDEN = ("sens", "jitt"), 0.25
 _RIVAL = 2.5
 """Another font counts while its misfit is within this factor of the best font's."""
 
@@ -51,6 +52,8 @@ def intervals(best: Fit, rivals: Sequence[Fit], evidence: str, lines: int) -> di
         value = float(centre[0])
         margin = _allowance(name, value, evidence, best.problem.em)
         low, high = float(near[name].min()) - margin, float(near[name].max()) + margin
+        if name in _NOISES and not best.problem.space.grey and {*_NOISES} <= near.keys():
+            low = min(low, _least_share(name, value, best))
         if name != EDGE:
             low, high = max(low, BUILT_IN[name].low), min(high, BUILT_IN[name].high)
         vague = high - low > _WIDEST.get(name, 0.4 * value)
@@ -88,6 +91,14 @@ def _allowance(name: str, value: float, evidence: str, em: float) -> float:
         return _SIZE_SHARE[evidence] * value
     absolute, relative = _ALLOWANCES[evidence]["thrs" if name == "contrast" else name]
     return absolute + relative * value
+
+
+def _least_share(name: str, value: float, fit: Fit) -> float:
+    """Noise and jitter both roughen edges, and a small share of either hides behind the other."""
+    whole = fit.centre.copy()
+    whole[fit.problem.space.free.index("jitt")] = name == "jitt"
+    alone = float(fit.problem.space.levels(whole[None])[name][0])
+    return float(np.sqrt(max(value**2 - _HIDDEN * alone**2, 0)))
 
 
 def _values(fit: Fit, points: Array) -> dict[str, Array]:

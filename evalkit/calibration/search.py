@@ -21,6 +21,7 @@ _PROBE_LENGTH = 20  # characters; many short probes average over where the basel
 _SURVEYED = 24  # points of the first survey for each axis
 _DRAWS = 3000
 _SHRINKAGE = 0.4  # of correlations, which few lines estimate poorly
+_SLACK = 0.03  # of the squared gaps that remain
 _REGION = 14.0  # the rise in χ² within which points are kept
 
 
@@ -63,8 +64,7 @@ class Problem:
         if not self.paired and 1 < self.pages.max() + 1 < len(real):
             parts.append(np.eye(self.pages.max() + 1)[self.pages].T @ real)
         spread = sum(part.T @ part * len(part) / max(len(part) - 1, 1) for part in parts)
-        fickleness = np.array([feature.fickleness for feature in features.GREY[: real.shape[1]]])
-        own = _SHRINKAGE * np.diag(spread) + (self.tolerance * fickleness) ** 2
+        own = _SHRINKAGE * np.diag(spread) + (self.tolerance * _fickleness(len(spread))) ** 2
         return np.asarray((1 - _SHRINKAGE) * spread + np.diag(own))
 
 
@@ -81,6 +81,7 @@ class Fit(NamedTuple):
     residuals: Array
     """Real less simulated features, in standard errors."""
     settled: bool
+    """Whether the round found little to gain."""
 
 
 def survey(problem: Problem) -> tuple[Array, Array]:
@@ -89,10 +90,13 @@ def survey(problem: Problem) -> tuple[Array, Array]:
     points = _spread(np.random.default_rng(problem.seed), _SURVEYED * axes + 1, axes)
     if "size" in problem.space.free:
         points[:, -1] = 0.5
+    if "jitt" in problem.space.free:  # Large jitter is rare, and would pass for anything else.
+        points[:, problem.space.free.index("jitt")] *= 0.3
     seen = problem.probe(points, 2, 0)
     scales = np.subtract(*np.percentile(seen, [75, 25], axis=0)) + 0.05
     distances = np.abs((seen - features.summary(problem.counts)) / scales).sum(axis=1)
-    return np.median(points[np.argsort(distances)[:3]], axis=0), np.full(axes, 0.17)
+    nearest = points[np.argsort(distances)[:4]]
+    return np.median(nearest, axis=0), np.maximum(np.ptp(nearest, axis=0) / 2, 0.17)
 
 
 def refine(problem: Problem, centre: Array, radius: Array, probes: int, draw: int) -> Fit:
@@ -114,7 +118,9 @@ def refine(problem: Problem, centre: Array, radius: Array, probes: int, draw: in
     slopes = np.linalg.solve(basis.T @ basis + 0.02 * np.eye(basis.shape[1]), basis.T @ seen)
     # Features that the quadratic follows badly must not lead the search astray.
     errors = seen - seen.mean(axis=0) - basis @ slopes
-    doubt = np.diag((errors**2).mean(axis=0)) * 0.3
+    # Far from the answer no feature is held tightly, or the search would crawl along a valley.
+    slack = _fickleness(len(gap)) ** 2 * np.mean((gap / _fickleness(len(gap))) ** 2)
+    doubt = np.diag((errors**2).mean(axis=0) * 0.3 + _SLACK * (gap**2 + 3 * slack))
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + doubt)).T
 
     def chi_square(points: Array) -> Array:
@@ -135,29 +141,39 @@ def refine(problem: Problem, centre: Array, radius: Array, probes: int, draw: in
     rises = (scores - scores.min()) / max(1, scores.min() / freedom)
     points, rises = points[rises < _REGION], rises[rises < _REGION]
     residuals = gap - terms(best[None])[0] @ slopes
-    at_wall = (np.abs(best - centre) > 0.8 * radius) & (best > 0) & (best < 1)
-    reach = np.abs(points - best).max(axis=0)
-    wanted = np.where(at_wall, 1.2 * radius, np.clip(1.5 * reach, 0.55 * radius, 2 * radius))
+    # The next box holds the near points, and room for another step like this one.
+    reach = np.maximum(np.abs(points - best).max(axis=0), np.abs(best - centre))
+    wanted = np.clip(1.6 * reach, 0.6 * radius, 1.6 * radius)
+    # In a smaller box the probes' noise would swamp the slopes, and hold the search back.
+    least = [0.4 if name == "jitt" else 0.045 for name in problem.space.free]
+    gain = chi_square(centre[None])[0] - scores.min()
     return Fit(
         problem,
         best,
-        wanted.clip(0.025, 0.6),
+        wanted.clip(least, 0.6),
         points,
         rises,
         float(residuals @ np.linalg.solve(covariance, residuals) / freedom),
         residuals / np.sqrt(covariance.diagonal()),
-        bool(np.all((np.abs(best - centre) < 0.6 * radius) | (reach > 0.6 * radius))),
+        bool(gain < 8 + 0.15 * scores.min()),
     )
 
 
-def descend(problem: Problem, centre: Array, radius: Array, least: int, most: int) -> Fit:
-    """Rough rounds, until the best point lies well inside its box."""
-    for draw in range(1, most + 1):
-        fit = refine(problem, centre, radius, 3, draw)
+def descend(problem: Problem, centre: Array, radius: Array, rounds: range, probes: int) -> Fit:
+    """Rounds, until one gains little and either the model fits or it has stopped improving."""
+    misfits: list[float] = []
+    for draw in rounds:
+        fit = refine(problem, centre, radius, probes, draw)
         centre, radius = fit.centre, fit.radius
-        if fit.settled and draw >= least:
+        misfits.append(fit.misfit)
+        stalled = len(misfits) > 2 and min(misfits[-2:]) > 0.8 * min(misfits[:-2])
+        if fit.settled and len(misfits) > 1 and (fit.misfit < 1.5 or stalled):
             break
     return fit
+
+
+def _fickleness(count: int) -> Array:
+    return np.array([feature.fickleness for feature in features.GREY[:count]])
 
 
 def _spread(rng: np.random.Generator, count: int, axes: int) -> Array:

@@ -63,9 +63,12 @@ class Space:
         slope = np.exp(-(depth**2) / 2) / np.sqrt(2 * np.pi) / blur
         if noisy := [name for name in ("sens", "jitt") if name in axes]:
             roughness = _ROUGHEST * axes[noisy[0]] ** 2
-            turn = axes["jitt"] * np.pi / 2 if len(noisy) == 2 else np.pi / 2 * ("jitt" in axes)
-            parts = {"sens": np.minimum(roughness * np.cos(turn) * slope, 1)}
-            parts["jitt"] = roughness * np.sin(turn)
+            # Variances add, so images change in proportion to jitter's share of the variance.
+            share = axes["jitt"] if len(noisy) == 2 else float("jitt" in axes)
+            parts = {
+                "sens": np.minimum(roughness * np.sqrt(1 - share) * slope, 1),
+                "jitt": roughness * np.sqrt(share),
+            }
             found |= {name: parts[name] for name in noisy}
         return found
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evalkit.calibration.estimate import Estimates
+from evalkit.calibration.estimate import MISFIT, Estimates
 from evalkit.calibration.intervals import Quantity, unit_of
 from evalkit.synthesis.fonts import font_name
 
@@ -25,14 +25,16 @@ def parameter_rows(parameters: Mapping[str, Quantity]) -> list[list[str]]:
 def verdicts(found: Estimates, font_given: bool) -> list[str]:
     """The first says whether the model fits."""
     font = font_name(found.font)
+    score = f"misfit {found.misfit:.1f}; the limit is {MISFIT:g}"
     if found.fits:
-        said = [f"Baird's model fits these scans (χ² is {found.misfit:.1f} a degree of freedom)."]
+        loosely = " as far as can be told without their font" * (found.evidence == "unknown")
+        said = [f"Baird's model fits these scans{loosely} ({score})."]
     else:
         worst = sorted(found.differences.items(), key=lambda item: -abs(item[1]))[:3]
         named = ", ".join(f"{name} ({'more' if z > 0 else 'less'})" for name, z in worst)
         said = [
-            f"Baird's model does not fit these scans (χ² is {found.misfit:.1f} a degree of freedom,"
-            f" where about 1 is expected). They differ most from their look-alikes in {named}."
+            f"Baird's model does not fit these scans ({score})."
+            f" They differ most from their look-alikes in {named}."
             " The figures give the nearest look-alike, and may not describe the scanner."
         ]
     if found.evidence == "matched":

@@ -66,20 +66,22 @@ def command(
     if as_json:
         print_json(vars(found))
         return
-    rows = [
-        [r.model, _level(r), f"{r.rejected:.0%}", f"[{r.low:.0%}, {r.high:.0%}]", f"{r.p:.3f}"]
-        + [f"{r.distance:.3g}"]
-        for r in found.power.itertuples()
-    ]
+    rows = map(_row, found.power.itertuples())
     print_table(["Model", "At", "Rejected", "95% interval", "Median p", "Distance"], rows)
     best: Any = next(found.best.itertuples())
     name = f"{best.model} at {_level(best)}" if best.parameter else best.model
+    real = "scans" if images else "reference"
     if best.low > 0.05:
         say(f"\nEvery model is rejected more often than a true one would be. The nearest: {name}.")
     else:
         say(
             f"\nSets of {found.count} do not tell {name} from the {'scans' if images else 'reference'}."
         )
+
+
+def _row(row: Any) -> list[str]:
+    rate = f"{row.rejected:.0%}", f"[{row.low:.0%}, {row.high:.0%}]"
+    return [row.model, _level(row), *rate, f"{row.p:.3f}", f"{row.distance:.3g}"]
 
 
 def _level(row: Any) -> str:

@@ -87,6 +87,8 @@ def calibrate(
         check_ready(Path(out), engines)
 
     scans = read_scans(images, truth=truth, unit=unit, encoding=encoding, lines=_LINES, seed=seed)
+    if scans.unit == "char":
+        raise EvalkitError(f"{images} holds single characters: use `evalkit validate --symbol`")
     truths = [sample.truth for sample in scans.samples if sample.truth]
     wording = [line for text in truths for line in wrap(re.sub(r"\s+", " ", text), 60)]
     resolution = {"resn": float(scans.dpi or BUILT_IN["resn"].neutral)}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from evalkit.calibration.strips import Strip, cut_lines, is_bilevel, plain
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
-from evalkit.records import Raster, Sample, Unit
+from evalkit.records import ImageFile, Raster, Sample, Unit
 from evalkit.report.cells import plural
 
 _PAGES = 12
@@ -36,7 +37,7 @@ def read_scans(
     lines: int,
     seed: int,
 ) -> Scans:
-    """Up to `lines` lines. A manifest gives files and resolutions, and never a defect."""
+    """Up to `lines` lines. A manifest names files, and never gives a defect."""
     dataset = find_samples(
         Path(images),
         truth=Path(truth) if truth else None,
@@ -54,6 +55,9 @@ def read_scans(
     samples = [sample for sample in samples if sample.unit == unit]
     chosen = rng.permutation(len(samples))[: _PAGES if unit == "page" else lines]
     samples = [samples[place] for place in sorted(chosen)]
+
+    if Path(images).is_dir():  # What lies beside the images does not speak for them.
+        samples = [_by_its_own_tag(sample) for sample in samples]
 
     remarks: list[str] = []
     kinds: dict[tuple[bool, int], list[Strip]] = {}
@@ -79,6 +83,11 @@ def read_scans(
         )
     kept = sorted(rng.permutation(len(strips))[:lines])
     return Scans([strips[place] for place in kept], samples, unit, dpi or None, remarks)
+
+
+def _by_its_own_tag(sample: Sample) -> Sample:
+    assert isinstance(sample.image, ImageFile)
+    return replace(sample, image=replace(sample.image, dpi=None))
 
 
 def _rasters(samples: list[Sample], remarks: list[str]) -> Iterator[tuple[Sample, Raster]]:

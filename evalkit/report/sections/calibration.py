@@ -84,5 +84,5 @@ def _region(found: Estimates) -> Chart:
         "Joint 95% region of blur and threshold",
         figure,
         f"Grey lines join pairs of one edge displacement; here it is"
-        f" {found.parameters[EDGE].estimate:.2f} px. Pairs along a line give nearly the same image.",
+        f" {found.parameters[EDGE].estimate:.2f} px. Pairs along a line look nearly alike.",
     )
