@@ -17,6 +17,7 @@ from evalkit.study.map import check_point
 
 SIDES = {1: 101, 2: 41, 3: 21, 4: 11}
 """How many values of each axis a surface is given at, by the number of axes."""
+_GRIDS = {"accuracy": "accuracy", "accuracy_low": "low", "accuracy_high": "high"}
 
 
 @view
@@ -205,7 +206,7 @@ def map_wins(run: Run, name: str | None = None) -> dict[str, Any]:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    maps = [
+    maps: list[dict[str, Any]] = [
         {
             "name": found.name,
             "design": found.design,
@@ -251,6 +252,3 @@ def map_json(run: Run) -> dict[str, Any] | None:
         engines.append({"name": row["engine"], "reads": row["reads"]} | share | grids)
     axes = {axis: surface[axis].unique().tolist() for axis in names}
     return {"axes": axes, "target": found.target, "engines": engines}
-
-
-_GRIDS = {"accuracy": "accuracy", "accuracy_low": "low", "accuracy_high": "high"}

@@ -41,7 +41,7 @@ class Recipes:
     def sample(self, number: int, prefix: str) -> Sample:
         point = {name: float(values[number]) for name, values in self._values.items()}
         return replace(
-            self._bases[self._order[number]],
+            self._bases[int(self._order[number])],
             id=f"{prefix}{number:05}",
             series=MAP_SERIES,
             defects=self._plan.set | point,

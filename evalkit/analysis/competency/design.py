@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from evalkit.analysis.competency.points import Floats, Indices, even_lattice, sobol
-from evalkit.analysis.competency.surface import BLAS, Reads, Surface, fit
+from evalkit.analysis.competency.process import on_one_thread
+from evalkit.analysis.competency.surface import Reads, Surface, fit
 
 Method = Literal["adaptive", "grid", "sobol"]
 
@@ -60,7 +61,7 @@ class Search:
         return batch
 
 
-@BLAS.wrap(limits=1)
+@on_one_thread
 def _most_useful(surface: Surface, points: Floats, count: int) -> Indices:
     """Pick, one by one, the read that most shrinks the doubt about where the boundary runs."""
     mean, deviation = surface.predict(points)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalkit.analysis.competency.points import Floats, Indices, even_lattice, sobol
-from evalkit.analysis.competency.surface import BLAS, Surface
+from evalkit.analysis.competency.process import on_one_thread
+from evalkit.analysis.competency.surface import Surface
 from evalkit.records import Estimate
 
 _DRAWS = 600
@@ -33,7 +34,7 @@ def even_cover(axes: int) -> Floats:
     return sobol(2048, axes)
 
 
-@BLAS.wrap(limits=1)
+@on_one_thread
 def share_mastered(surface: Surface) -> Estimate:
     """The share of the space inside the boundary. Its interval is from whole surfaces, drawn."""
     mean, loadings, unexplained = surface.parts(even_cover(surface.axes))

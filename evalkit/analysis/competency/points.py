@@ -34,7 +34,8 @@ class Space:
         """The value at a position from 0 to 1, without digits that no one would want to read."""
         low, high = self.ranges[name]
         digits = 4 - int(np.floor(np.log10(high - low)))
-        return np.clip(np.round(low + np.asarray(position) * (high - low), digits), low, high)
+        values: Floats = np.round(low + np.asarray(position) * (high - low), digits)
+        return values.clip(low, high)
 
     def values(self, points: Floats) -> dict[str, Floats]:
         return {name: self.value(name, points[..., axis]) for axis, name in enumerate(self.ranges)}

@@ -1,18 +1,28 @@
 """The parts of a Gaussian process over error rates: its link, its covariance and its noise."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, logit
+from threadpoolctl import ThreadpoolController
 
 from evalkit.analysis.competency.points import Floats
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_POOLS = ThreadpoolController()
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 _LEVEL_SPREAD = 3.0
 _NEIGHBOURHOOD = 0.15
 _DOUBT = 3
 """How many reads' worth of evidence a guess at the dispersion counts for."""
+
+
+def on_one_thread(function: _Function) -> _Function:
+    """On matrices this small, NumPy's and SciPy's pools of threads only hinder each other."""
+    return cast(_Function, _POOLS.wrap(limits=1)(function))
 
 
 class Link(NamedTuple):
@@ -71,11 +81,13 @@ class Dispersion(NamedTuple):
         overall = (self.squares.sum() + _DOUBT * self.usual) / (self.freedom.sum() + _DOUBT)
         reach = _NEIGHBOURHOOD**2 * points.shape[1]
         weights = np.exp(-squared_distances(points, self.knots) / reach)
-        return (weights @ self.squares + _DOUBT * overall) / (weights @ self.freedom + _DOUBT)
+        squares: Floats = weights @ self.squares + _DOUBT * overall
+        return squares / (weights @ self.freedom + _DOUBT)
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
-    return np.maximum((first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T, 0)
+    squares: Floats = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
+    return np.maximum(squares, 0)
 
 
 def root(matrix: Floats, ridge: float) -> Floats:

@@ -9,20 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax, stdtrit
-from threadpoolctl import ThreadpoolController
 
 from evalkit.analysis.competency.points import Floats, Indices, far_apart
 from evalkit.analysis.competency.process import (
     Basis,
     Dispersion,
     Link,
+    on_one_thread,
     root,
     solve,
     squared_distances,
 )
-
-BLAS = ThreadpoolController()
-"""Held to one thread: on matrices this small, NumPy's and SciPy's pools only hinder each other."""
 
 KNOTS = 200
 """The process is exact up to this many distinct points, and its cost grows linearly beyond."""
@@ -72,7 +69,7 @@ class Surface:
     def accuracy(self, latent: Floats) -> Floats:
         return 1 - self.link.rate(latent)
 
-    @BLAS.wrap(limits=1)
+    @on_one_thread
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The latent mean and standard deviation."""
         means, deviations = [], []
@@ -100,7 +97,7 @@ class Surface:
         return self.dispersion(points) / self.link.slope(latent)
 
 
-@BLAS.wrap(limits=1)
+@on_one_thread
 def fit(reads: Reads, target: float, earlier: Surface | None = None, knots: int = KNOTS) -> Surface:
     """Fit a surface. Starting from one fitted to `earlier` reads saves most of the work."""
     problem = _Problem(reads, target, knots)
@@ -232,10 +229,11 @@ class _Problem:
         uncertainty = (solve(posterior.root, features.T) ** 2).sum(0)
         freedom = np.maximum(1 - uncertainty * precision / self.local, 0.1)
         near = np.exp(-(latent**2) / 6)
-        self.dispersion = self.dispersion._replace(
-            squares=np.bincount(self.nearest, near * residual**2 * precision, len(self.knots)),
-            freedom=np.bincount(self.nearest, near * freedom, len(self.knots)),
+        squares, freedom = (
+            np.bincount(self.nearest, near * values, len(self.knots)).astype(float)
+            for values in (residual**2 * precision, freedom)
         )
+        self.dispersion = self.dispersion._replace(squares=squares, freedom=freedom)
         self.local = self.dispersion(self.reads.points)
 
     def improve(self, settings: Floats, latent: Floats, step: float) -> Floats:

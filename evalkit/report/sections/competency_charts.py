@@ -59,7 +59,7 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
         band, style = domain.band(surface, line[:, None]), engine_style(labels, engine)
         x = found.space.value(axis, line)
         axes.fill_between(x, band.low, band.high, color=style["color"], alpha=0.18, linewidth=0)
-        axes.plot(x, band.accuracy, **style | {"marker": ""})
+        axes.plot(x, band.accuracy, markevery=[], **style)
         pooled = _pooled(found, reads[reads["engine"] == engine], 40)
         dots = axes.scatter(pooled[axis], pooled["accuracy"].clip(lower=floor), 12, style["color"])
         dots.set(urls=_links(pooled, engine, examples), clip_on=False, linewidth=0, alpha=0.7)
@@ -79,7 +79,10 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     allowed = 1 - found.target
     worse = [1 - min(times * allowed, allowed + cap) for times, cap in ((8, 0.6), (3, 0.25))]
     levels = [-1e9, *worse, found.target, 1 - allowed / 2.5, 1 - allowed / 5, 1.001]
-    shading = {"cmap": ListedColormap(_SHADES), "norm": BoundaryNorm(levels, len(_SHADES))}
+    shading: dict[str, Any] = {
+        "cmap": ListedColormap(_SHADES),
+        "norm": BoundaryNorm(levels, len(_SHADES)),
+    }
     own = reads[reads["engine"] == engine]
     pooled = _pooled(found, own, 10_000 if len(own) <= _MOST_POINTS else 20)
     examples: list[Examples] = []
@@ -99,7 +102,7 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     _mark(panels, found)
     bar = figure.colorbar(shades, ax=[panel.axes for panel in panels], fraction=0.05, pad=0.03)
     bar.set_ticks(levels[1:-1], labels=[f"{100 * level:.4g}%" for level in levels[1:-1]])
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     reading = (
         "Character accuracy: green meets the target. The line is the boundary, between the dashes "
         "of its 95% band. Dots are reads, white where they met the target; click one to see it."
@@ -187,11 +190,10 @@ def _mark(panels: list[_Panel], found: Map) -> None:
 def _pooled(found: Map, reads: pd.DataFrame, steps: int) -> pd.DataFrame:
     """One row for the reads of each small cell, so that thousands of them stay legible."""
     cells = np.round(found.space.in_cube(reads[found.space.names]) * steps)
-    pooled = reads.groupby(list(cells.T)).agg(
-        {"sample": list, "characters": "sum", "character_errors": "sum"}
-        | dict.fromkeys(found.space.names, "mean")
-    )
-    return pooled.assign(accuracy=1 - pooled["character_errors"] / pooled["characters"])
+    ways: dict[str, Any] = {"sample": list, "characters": "sum", "character_errors": "sum"}
+    pooled = reads.groupby(list(cells.T)).agg(ways | dict.fromkeys(found.space.names, "mean"))
+    characters = pooled["characters"].clip(lower=1)
+    return pooled.assign(accuracy=1 - pooled["character_errors"] / characters)
 
 
 def _links(pooled: pd.DataFrame, engine: str, examples: list[Examples]) -> list[str]:
