@@ -16,9 +16,6 @@ Flags = NDArray[np.bool_]
 
 TAIL = 0.025
 """The chance that each bound of a 95% interval may be wrong."""
-FLOOR = 0.25
-UNSEEN = 1.0
-"""The unseen bad page pulls this many times as hard as the worst one seen. Set by simulation."""
 
 
 @dataclass(frozen=True)
@@ -120,12 +117,13 @@ def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Fl
     pulls = weight * np.where(drawn > 1, centred, lone)
     parts = _sums(strata, undrawn * pulls**2 * np.where(drawn > 1, 1 - 1 / drawn, 1))
     variance = parts.sum(0)
-    t = t_quantile(_freedom(parts, _sums(strata, 1.0 * (sizes > 0))))
+    t = t_quantile(_freedom(parts, _sums(strata, (sizes > 0).astype(float))))
 
+    # The bad side allows for one more page as bad as the worst one seen.
     one_error = divide(((weight - 1) * (sizes > 0)).max(0), total)
     usual_page = rate * one_error * divide(sizes.sum(0), (sizes > 0).sum(0))
-    worst_page = UNSEEN * (np.sqrt(undrawn) * pulls).max(0)
-    unseen = np.maximum.reduce([worst_page, usual_page * FLOOR, one_error])
+    worst_page = (np.sqrt(undrawn) * pulls).max(0)
+    unseen = np.maximum.reduce([worst_page, usual_page / 4, one_error])
     high = _gamma_point(rate + unseen, variance + unseen**2, t)
     low = _gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
     high = np.minimum(high, np.where(is_share, 1, 2 * (errors / np.maximum(sizes, 1)).max(0)))

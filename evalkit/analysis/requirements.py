@@ -86,7 +86,8 @@ def judge_reject(units: Units, sampling: Sampling, error: float, accept: float) 
         return RejectVerdict("fail", required, required, further)
     if judging.all():
         return RejectVerdict(UNDECIDED, required, required, further)
-    judged = at(bands(judging), _safest(*bands(~judging), error, accept))
+    accepting, erring = bands(~judging)
+    judged = at(bands(judging), _safest(accepting, erring, error, accept))
     met = at_most(judged.error, error) == at_least(judged.accept, accept) == "pass"
     return RejectVerdict("pass" if met else UNDECIDED, judged, required, further)
 

@@ -54,6 +54,4 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
         say(f"  {name:<{max(map(len, figures))}}  {with_interval(estimate)}")
     if tallies:
         where = f"They are in {settings['out']}." if settings["out"] else "--out lists them."
-        say(
-            f"\nCheck {tallies['to_check']:,} of the collection's {tallies['pages']:,} pages. {where}"
-        )
+        say(f"\nCheck {tallies['to_check']:,} of the {tallies['pages']:,} pages. {where}")

@@ -83,6 +83,9 @@ def _entry(row: Row, folder: Path, shared: str) -> Entry:
         raise EvalkitError(f"dpi is '{row['dpi']}', and should be a number such as 300")
     name = written.removeprefix(shared).removeprefix("./")
     identifier = row.get("sample") or name
+    if "stratum_size" in row:
+        # A census's worklist lies outside the collection, under whose names files are paired.
+        name = identifier
     return Entry(
         name,
         folder / written,

@@ -152,8 +152,8 @@ def strata(run: Run) -> pd.DataFrame:
         errors = pages.counts("character_errors") * pages.sampling.weights
         for number, (name, stratum) in enumerate(drawn.strata.items()):
             row = {"engine": label, "stratum": name, **stratum._asdict()}
-            if (own := pages.sampling.strata == number).any():
-                row |= _figures(Pages(pages.rows[own], pages.sampling.of(own)))
+            if (own := np.asarray(pages.sampling.strata == number)).any():
+                row |= _figures(Pages(pages.rows.loc[own], pages.sampling.of(own)))
                 row["share_of_errors"] = errors[own].sum() / errors.sum() if errors.any() else 0.0
             rows.append(row)
     return pd.DataFrame(rows).sort_values("cer", ascending=False, kind="stable", ignore_index=True)

@@ -125,7 +125,9 @@ def _holds(run: Run, engine: str, wanted: stated.BreakingPoint, sweep: Sweep) ->
     inside = int((way * levels[path] <= way * goal).sum())
     table = breaking_points(run, target)
     key = sweep.dataset, sweep.series, sweep.parameter, engine, "above" if way > 0 else "below"
-    rows = table[(table[["dataset", "series", "parameter", "engine", "side"]] == key).all(axis=1)]
+    rows = table[
+        (table[["dataset", "series", "parameter", "engine", "side"]] == list(key)).all(axis=1)
+    ]
     level, low, high = rows[["level", "low", "high"]].iloc[0] if len(rows) else [np.nan] * 3
     figure = Estimate(*(None if np.isnan(x) else float(x) for x in (level, low, high)))
     near, far = (low, high)[::way]
@@ -185,7 +187,7 @@ def against_baseline(
     if after.empty:
         return Finding(UNDECIDED, note=note)
     before = old.table[old.table["engine"] == other].set_index("sample")
-    before = before.loc[after["sample"].map(names)].assign(source=after["source"].to_numpy())
+    before = before.reindex(after["sample"].map(names)).assign(source=after["source"].to_numpy())
     both = pd.concat([after.assign(engine="after"), before.assign(engine="before")])
     pair: Any = compare_pairs(both, [("after", "before")], wanted.rate).iloc[0]
     change = Estimate(

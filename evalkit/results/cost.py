@@ -43,6 +43,8 @@ class _Method(NamedTuple):
     figures: dict[str, Any]
     page_costs: Floats
     passed_bad: Flags
+    unforeseen: float = 0
+    """What it would cost to check the worst of the pages that were passed."""
 
 
 def cost_plan(run: Run, costs: Costs, triager: Triager | None = None) -> CostPlan:
@@ -66,9 +68,11 @@ def cost_plan(run: Run, costs: Costs, triager: Triager | None = None) -> CostPla
         for number, method in enumerate(methods):
             # A stratum's size is known; that of any other part is estimated along with its cost.
             if drawn and not costs.by:
-                total = _total(sampling.of(own), method.page_costs[own], count * share)
+                total = _total(
+                    sampling.of(own), method.page_costs[own], count * share, method.unforeseen
+                )
             else:
-                total = _total(sampling, method.page_costs * own, count)
+                total = _total(sampling, method.page_costs * own, count, method.unforeseen)
             row = {"stratum": name, "pages": round(count * share)}
             row |= {key: method.figures[key] for key in ("method", "engine")}
             rows.append(row | _bounds(total) | {"cheapest": number == chosen[own][0]})
@@ -81,12 +85,16 @@ def cost_plan(run: Run, costs: Costs, triager: Triager | None = None) -> CostPla
                 "Each engine keeps the contract alone, but this mix of engines is not shown to: up "
                 f"to {over.high:.1%} of pages may stay over the error. Use one, or a lower share."
             )
-    whole = [m.figures | _bounds(_total(sampling, m.page_costs, count)) for m in methods]
+    whole = [
+        m.figures | _bounds(_total(sampling, m.page_costs, count, m.unforeseen)) for m in methods
+    ]
     return CostPlan(
         costs,
         count,
         float(np.average(words, weights=sampling.weights)),
-        _total(sampling, amounts[chosen, each], count),
+        _total(
+            sampling, amounts[chosen, each], count, max(methods[n].unforeseen for n in set(chosen))
+        ),
         pd.DataFrame(whole).sort_values("cost", kind="stable", ignore_index=True),
         pd.DataFrame(rows),
         list(dict.fromkeys(remarks)),
@@ -125,37 +133,45 @@ def _engine(triager: Triager, label: str, costs: Costs, remarks: list[str]) -> _
         price += each / 1e6 * (tokens := pages.counts(f"{name}_tokens"))
         if each and not tokens.any():
             remarks.append(f"{label} reported no {name} tokens, so their price adds nothing.")
-    words = pages.counts("words")
-    checked, wrong = words * ~passed, pages.counts("word_errors") * ~passed
+    words, errors = pages.counts("words"), pages.counts("word_errors")
+    checked, wrong = words * ~passed, errors * ~passed
     units = UnitCosts(costs.keying, costs.correction, costs.checking, own.training, own.markup)
-    weights = pages.sampling.weights
-    triage_rate, error_rate = 1 - (weights @ checked) / (weights @ words), np.nan
-    if checked.any():
-        error_rate = float(divide(weights @ wrong, weights @ checked))
-    ratio = break_even(
-        float(np.nan_to_num(error_rate)),
-        triage_rate,
-        checking=costs.checking / costs.keying,
-        training=own.training,
-        markup=own.markup / costs.keying,
-        price=(weights @ price) / (weights @ words) / costs.keying,
+
+    def per_word(amounts: Floats) -> float:
+        return float(pages.sampling.weights @ amounts / (pages.sampling.weights @ words))
+
+    triage_rate, error_rate = (
+        1 - per_word(checked),
+        float(divide(per_word(wrong), per_word(checked))),
     )
     figures = {
         "method": own.role,
         "engine": label,
         "triage_rate": triage_rate,
         "error_rate": error_rate,
-        "break_even": ratio,
-        # What does not depend on the cost of correction, as a share of keying's cost.
-        "fixed_share": weights @ (units.ocr(words, checked, 0 * wrong) + price),
-        "corrected_share": (1 - own.training) * (weights @ wrong) / (weights @ words),
+        "break_even": break_even(
+            float(np.nan_to_num(error_rate)),
+            triage_rate,
+            checking=costs.checking / costs.keying,
+            training=own.training,
+            markup=own.markup / costs.keying,
+            price=per_word(price) / costs.keying,
+        ),
+        # As a share of keying's, the cost is fixed_share + corrected_share × k_d / k_c.
+        "fixed_share": per_word(units.ocr(words, checked, 0 * wrong) + price) / costs.keying,
+        "corrected_share": (1 - own.training) * per_word(wrong),
     }
-    figures["fixed_share"] /= costs.keying * (weights @ words)
-    return _Method(figures, units.ocr(words, checked, wrong) + price, passed_bad)
+    unforeseen = units.ocr(0 * words, words, errors)[passed].max(initial=0)
+    return _Method(figures, units.ocr(words, checked, wrong) + price, passed_bad, unforeseen)
 
 
-def _total(sampling: Sampling, page_costs: Floats, pages: float) -> Estimate:
-    return Estimate(*(None if x is None else pages * x for x in sampling.mean(page_costs)))
+def _total(sampling: Sampling, page_costs: Floats, pages: float, unforeseen: float) -> Estimate:
+    value, low, high = sampling.mean(page_costs)
+    if value is not None and high is not None:
+        # Even if every page of the sample was passed, some of the collection's will not be.
+        unseen = sampling.share(np.zeros(len(page_costs), bool)).high or 0
+        high = max(high, value + unseen * unforeseen)
+    return Estimate(*(None if mean is None else pages * mean for mean in (value, low, high)))
 
 
 def _bounds(total: Estimate) -> dict[str, float]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evalkit.analysis.census import Flags
-from evalkit.analysis.prediction import FEWEST_PAGES, Kind
+from evalkit.analysis.prediction import FEWEST_PAGES, FOLDS, Kind, ranges, unlike
+from evalkit.analysis.prediction_features import image_features
 from evalkit.analysis.triage import choose_threshold, pages_needed
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate
@@ -73,7 +75,7 @@ class Triager:
             choice = choose_threshold(predicted, bad, sampling, share)
         if not obstacle and not choice:
             obstacle = f"there are under {FEWEST_PAGES} pages with an image and text to fit a model"
-        passed = choice.passed if choice else np.zeros_like(bad)
+        passed = choice.passed & self._alike(pages) if choice else np.zeros_like(bad)
         nothing = Estimate(0.0, 0.0, 0.0)
         found = Triage(
             *(engine, share, error, choice.threshold if choice else None),
@@ -98,6 +100,17 @@ class Triager:
                 f"least {needed:,}{beyond}"
             )
         return ""
+
+    def _alike(self, pages: Pages) -> Flags:
+        """Whether each page is like the other folds, as a new page must be to be passed."""
+        images = [
+            image_features((self._measures or {}).get(page, {})) for page in pages.rows["sample"]
+        ]
+        folds = np.random.default_rng(0).permutation(len(images)) % FOLDS
+        limits = [ranges(list(compress(images, folds != fold))) for fold in range(FOLDS)]
+        return np.array(
+            [not unlike(page, limits[n]) for page, n in zip(images, folds, strict=True)]
+        )
 
     def _held_out(self, engine: str, pages: Pages, kind: Kind) -> Any:
         """Each page's predicted error by a model that never saw it, or infinity if it is barred."""

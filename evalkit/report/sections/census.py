@@ -61,7 +61,8 @@ def _chart(parts: pd.DataFrame, labels: Sequence[str]) -> Chart:
     for number, label in enumerate(labels):
         rows = parts[(parts["engine"] == label) & parts["stratum"].isin(names)]
         places = rows["stratum"].map(names.index) + 0.7 * ((number + 0.5) / len(labels) - 0.5)
-        style = charts.engine_style(labels, label) | {"linestyle": "none"}
+        style = charts.engine_style(labels, label)
+        style["linestyle"] = "none"
         axes.plot(rows["cer"], places, **style)
         axes.hlines(places, rows["cer_low"], rows["cer_high"], color=style["color"], alpha=0.5)
     axes.set_yticks(range(len(names)), [n if len(n) < 30 else f"…{n[-28:]}" for n in names])

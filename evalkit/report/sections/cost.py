@@ -81,7 +81,7 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     for row in records(engines):
         style = charts.engine_style(labels, row["engine"])
         line = row["fixed_share"] + row["corrected_share"] * ratios
-        axes.plot(ratios, line, **style | {"markevery": 16})
+        axes.plot(ratios, line, markevery=16, **style)
         if 0 < (ratio := row["break_even"]) < np.inf:
             axes.plot(ratio, 1, "o", color=style["color"], fillstyle="none", markersize=9)
     if own:

@@ -1,0 +1,132 @@
+import csv
+import json
+
+import pytest
+from PIL import Image
+
+import evalkit as kit
+from tests.decisions.runs import census_note, made_run, text
+from tests.support import evalkit
+
+
+@pytest.fixture
+def scans(tmp_path):
+    """Empty files, which nothing can open as images."""
+    for folder, count in {"good": 90, "=bad": 10}.items():
+        (tmp_path / "scans" / folder).mkdir(parents=True)
+        for number in range(count):
+            (tmp_path / "scans" / folder / f"{1900 + number}_p.png").touch()
+    return tmp_path / "scans"
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+
+def transcribe(worklist, drawn, skip=()):
+    """Truth for the drawn pages, and output with 1 error on a good page and 50 on a bad one."""
+    for page in drawn.pages:
+        files = {"output": text(50 if "bad" in page else 1), "truth": text()}
+        for folder, content in files.items():
+            path = (worklist.parent / folder / page).with_suffix(".txt")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if page not in skip:
+                path.write_text(content)
+
+
+@pytest.mark.parametrize("method", ["flat", "sequential", "stratified"])
+def test_draw_is_seeded_and_opens_no_image(scans, method, monkeypatch):
+    monkeypatch.setattr(Image, "open", None)
+    first, again, other = (
+        kit.census(scans, out=None, pages=12, method=method, seed=seed).pages for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert len(set(first)) == 12
+
+
+def test_strata_from_names_and_from_a_manifest(scans, tmp_path):
+    drawn = kit.census(scans, out=None, by="year", name_fields=r"(?P<year>\d+)", strata=3, pages=9)
+    assert len(drawn.strata) == 3 and drawn.strata[0].stratum.startswith("year 1900 to ")
+    lines = [f"scans/good/{1900 + n}_p.png;{'ab'[n < 5]};400" for n in range(20)]
+    (tmp_path / "all.csv").write_text("\r\n".join(["Image;shelf;dpi", *lines]), "utf-8-sig")
+    drawn = kit.census(tmp_path / "all.csv", out=tmp_path / "w/w.csv", by="shelf", pages=8)
+    assert drawn.strata == [("a", 15, 6), ("b", 5, 2)]
+    for row in rows_of(drawn.worklist):
+        assert (tmp_path / "w" / row["image"]).is_file() and row["dpi"] == "400.0"
+
+
+def test_worklist_is_never_overwritten(scans, tmp_path):
+    evalkit("census", scans, "--pages", 5, cwd=tmp_path)
+    before = (tmp_path / "worklist.csv").read_bytes()
+    assert "never overwritten" in evalkit("census", scans, cwd=tmp_path, status=2).stderr
+    assert (tmp_path / "worklist.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"by": "foldr"}, "did you mean 'folder'"),
+        ({"by": "folder", "pages": 3}, "two pages from each stratum"),
+        ({"by": "folder", "method": "flat"}, "does not have"),
+        ({"precision": 1}, "'1%'"),
+        ({"precision": 0.01, "pages": 5}, "either"),
+    ],
+)
+def test_mistakes(scans, settings, message):
+    with pytest.raises(kit.EvalkitError, match=message):
+        kit.census(scans, out=None, **settings)
+
+
+def test_a_pilot_says_how_many_pages(scans):
+    even, uneven = (made_run({"a": [10 - gap, 10 + gap] * 10}) for gap in (1, 9))
+    needed = [
+        len(kit.census(scans, out=None, pilot=p, precision="0.3%").pages) for p in (even, uneven)
+    ]
+    assert needed[0] == 10 and 55 < needed[1] < 75
+
+
+def test_worklist_gives_the_weighted_estimate(scans, tmp_path):
+    worklist = tmp_path / "worklist.csv"
+    transcribe(worklist, kit.census(scans, out=worklist, by="folder", pages=20))
+    results = kit.score_files(worklist, tmp_path / "output", out=tmp_path / "results")
+    summary = json.loads((tmp_path / "results/summary.json").read_text())
+    assert summary["engines"][0]["cer"] == pytest.approx((15 + 5 * 50) / 20 / 499)
+    assert summary["collection"]["engines"][0]["cer"] == pytest.approx((90 + 10 * 50) / 100 / 499)
+    assert results.strata()["stratum"].tolist() == ["=bad", "good"]
+    assert "stratum_size" not in results.columns
+    assert "describe only the sample" in (tmp_path / "results/index.html").read_text()
+
+
+def test_a_stratum_without_truth_is_named_and_cannot_pass(scans, tmp_path):
+    worklist = tmp_path / "worklist.csv"
+    drawn = kit.census(scans, out=worklist, by="folder", pages=20)
+    good = next(page for page in drawn.pages if "good" in page)
+    transcribe(worklist, drawn, [good, *(page for page in drawn.pages if "bad" in page)])
+    results = kit.score_files(worklist, tmp_path / "output")
+    assert results.collection()[["pages", "whole"]].values.tolist() == [[90, False]]
+    gate = kit.check(results, study={"requirements": [{"kind": "accuracy", "at_least": 0.5}]})
+    assert gate.verdict == "too little data"
+    assert "10 of its 100 pages" in gate.remarks[0] and "=bad" in gate.remarks[0]
+    assert "1 of the pages" in gate.remarks[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda lines: [*lines, lines[-1].replace("_p", "_q")], "added by hand"),
+        (lambda lines: [*lines[:-1], lines[-1].replace(",100,", ",101,")], "disagrees"),
+        (lambda lines: [*lines[:-1], lines[-1].replace(",100,", ",,")], "no 'stratum_size'"),
+    ],
+)
+def test_a_damaged_design_is_refused(scans, tmp_path, change, message):
+    worklist = tmp_path / "worklist.csv"
+    transcribe(worklist, kit.census(scans, out=worklist, pages=6))
+    worklist.write_text("\n".join(change(worklist.read_text().splitlines())))
+    with pytest.raises(kit.EvalkitError, match=message):
+        kit.score_files(worklist, tmp_path / "output")
+
+
+def test_a_stratum_of_one_page_is_pointed_out():
+    run = made_run({"a": [1, 2, 3, 9]}, census=census_note({"x": (50, 3), "y": (50, 1)}))
+    assert "Only one page is transcribed in y" in kit.cost(run, keying=1, correction=1).remarks[0]
+    assert run.strata()["cer_high"].isna().tolist() == [True, False]

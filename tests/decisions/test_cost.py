@@ -1,0 +1,72 @@
+import math
+
+import pytest
+
+import evalkit as kit
+from evalkit.analysis.cost import UnitCosts, break_even
+from evalkit.records import Recognition
+from tests.decisions.runs import census_note, made_run, text
+
+
+def test_the_papers_break_even_ratios():
+    assert break_even(0.2, 0.5) == pytest.approx(10)
+    assert break_even(0.05, 0.8) == pytest.approx(100)
+    assert break_even(0) == math.inf
+    assert break_even(0.1, checking=1.5) == 0
+
+
+def test_ocr_costs_as_much_as_keying_at_the_break_even_ratio():
+    ratio = break_even(0.1, 0.3, checking=0.2, training=0.05, markup=0.1)
+    assert UnitCosts(1, ratio, 0.2, 0.05, 0.1).ocr(1, 0.7, 0.07) == pytest.approx(1)
+
+
+def test_each_method_follows_the_papers_formula():
+    priced = [Recognition(text(n), input_tokens=1000, output_tokens=200) for n in (1, 3) * 5]
+    run = made_run({"omni": [10, 30] * 5, "tuned": [4, 6] * 5, "model": priced})
+    engines = {
+        "tuned": {"role": "style-specific", "training": "10%", "markup": 0.05},
+        "model": {"page_price": 0.5, "input_price": 100, "output_price": 1000},
+    }
+    plan = kit.cost(run, keying=1, correction=4, checking=0.1, pages=1000, engines=engines)
+    methods = plan.methods.set_index("engine")
+    assert methods["cost"].to_dict() == pytest.approx(
+        {
+            "": 100_000,
+            "omni": (0.1 + 4 * 0.2) * 100_000,
+            "tuned": (0.1 + 0.9 * (0.1 + 4 * 0.05) + 0.05) * 100_000,
+            "model": (0.1 + 4 * 0.02) * 100_000 + (0.5 + 0.1 + 0.2) * 1000,
+        }
+    )
+    assert methods.loc["omni", "break_even"] == pytest.approx(0.9 / 0.2)
+    assert plan.total.low < plan.total.value == pytest.approx(18_800)
+    assert "T = 0" in plan.remarks[0]
+
+
+def test_each_stratum_gets_its_cheapest_method(tmp_path):
+    design = census_note({"print": (900, 4), "script": (100, 4)})
+    study = {"costs": {"keying": 1, "correction": 5, "share": "1%", "error": "2%"}}
+    run = made_run({"a": [1, 3, 1, 3, 40, 60, 40, 60]}, census=design, study=study)
+    plan = kit.cost(run, out=tmp_path / "plan.html")
+    assert plan.strata.loc[plan.strata["cheapest"], "method"].tolist() == ["omnifont", "keying"]
+    assert plan.total.value == pytest.approx(900 * 5 * 2 + 100 * 100)
+    assert plan.total.low < plan.total.value < plan.total.high
+    assert "too few" in plan.remarks[0]
+    assert "<svg" in (tmp_path / "plan.html").read_text()
+    with pytest.raises(kit.EvalkitError, match="never overwritten"):
+        kit.cost(run, out=tmp_path / "plan.html")
+
+
+@pytest.mark.parametrize(
+    ("costs", "message"),
+    [
+        ({"correction": None}, "--keying and --correction"),
+        ({"keying": -1}, "costs.keying"),
+        ({"share": 0.01}, "both"),
+        ({"engines": {"b": {}}}, "unknown engine 'b'"),
+        ({"engines": {"a": {"training": 0.1}}}, "omnifont OCR has no training"),
+        ({"by": "shelf"}, "unknown field"),
+    ],
+)
+def test_mistakes(costs, message):
+    with pytest.raises(kit.EvalkitError, match=message):
+        kit.cost(made_run({"a": [1, 2]}), **{"keying": 1, "correction": 2} | costs)

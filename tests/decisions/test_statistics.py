@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from benchmarks.decisions_quality import estimates, triage_trials
+from evalkit.analysis.census import Sampling
+from evalkit.analysis.census_draw import Variation, allocate, cut_strata, draw_sequential
+from evalkit.analysis.triage import choose_threshold, pages_needed
+
+
+def flat(pages):
+    return Sampling(np.arange(pages))
+
+
+@pytest.mark.parametrize("name", ["three unlike strata", "a small bad stratum", "even pages"])
+def test_stratified_estimate_is_unbiased_covers_and_is_narrower(name):
+    bias, coverage, width = estimates(name, 100, "stratified", 500)
+    assert abs(bias) < 0.02
+    assert 0.92 <= coverage <= 0.98
+    assert width < 0.8 * estimates(name, 100, "flat", 100)[2]
+
+
+@pytest.mark.parametrize("method", ["flat", "stratified"])
+def test_triage_keeps_its_contract(method):
+    kept, passed = triage_trials("a small bad stratum", 150, 0.05, method, 300)
+    assert kept >= 0.95
+    assert passed > 0.5
+
+
+def test_large_sample_has_the_textbook_interval():
+    rng = np.random.default_rng(0)
+    strata, sizes = np.repeat([0, 1], [4000, 4000]), np.array([100_000.0, 8000])
+    errors = rng.poisson(np.array([10, 100])[strata]).astype(float)
+    found = Sampling(np.arange(8000), strata, sizes).ratio(errors, np.full(8000, 1000))
+    shares, rates = sizes / sizes.sum(), errors.reshape(2, -1) / 1000
+    variance = shares**2 * (1 - 4000 / sizes) @ rates.var(1, ddof=1) / 4000
+    assert found.value == pytest.approx(shares @ rates.mean(1))
+    assert (found.high - found.low) / 2 == pytest.approx(1.96 * variance**0.5, rel=0.03)
+
+
+def test_a_sample_of_every_page_is_exact_and_one_page_has_no_interval():
+    every = Sampling(np.arange(3), np.array([0, 0, 1]), np.array([2.0, 1]))
+    assert every.ratio([1, 5, 9], [100, 100, 100]) == pytest.approx((0.05, 0.05, 0.05))
+    assert Sampling(np.arange(1), np.array([0]), np.array([9.0])).ratio([1], [10]) == (
+        0.1,
+        None,
+        None,
+    )
+
+
+def test_a_lone_page_does_not_make_its_stratum_certain():
+    lone = Sampling(np.arange(11), np.array([0] * 10 + [1]), np.array([10.0, 1000]))
+    value, low, high = lone.ratio([*range(0, 100, 10), 45], [1000] * 11)
+    assert low < value / 2 and high > 2 * value
+
+
+@pytest.mark.parametrize("events", [0, 3, 40])
+def test_shares_have_exact_binomial_bounds(events):
+    exact = binomtest(events, 40).proportion_ci()
+    assert flat(40).share(np.arange(40) < events) == pytest.approx((events / 40, *exact))
+
+
+def test_copies_of_one_page_and_light_pages_are_not_more_evidence():
+    assert pages_needed(flat(50), 0.01) == 368
+    assert pages_needed(Sampling(np.arange(50) // 5), 0.01) >= 5 * 367
+    uneven = Sampling(np.arange(400), np.repeat([0, 1], [390, 10]), np.array([1000.0, 9000]))
+    assert choose_threshold(np.zeros(400), np.zeros(400, bool), uneven, 0.01) is None
+
+
+def test_threshold_is_the_highest_that_the_bound_allows():
+    predicted = np.arange(100) / 1000
+    bad = np.isin(np.arange(100), [10, 60, 70, 90])
+    # Of 100, the upper bound is 5.4% for one bad page and 7.04% for two.
+    choice = choose_threshold(predicted, bad, flat(100), 0.07)
+    assert choice.threshold == 0.06
+    assert np.flatnonzero(choice.passed).tolist() == list(range(61))
+    tied = choose_threshold(np.full(100, 0.01), bad, flat(100), 0.07)
+    assert tied.threshold == 0.01 and not tied.passed.any()
+
+
+def test_allocation_is_proportional_with_a_floor():
+    assert allocate(np.array([9000, 1000]), 100).tolist() == [90, 10]
+    assert allocate(np.array([9000, 30, 1]), 100).tolist() == [94, 5, 1]
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        sizes = rng.integers(1, 30, rng.integers(1, 8))
+        pages = rng.integers(np.minimum(sizes, 2).sum(), sizes.sum() + 1)
+        drawn = allocate(sizes, pages)
+        assert drawn.sum() == pages and (drawn <= sizes).all()
+
+
+def test_sequential_pages_are_evenly_spaced_and_equally_likely():
+    rng = np.random.default_rng(0)
+    draws = np.sort([draw_sequential(10, 4, rng) for _ in range(3000)])
+    assert set(np.diff(draws).ravel()) == {2, 3}
+    assert np.bincount(draws.ravel()) / 3000 == pytest.approx([0.4] * 10, abs=0.03)
+
+
+def test_pages_needed_follows_cochran():
+    endless = (1.96 * 0.03 / 0.001) ** 2
+    expected = endless / (1 + endless / 20_000)
+    assert Variation(0.03, 0).pages_needed(0.001, 20_000) == pytest.approx(expected, rel=0.005)
+
+
+def test_a_thin_bad_tail_gets_its_own_band():
+    rng = np.random.default_rng(0)
+    bands = cut_strata(np.r_[rng.normal(0.9, 0.02, 970), rng.uniform(0.1, 0.6, 30)], 5)
+    assert (bands == 0).sum() < 50

@@ -1,0 +1,68 @@
+"""From a folder to a list of pages to check, with a real engine."""
+
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import evalkit as kit
+from evalkit.synthesis.texts import read_paragraphs
+from tests.decisions.runs import made_run
+from tests.support import evalkit, needs
+
+
+def test_a_small_sample_says_how_many_pages_would_do():
+    found = kit.triage(made_run({"a": [1, 20] * 15}), share="1%", error="2%")
+    assert (found.threshold, found.pages_needed, found.triage_rate.value) == (None, 368, 0)
+    assert "at least 368" in found.obstacle
+    assert found.over_before.value == 0.5
+    assert found.remainder_wer.value == pytest.approx(0.105)
+
+
+@pytest.mark.parametrize("contract", [{}, {"share": 1, "error": 0.1}, {"share": 0.1, "error": 2}])
+def test_the_contract_must_be_stated_in_shares(contract):
+    with pytest.raises(kit.EvalkitError, match="%"):
+        kit.triage(made_run({"a": [1, 2]}), **contract)
+
+
+@needs("ocrad")
+def test_from_folder_to_pages_to_check(tmp_path):
+    prose, scans = " ".join(read_paragraphs("prose")), tmp_path / "scans"
+    scans.mkdir()
+    (tmp_path / "all-truth").mkdir()
+    for number in range(90):
+        line = " ".join(prose[70 * number :][:70].split()[1:-1])
+        defects = {"blur": 1.5, "sens": 0.2, "thrs": 0.55} if number % 3 == 0 else {"blur": 0.6}
+        image = kit.typeset(line, unit="line", defects=defects, seed=number)
+        Image.fromarray(image.pixels).save(scans / f"{number:02}.png", dpi=(300, 300))
+        (tmp_path / f"all-truth/{number:02}.txt").write_text(line)
+    worklist = tmp_path / "worklist.csv"
+    drawn = kit.census(scans, out=worklist, pages=60, by="quality", truth=tmp_path / "all-truth")
+    assert len(drawn.strata) > 1
+    sample = kit.run(worklist, "ocrad", out=tmp_path / "sample", measure=True, workers=1)
+
+    (scans / "broken.png").write_text("no image")
+    Image.fromarray(np.full((60, 900), 255, np.uint8)).save(scans / "blank.png")
+    settings = {"truth": tmp_path / "all-truth", "without_truth": True, "measure": True}
+    every = kit.run(scans, "ocrad", out=tmp_path / "all", workers=1, **settings)
+    contract = "--share", "15%", "--error", "30%", "--collection", "all", "--out", "check.csv"
+    assert "92 were triaged" in evalkit("triage", "sample", *contract, cwd=tmp_path).stderr
+    listed = list(csv.DictReader((tmp_path / "check.csv").read_text().splitlines()))
+    names = [row["sample"] for row in listed]
+    assert {"broken.png", "blank.png"} <= set(names) and len(names) < 50
+    predicted = [float(row["predicted"] or "inf") for row in listed]
+    assert predicted == sorted(predicted, reverse=True)
+    table = every.table
+    bad = table.loc[table["character_errors"] > 0.3 * table["characters"], "sample"]
+    assert len(bad) > 20 and len(set(bad) - set(names)) < 0.15 * 92
+    with pytest.raises(kit.EvalkitError, match="never overwritten"):
+        kit.triage(sample, share=0.15, error=0.3, collection=every, out=tmp_path / "check.csv")
+
+    unread = kit.triage(sample, share=0.15, error=0.3, collection=scans)
+    assert "broken.png" in unread.to_check["sample"].tolist()
+    plan = kit.cost(sample, keying=1, correction=2, share=0.15, error=0.3)
+    ocr = plan.methods.set_index("engine").loc["ocrad"]
+    assert ocr["triage_rate"] > 0.4
+    words = plan.pages * plan.words_a_page
+    assert ocr["cost"] == pytest.approx(2 * ocr["error_rate"] * (1 - ocr["triage_rate"]) * words)
