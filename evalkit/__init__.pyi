@@ -1,6 +1,8 @@
+from .analysis.cost import break_even as break_even
 from .engines.registry import load_engine as load_engine
 from .errors import EvalkitError as EvalkitError
 from .formats.documents import read_document as read_document
+from .formats.images import read_image as read_image
 from .jobs.bayes import bayes as bayes
 from .jobs.calibrate import calibrate as calibrate
 from .jobs.census import census as census
@@ -10,8 +12,8 @@ from .jobs.cost import cost as cost
 from .jobs.defects import defects as defects
 from .jobs.degrade import degrade_file as degrade_file
 from .jobs.demo import demo as demo
-from .jobs.engines import list_engines as list_engines
 from .jobs.engines import check_engine as check_engine
+from .jobs.engines import list_engines as list_engines
 from .jobs.fit import fit as fit
 from .jobs.init import init as init
 from .jobs.inspect import inspect as inspect

@@ -45,7 +45,17 @@ COMMANDS = {
 }
 
 
+class _Interrupted(Exception):
+    """Ctrl-C, carried past Click, which would exit with the 1 of a requirement not met."""
+
+
 class _LazyGroup(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise _Interrupted from None
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for commands in COMMANDS.values() for name in commands]
 
@@ -76,7 +86,10 @@ def main() -> None:
     from evalkit.cli.terminal import warn
 
     try:
-        evalkit.main(prog_name="evalkit", standalone_mode=True)
+        evalkit.main(prog_name="evalkit")
+    except _Interrupted:
+        warn("\nInterrupted. The same command resumes a run.")
+        sys.exit(130)
     except EvalkitError as error:
         warn(f"Error: {error}")
         sys.exit(2)

@@ -1,5 +1,6 @@
 """The leaderboard in the terminal."""
 
+from evalkit.cli.decisions import print_decisions
 from evalkit.cli.terminal import print_table, say, warn
 from evalkit.report.caveats import caveats
 from evalkit.report.cells import interval, percent
@@ -22,6 +23,7 @@ def print_results(run: Run) -> None:
         from evalkit.cli.competency import print_map
 
         print_map(run)
+    print_decisions(run)
     for caveat in caveats(run):
         say(caveat)
     if run.folder:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 
 import pytest
@@ -11,9 +12,11 @@ from evalkit.scoring.isri_layout import character_report, word_report, zoning_re
 from evalkit.scoring.score import score
 from evalkit.scoring.tables import sum_tables
 from tests.scoring.texts import PROSE, jumble, misread
-from tests.support import data, needs
+from tests.support import data
 
-with_tools = needs("accuracy", "wordacc", "editop", "accsum", "wordaccsum", "accci", "accdist")
+with_tools = pytest.mark.skipif(
+    not shutil.which("wordaccsum"), reason="the ISRI tools are not on PATH"
+)
 
 
 def text(*parts):
