@@ -45,7 +45,8 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
         # The curve between two levels is unknown: the bounds allow a straight line or a steep one.
         outward = np.sign(path[1] - path[0])
         # A fall to nothing has no slope to go by, and may lie anywhere between the two.
-        cliff = path[bad[0] - 1 :][:2] if len(bad) and rates.value[bad[0]] > _RUINED else []
+        ruined = len(bad) and rates.value[bad[0]] > _RUINED
+        cliff = path[bad[0] - 1 :][:2] if ruined else np.empty(0)
         earliest = np.r_[_crossings(path, rates.high, allowed), cliff]
         latest = np.r_[_crossings(path, rates.low, allowed, _LEAST_RATE**2), cliff]
         early, late = outward * np.min(outward * earliest), outward * np.max(outward * latest)
