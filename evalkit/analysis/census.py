@@ -119,11 +119,11 @@ def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Fl
     variance = parts.sum(0)
     t = t_quantile(_freedom(parts, _sums(strata, (sizes > 0).astype(float))))
 
-    # The bad side allows for one more page as bad as the worst one seen.
+    # The bad side allows for one more page like the worst seen, or 1.5 times the usual.
     one_error = divide(((weight - 1) * (sizes > 0)).max(0), total)
     usual_page = rate * one_error * divide(sizes.sum(0), (sizes > 0).sum(0))
     worst_page = (np.sqrt(undrawn) * pulls).max(0)
-    unseen = np.maximum.reduce([worst_page, usual_page / 4, one_error])
+    unseen = np.maximum.reduce([worst_page, usual_page / 2, one_error])
     high = _gamma_point(rate + unseen, variance + unseen**2, t)
     low = _gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
     high = np.minimum(high, np.where(is_share, 1, 2 * (errors / np.maximum(sizes, 1)).max(0)))
@@ -134,7 +134,7 @@ def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Fl
 def _freedom(variances: Floats, pages: Floats) -> Floats:
     """Satterthwaite's degrees of freedom: a noisy stratum of few pages leaves few."""
     noise = (variances**2 / np.maximum(pages - 1, 1)).sum(0)
-    freedom: Floats = np.fmin(np.maximum(divide(variances.sum(0) ** 2, noise), 3), pages.sum(0) - 1)
+    freedom: Floats = np.fmin(np.maximum(divide(variances.sum(0) ** 2, noise), 4), pages.sum(0) - 1)
     return freedom
 
 

@@ -9,6 +9,8 @@ from evalkit.analysis.intervals import Floats, Indices, t_quantile
 
 FEWEST_IN_STRATUM = 2
 _GOOD_FLOOR = 5
+_PILOT_MARGIN = 1.2
+"""A pilot has seldom met the worst pages. Set by simulation."""
 
 
 class Variation(NamedTuple):
@@ -38,6 +40,7 @@ def variation(errors: Floats, sizes: Floats, strata: Indices, weights: Floats) -
     residuals /= np.average(sizes, weights=weights)
     drawn = np.bincount(strata)[strata]
     residuals -= (drawn > 1) * np.bincount(strata, residuals)[strata] / drawn
+    residuals *= _PILOT_MARGIN
     squares = residuals**2 * drawn / np.maximum(drawn - 1, 1)
     return Variation(float(np.average(squares, weights=weights) ** 0.5), float(residuals.max()))
 
@@ -54,13 +57,13 @@ def allocate(sizes: Indices, pages: int) -> Indices:
 
 def draw_stratified(strata: Indices, drawn: Indices, rng: np.random.Generator) -> Indices:
     """The pages drawn, in an order such that the first so many are a stratified sample too."""
-    shuffled = rng.permutation(len(strata))
-    shuffled = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    own = strata[shuffled]
-    place = np.arange(len(own)) - np.searchsorted(own, own)
-    kept = place < drawn[own]
-    turn = np.where(place < FEWEST_IN_STRATUM, place - FEWEST_IN_STRATUM, place / drawn[own])
-    return shuffled[kept][np.argsort(turn[kept], kind="stable")]
+    members = np.split(np.argsort(strata, kind="stable"), np.bincount(strata).cumsum()[:-1])
+    pages = [rng.choice(own, n, replace=False) for own, n in zip(members, drawn, strict=True)]
+    place = np.concatenate([np.arange(count) for count in drawn])
+    turn = np.where(
+        place < FEWEST_IN_STRATUM, place - FEWEST_IN_STRATUM, place / drawn.repeat(drawn)
+    )
+    return np.concatenate(pages)[np.argsort(turn, kind="stable")]
 
 
 def draw_sequential(collection: int, pages: int, rng: np.random.Generator) -> Indices:

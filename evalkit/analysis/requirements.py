@@ -53,7 +53,7 @@ class RejectVerdict(NamedTuple):
 def judge_reject(units: Units, sampling: Sampling, error: float, accept: float) -> RejectVerdict:
     """Whether some threshold gives under `error` with at least `accept`.
 
-    `units` has each page as a source of its own; `sampling` knows which belong together.
+    `sampling` has a row for each of the sources of `units`.
     """
     thresholds = _candidates(units, sampling, accept)
     accepted, wrong = (

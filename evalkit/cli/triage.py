@@ -52,6 +52,8 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
     say(f"\nOn {found.pages:,} transcribed pages, with 95% intervals:")
     for name, estimate in figures.items():
         say(f"  {name:<{max(map(len, figures))}}  {with_interval(estimate)}")
+    if found.threshold is not None and (found.over_after.high or 0) >= found.share:
+        say("Each page is judged by the others' threshold, so a bound may exceed the contract's.")
     if tallies:
         where = f"They are in {settings['out']}." if settings["out"] else "--out lists them."
         say(f"\nCheck {tallies['to_check']:,} of the {tallies['pages']:,} pages. {where}")

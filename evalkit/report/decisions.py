@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from evalkit.records import Estimate
-from evalkit.report.cells import ABSENT, duration, interval, known, number, percent, plural
+from evalkit.report.cells import ABSENT, duration, interval, known, listing, number, percent, plural
 from evalkit.results.census import collection, design, strata
 from evalkit.results.run import Run
 
@@ -56,7 +56,7 @@ def worst_stratum(run: Run) -> str:
 def money(amount: float | None) -> str:
     if amount is None or not known(amount):
         return ABSENT
-    return f"{amount:,.2f}" if 1 <= amount < 1000 else number(amount if amount > 1e-12 else 0)
+    return f"{amount:,.2f}" if 0.1 <= amount < 1000 else number(amount if amount > 1e-9 else 0)
 
 
 def money_interval(low: float | None, high: float | None) -> str:
@@ -100,7 +100,7 @@ def figure(row: Row) -> tuple[str, str]:
                 return number(value)
             case "baseline":
                 return f"{100 * value:+.2f} points" if known(value) else ABSENT
-        return percent(value, 3 if row["kind"] == "reject" else 2)
+        return percent(value, 3 if row["kind"] == "reject" and row["value"] < 0.01 else 2)
 
     bounded = known(row["low"]) or known(row["high"])
     low, high = (shown(row[end]).replace(ABSENT, "?") for end in ("low", "high"))
@@ -117,8 +117,9 @@ def verdict_answer(gate: Gate) -> str:
     counts = gate.requirements["verdict"].value_counts()
     if gate.passed:
         return "Verdict: pass. Every requirement is met."
-    tallies = ", ".join(f"{verdict}: {count:,}" for verdict, count in counts.items())
-    return f"Verdict: {gate.verdict}. Of {plural(counts.sum(), 'check')}, {tallies}."
+    outcomes = {"pass": "passed", "fail": "failed", "too little data": "had too little data"}
+    tallies = [f"{counts[key]:,} {outcome}" for key, outcome in outcomes.items() if key in counts]
+    return f"Verdict: {gate.verdict}. Of {plural(counts.sum(), 'check')}, {listing(tallies)}."
 
 
 def stability_answers(gate: Gate) -> Iterator[str]:

@@ -68,7 +68,7 @@ def judge(
         "pass" if verdicts == {"pass"} else "fail" if "fail" in verdicts else UNDECIDED,
         table.astype(dict.fromkeys(_FIGURES, float)),
         pd.DataFrame(stability, columns=_KEY + _STABILITY).astype(dict.fromkeys(_STABILITY, float)),
-        drawn.remarks() if drawn else [],
+        run.remarks + (drawn.remarks() if drawn else []),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evalkit.analysis.census import Flags
+from evalkit.analysis.census import Flags, Sampling
 from evalkit.analysis.reject import pool
 from evalkit.analysis.requirements import (
     UNDECIDED,
@@ -33,6 +33,7 @@ from evalkit.study import decisions as stated
 
 RULED_OUT = 0.005
 """Without a tolerance, a pass against a baseline must rule out a loss of this much."""
+_MOST_SOURCES = 5000
 
 
 class Finding(NamedTuple):
@@ -88,8 +89,14 @@ def _time(pages: Pages, among: Flags, limit: float) -> Finding:
 
 def _reject(run: Run, engine: str, wanted: stated.Reject, pages: Pages, among: Flags) -> Finding:
     scored = run.each_scored(engine, pages.rows["sample"].tolist())
-    units = pool([each.score.judged(wanted.level) for each in scored]).of_sources(among)
-    found = judge_reject(units, pages.sampling, wanted.error, wanted.accept)
+    judged, sampling = [each.score.judged(wanted.level) for each in scored], pages.sampling
+    if sampling.strata is None:
+        # Pooling many sources into fewer changes no variance, and bounds the memory.
+        units = pool(judged, (sampling.sources % _MOST_SOURCES).tolist())
+        sampling = Sampling(np.arange(len(units.lost)))
+    else:
+        units = pool(judged).of_sources(among)
+    found = judge_reject(units, sampling, wanted.error, wanted.accept)
     threshold, accept, error = found.judged
     if not units.has_confidences:
         note = "It gives no confidences, so everything is accepted."

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from evalkit.corpus.manifests import Entry, manifest_in, read_manifest
 from evalkit.errors import EvalkitError
@@ -69,7 +70,7 @@ def _read_design(path: Path, entries: list[Entry]) -> dict[str, Any]:
     collections, pages = set(), {}
     for entry in entries:
         assert entry.row is not None
-        row = {_column(name): cell for name, cell in entry.row.items()}
+        row = {_column(name): normalize("NFC", cell) for name, cell in entry.row.items()}
         place = f"{path}, line {entry.row.line}"
         if empty := [name for name in COLUMNS if not row.get(name)]:
             raise EvalkitError(

@@ -82,7 +82,7 @@ def test_a_pilot_says_how_many_pages(scans):
     needed = [
         len(kit.census(scans, out=None, pilot=p, precision="0.3%").pages) for p in (even, uneven)
     ]
-    assert needed[0] == 10 and 55 < needed[1] < 75
+    assert needed[0] == 10 and 65 < needed[1] < 80
 
 
 def test_worklist_gives_the_weighted_estimate(scans, tmp_path):
@@ -106,8 +106,8 @@ def test_a_stratum_without_truth_is_named_and_cannot_pass(scans, tmp_path):
     assert results.collection()[["pages", "whole"]].values.tolist() == [[90, False]]
     gate = kit.check(results, study={"requirements": [{"kind": "accuracy", "at_least": 0.5}]})
     assert gate.verdict == "too little data"
-    assert "10 of its 100 pages" in gate.remarks[0] and "=bad" in gate.remarks[0]
-    assert "1 of the pages" in gate.remarks[1]
+    assert "10 of its 100 pages" in gate.remarks[-2] and "=bad" in gate.remarks[-2]
+    assert "1 of the pages" in gate.remarks[-1]
 
 
 @pytest.mark.parametrize(
