@@ -12,6 +12,7 @@ from evalkit.calibration.search import Fit, Problem, descend, survey
 from evalkit.calibration.space import THRESHOLDS, Space, edge_displacement, typical
 from evalkit.calibration.strips import Strip, is_bilevel
 from evalkit.errors import EvalkitError
+from evalkit.quality.ink import Array
 from evalkit.quality.skew import skew
 from evalkit.records import Value
 from evalkit.synthesis.fonts import BUILT_IN_FONTS, DEFAULT_FONT
@@ -156,7 +157,7 @@ def _wording(lines: Sequence[str], font: str) -> list[str]:
     return usable[:: max(1, len(usable) // _SIMULATED_LINES)][:_SIMULATED_LINES]
 
 
-def _height(bodies: Sequence[features.Array]) -> float:
+def _height(bodies: Sequence[Array]) -> float:
     above, below = np.sum([features.text_height(body) for body in bodies], axis=0)
     if not below:
         raise EvalkitError("these images hold no strokes to measure: are they blank?")
@@ -172,12 +173,13 @@ def _checked_size(size: float) -> float:
     if not BUILT_IN["size"].low <= size <= BUILT_IN["size"].high:
         raise EvalkitError(
             f"the text would be {size:.3g} pt, which the model cannot set: give the true resolution"
-            " with --set resn=PPI, and --unit page if each image holds several lines"
+            " with --set resn=PPI, and --unit page if each image holds several lines. Text whose"
+            " strokes have mostly vanished cannot be calibrated"
         )
     return size
 
 
-def _skew(bodies: Sequence[features.Array], height: float) -> tuple[Quantity, Value]:
+def _skew(bodies: Sequence[Array], height: float) -> tuple[Quantity, Value]:
     """The lines' skew, and the value or distribution that reproduces it."""
     places = (np.nonzero(body) for body in bodies[:: len(bodies) // 24 + 1])
     angles = [skew(x[::3], y[::3], height) for y, x in places if len(x) > 30] or [0.0]

@@ -100,7 +100,7 @@ def count(pixels: Pixels, em: float, grey: bool) -> Array:
     """A row of numerators and a row of denominators, for `BILEVEL` or `GREY`."""
     ink = ink_of(pixels, grey)
     zone = _zone(ink)
-    body, near = body_of(ink) & zone, ink & zone
+    body, near = cv2.bitwise_and(body_of(ink), zone), cv2.bitwise_and(ink, zone)
     across, down = _edges(body)
     edge, mass = across + down, cv2.countNonZero(body)
     marks = cv2.connectedComponents(body, ltype=cv2.CV_16U if ink.size < 2e5 else cv2.CV_32S)[0]
@@ -153,7 +153,8 @@ def _zone(ink: Array) -> Array:
 
 
 def _edges(ink: Array) -> tuple[int, int]:
-    return np.count_nonzero(ink[:, 1:] != ink[:, :-1]), np.count_nonzero(ink[1:] != ink[:-1])
+    across, down = ink[:, 1:] != ink[:, :-1], ink[1:] != ink[:-1]
+    return int(np.count_nonzero(across)), int(np.count_nonzero(down))
 
 
 def _euler(ink: Array) -> float:

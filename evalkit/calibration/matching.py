@@ -56,7 +56,7 @@ def match_font(
 
 
 def _profile(ink: Array) -> Array:
-    return ink.sum(axis=0, dtype=np.float32)[None]
+    return np.asarray(ink.sum(axis=0, dtype=np.float32)[None])
 
 
 def _span(profile: Array) -> int:

@@ -63,7 +63,7 @@ class Problem:
         parts = [real - model] if self.paired else [real, model]
         if not self.paired and 1 < self.pages.max() + 1 < len(real):
             parts.append(np.eye(self.pages.max() + 1)[self.pages].T @ real)
-        spread = sum(part.T @ part * len(part) / max(len(part) - 1, 1) for part in parts)
+        spread = np.sum([p.T @ p * len(p) / max(len(p) - 1, 1) for p in parts], axis=0)
         own = _SHRINKAGE * np.diag(spread) + (self.tolerance * _fickleness(len(spread))) ** 2
         return np.asarray((1 - _SHRINKAGE) * spread + np.diag(own))
 

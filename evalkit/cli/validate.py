@@ -74,9 +74,7 @@ def command(
     if best.low > 0.05:
         say(f"\nEvery model is rejected more often than a true one would be. The nearest: {name}.")
     else:
-        say(
-            f"\nSets of {found.count} do not tell {name} from the {'scans' if images else 'reference'}."
-        )
+        say(f"\nSets of {found.count} do not tell {name} from the {real}.")
 
 
 def _row(row: Any) -> list[str]:

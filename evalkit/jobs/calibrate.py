@@ -104,6 +104,11 @@ def calibrate(
         remarks.append(
             "The images give no resolution, so size is in points at 300 ppi: set resn to change it."
         )
+    if engines:
+        remarks.append(
+            "Margins and accuracies on the map are those of look-alikes at the estimate. Real pages"
+            " can read far worse: score a few with truth before you rely on them."
+        )
     calibration = Calibration(found, len(scans.strips), remarks)
     if not out:
         return calibration

@@ -13,6 +13,7 @@ from evalkit.engines.spec import EngineLike, parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.jobs.run import run
 from evalkit.jobs.scans import Scans
+from evalkit.records import Unit
 from evalkit.report.blocks import Section
 from evalkit.report.page import write_page
 from evalkit.report.sections import calibration, competency
@@ -56,7 +57,7 @@ def publish(
     def sections(results: Results | None) -> Iterator[Section | None]:
         yield calibration.section(found, remarks)
         yield calibration.look_alikes(pairs, study.read_text(encoding="utf-8"))
-        yield results and competency.section(results)
+        yield calibration.on_the_map(competency.section(results)) if results else None
 
     try:
         results = None
@@ -81,7 +82,7 @@ def write_study(
     if sum(map(len, usable)) >= _FEWEST_CHARACTERS:
         text = "truth.txt"
         (out / text).write_text("\n\n".join(usable) + "\n", encoding="utf-8")
-    unit = "page" if scans.unit == "page" else "line"
+    unit: Unit = "page" if scans.unit == "page" else "line"
     pieces = len(cut(usable if text != "prose" else read_paragraphs(text), unit, found.font))
 
     defects = found.defects

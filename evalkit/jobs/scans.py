@@ -10,6 +10,7 @@ import numpy as np
 
 from evalkit.calibration.strips import Strip, cut_lines, is_bilevel, plain
 from evalkit.corpus.datasets import find_samples
+from evalkit.corpus.metadata import counted
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Raster, Sample, Unit
@@ -60,6 +61,7 @@ def read_scans(
         samples = [_by_its_own_tag(sample) for sample in samples]
 
     remarks: list[str] = []
+    textless: list[str] = []
     kinds: dict[tuple[bool, int], list[Strip]] = {}
     for sample, raster in _rasters(samples, remarks):
         pixels = plain(raster.pixels)
@@ -67,8 +69,12 @@ def read_scans(
             found = [Strip(line, sample.source) for line in cut_lines(pixels)]
         else:
             found = [Strip(pixels, sample.source, " ".join((sample.truth or "").split()) or None)]
+        if not found or not np.ptp(pixels):
+            textless.append(sample.id)
+            continue
         kind = is_bilevel(pixels), round(raster.dpi or 0)
-        kinds.setdefault(kind, []).extend(s for s in found if np.ptp(s.pixels))
+        kinds.setdefault(kind, []).extend(found)
+    remarks += counted(textless, "image", "images", "showed no lines of text")
     (_, dpi), strips = max(kinds.items(), key=lambda item: len(item[1]), default=((True, 0), []))
     if len(strips) < _FEWEST:
         raise EvalkitError(

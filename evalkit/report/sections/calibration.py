@@ -1,6 +1,7 @@
 """The page that `calibrate` writes: the estimates, and look-alikes beside the real scans."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,11 +57,25 @@ def look_alikes(pairs: Sequence[tuple[Pixels, Pixels]], study: str) -> Section:
             Gallery("Beside the real scans", pictures, "Both are shown at one scale."),
             Paragraph(
                 "Engines often read look-alikes better than real pages, which also have worn type,"
-                " stains, pictures and a layout. Run this study with `evalkit run study.toml`."
+                " stains, pictures and a layout. To read them, give study.toml to evalkit run."
             ),
             Code("study.toml", study),
         ],
     )
+
+
+def on_the_map(competency: Section | None) -> Section | None:
+    """The map's section without its links to single reads, which only the run's report holds."""
+    if competency is None:
+        return None
+    blocks = [
+        replace(block, examples=(), reading=block.reading.replace("; click one to see it", ""))
+        if isinstance(block, Chart)
+        else block
+        for block in competency.blocks
+    ]
+    more = Paragraph("The full report, with every read, is results/index.html.")
+    return replace(competency, blocks=[*blocks, more])
 
 
 def _stacked(real: Pixels, alike: Pixels) -> Pixels:
@@ -75,7 +90,10 @@ def _region(found: Estimates) -> Chart:
         np.linspace(max(blur.min() - np.ptp(blur), 0.05), blur.max() + np.ptp(blur)),
         np.linspace(max(thrs.min() - np.ptp(thrs), 0.01), min(thrs.max() + np.ptp(thrs), 0.99)),
     )
-    lines = axes.contour(*grid, edge_displacement(*grid), 6, colors=GREY, linewidths=0.7)
+    edge = found.parameters[EDGE]
+    levels = edge.estimate + (edge.high - edge.low) * np.arange(-2, 3)
+    style = {"colors": GREY, "linewidths": 0.7, "linestyles": "solid"}
+    lines = axes.contour(*grid, edge_displacement(*grid), levels, **style)
     axes.clabel(lines, fmt="%.2f px", fontsize=8)
     axes.grid(False)
     axes.fill(blur, thrs, color=COLOURS[0], alpha=0.3)
@@ -84,5 +102,5 @@ def _region(found: Estimates) -> Chart:
         "Joint 95% region of blur and threshold",
         figure,
         f"Grey lines join pairs of one edge displacement; here it is"
-        f" {found.parameters[EDGE].estimate:.2f} px. Pairs along a line look nearly alike.",
+        f" {edge.estimate:.2f} px. Pairs along a line look nearly alike.",
     )
