@@ -77,8 +77,8 @@ class Components:
     def hole_areas(self, among: Array) -> Array:
         """The area of each hole in the components that `among` marks."""
         runs = self.runs
-        labels: Array
-        _, labels = cv2.connectedComponents(self.mask ^ 1, self._scratch, connectivity=4)
+        paper = cv2.connectedComponents(self.mask ^ 1, self._scratch, connectivity=4)
+        labels: Array = np.asarray(paper[1], np.int32)
         between = np.flatnonzero(runs.row[1:] == runs.row[:-1])
         region = labels[runs.row[between], runs.stop[between]]
         left, right = self.owner[between], self.owner[between + 1]

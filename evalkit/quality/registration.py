@@ -110,7 +110,7 @@ def _search(fronts: Channels, backs: Channels, corner: Array, turn: float) -> tu
         flags, extent = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (size + 2 * reach).tolist()
         regions = tuple(cv2.warpAffine(image, affine, extent, flags=flags) for image in backs)
         evidence, *found = _significance(_correlation(regions, windows))
-        affine[:, 2] += affine[:, :2] @ (found - corner)
+        affine[:, 2] = affine @ np.append(found - corner, 1)
         return evidence, affine
 
     best = tried(turn)

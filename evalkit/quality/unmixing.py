@@ -55,7 +55,7 @@ def _seepage(side: Scan, other: Scan) -> float:
 
 
 def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
-    """Pixels that are about halfway or more to solid ink from the bleed-through under them."""
+    """Pixels that are over halfway to solid ink from the bleed-through under them."""
     # The other side's darkness without what this side lends it, as a darkness of this side.
     ratio = side.ink_darkness / other.ink_darkness
     gain = inward / (1 - inward * outward)
@@ -65,17 +65,13 @@ def _own_ink(side: Scan, other: Scan, inward: float, outward: float) -> Array:
         # So dark a stain would pass for ink wherever it has spread a pixel beyond its source.
         under = cv2.dilate(under, np.ones((3, 3), np.uint8))
         under = cv2.min(under, np.full_like(under, inward * side.ink_darkness))
-    # Ink may darken the stain under it or merely hide it, so the limit is a little under halfway.
-    stains, solid = np.arange(256), side.ink_darkness
-    limits = np.maximum(0.5 * solid + 0.4 * stains, 0.46 * solid + 0.54 * stains)
-    halfway = cv2.LUT(under, limits.clip(0, 255).astype(np.uint8))
+    halfway = cv2.addWeighted(under, 0.5, under, 0, side.ink_darkness / 2)
     ink = np.asarray(side.darkness > halfway).view(np.uint8)
     if strong:
         # Real ink is somewhere clearly darker than the other side; a knot of the stain is not.
         lead = cv2.addWeighted(side.darkness, 1, other.darkness, -ratio, 0)
-        labels: Array
-        count, labels = cv2.connectedComponents(ink)
-        real = np.zeros(count, np.uint8)
+        labels: Array = np.asarray(cv2.connectedComponents(ink)[1], np.int32)
+        real = np.zeros(labels.max() + 1, np.uint8)
         real[labels[lead > 0.4 * (1 - outward) * side.ink_darkness]] = 1
         ink &= real[labels]
     return ink
