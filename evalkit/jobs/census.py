@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ PRECISION, SPREAD = 0.005, 0.03
 _WORST = 3
 """Without a pilot, the worst page is taken to lie this many standard deviations out."""
 _FEWEST_PAGES = 10
+_SUFFIX_OR_ESCAPE = re.compile(r"\.[^./]*$|^[./]*/|(?<=/)\.\./")
 
 
 class Share(NamedTuple):
@@ -154,9 +156,7 @@ def _variation(
 
 def _stem(page: Page) -> str:
     # A manifest's names may lead out of its folder, and truth must not follow them.
-    parts = [part for part in page.id.split("/") if part not in ("", ".", "..")]
-    name = "/".join(parts)
-    return name.rpartition(".")[0] if "." in name.rpartition("/")[2] else name
+    return _SUFFIX_OR_ESCAPE.sub("", page.id)
 
 
 def _write(

@@ -39,6 +39,8 @@ def list_pages(source: Path, name_fields: str | None) -> tuple[list[Page], list[
     names = [entry.name for entry in entries] or list_images(source)
     if not names:
         raise EvalkitError(f"{source} holds no images, in it or below it")
+    if not entries and not name_fields:
+        return _by_folder(str(source), names), []
     pages = [Page(entry.id, str(entry.image), {}, entry.truth) for entry in entries]
     pages = pages or [Page(name, f"{source}/{name}", {}) for name in names]
     sources = [entry.source for entry in entries] or names
@@ -53,6 +55,14 @@ def list_pages(source: Path, name_fields: str | None) -> tuple[list[Page], list[
     return [
         Page(p.id, p.image, own, p.truth) for p, own in zip(pages, fields, strict=True)
     ], remarks
+
+
+def _by_folder(source: str, names: list[str]) -> list[Page]:
+    """Pages that share their folder's metadata, which is much quicker than describing each."""
+    folders = [name.rpartition("/")[0] or "." for name in names]
+    distinct = set(folders)
+    fields = {folder: {"folder": folder} if len(distinct) > 1 else {} for folder in distinct}
+    return [Page(n, f"{source}/{n}", fields[f]) for n, f in zip(names, folders, strict=True)]
 
 
 def stratify(

@@ -51,7 +51,7 @@ def cost_plan(run: Run, costs: Costs, triager: Triager | None = None) -> CostPla
     check_costs(costs, run.labels, list(run.samples.values()))
     pages, drawn = pages_of(run, run.labels[0]), design(run)
     if not (words := pages.counts("words")).any():
-        raise EvalkitError("no page of these results has any truth: run a transcribed sample")
+        raise EvalkitError("no page of these results has truth: run a transcribed sample")
     count, remarks = _size(run, costs)
     figures = {"method": KEYING, "engine": "", "break_even": np.nan}
     methods = [_Method(figures, costs.keying * words, np.zeros(len(words), bool))]
