@@ -9,7 +9,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_layout
 from evalkit.formats.images import page_sizes
 from evalkit.formats.layout import union
-from evalkit.formats.text import read_text
+from evalkit.formats.text import read_settings
 from evalkit.records import Box
 
 _SUFFIXES = (".uzn", ".UZN")
@@ -29,7 +29,7 @@ def find_zones(image: Path, truth: Path | None, encoding: str) -> tuple[Box, ...
 def read_uzn(path: Path) -> tuple[Box, ...]:
     """One zone a line: left, top, width, height and a type."""
     zones = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_settings(path).split("\n"), 1):
         if not line.strip():
             continue
         try:

@@ -42,7 +42,6 @@ def parse(root: Element) -> Layout:
     return Layout(
         regions,
         page_size(pages[0].get("WIDTH"), pages[0].get("HEIGHT")) if pages else None,
-        root.findtext("Description/sourceImageInformation/fileName", "").strip(),
         len(pages),
         by_line,
     )
@@ -58,7 +57,9 @@ def _line(line: Element, full: float) -> list[Word]:
             mark = element.get("CONTENT", "-")
             # A soft hyphen, FineReader's ¬ or a code stands here for a hyphen that was printed.
             printed = "-" if mark in ("\xad", "¬") or mark.isdigit() else mark
-            pieces.append(Word(printed, _box(element)))
+            # Some tools leave the hyphen in the word as well.
+            if not (pieces and pieces[-1].text.endswith(printed)):
+                pieces.append(Word(printed, _box(element)))
     return pieces
 
 

@@ -138,8 +138,9 @@ def _layout(data: bytes, name: str, kind: str, encoding: str) -> Layout:
 def _confirmed(found: str | None, wanted: str, name: str, description: str) -> str:
     if found and wanted in (found, "xml", "json"):
         return found
-    expected = FORMATS.get(wanted) or f"any of {', '.join(FORMATS.values())}"
-    raise EvalkitError(f"{name} is {description}, but not {expected}: convert or remove it")
+    families = {"xml": "PAGE, ALTO or FineReader XML", "json": "Google Vision's or Textract's"}
+    expected = (FORMATS | families)[wanted]
+    raise EvalkitError(f"{name} is {description}, but not {expected}: save its text as .txt")
 
 
 def _json_format(source: object) -> str | None:

@@ -33,8 +33,8 @@ def parse(source: str) -> Layout:
     for tag in ("span", "div", "html") if "xmlns" in source[:1000] else ("span", "div"):
         if source.count(f"<{tag}") > source.count(f"</{tag}"):
             raise ValueError(f"a <{tag}> is never closed, so it may be cut short")
-    if not re.search(r"""class\s*=\s*["']?[^"'<>]*\bocrx?_""", source):
-        raise ValueError("it has no ocr_page or ocr_line")
+    if not re.search(r"""class\s*=\s*["']?[^"'<>]*\bocrx?_""", source, re.IGNORECASE):
+        raise ValueError("it has no ocr_page or ocr_line; other HTML is read if named .md")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(source.encode(), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):

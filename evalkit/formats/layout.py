@@ -29,7 +29,6 @@ class Layout:
     """In reading order."""
     size: Size | None = None
     """The page's width and height, in the units of the boxes."""
-    image_name: str = ""
     pages: int = 1
     by_line: bool = False
     """Whether confidences belong to whole lines or regions, rather than to words."""
@@ -121,19 +120,24 @@ def bounds(xs: Sequence[float], ys: Sequence[float]) -> Box | None:
 
 def fraction(value: str | float | None, full: float = 1) -> float | None:
     """A confidence out of `full`. Negative values are the formats' way of saying "unknown"."""
-    if value is None or value == "" or not (number := float(value)) >= 0:
+    if value is None or value == "" or not (number := _number(value)) >= 0:
         return None
     return min(number / full, 1.0)
 
 
 def full_scale(values: Iterable[str]) -> float:
     """100 for a file that gives percentages where its format asks for fractions, and else 1."""
-    return 100 if any(float(value) > 1.5 for value in values if value) else 1
+    return 100 if any(_number(value) > 1.5 for value in values if value) else 1
 
 
 def page_size(width: str | float | None, height: str | float | None) -> Size | None:
     size = float(width or 0), float(height or 0)
     return size if min(size) > 0 else None
+
+
+def _number(value: str | float) -> float:
+    """Programs that follow their locale write a decimal comma."""
+    return float(value.replace(",", ".") if isinstance(value, str) else value)
 
 
 def _fragments(piece: Word) -> Iterator[Word]:

@@ -10,11 +10,15 @@ from markdown_it.token import Token
 # An indented line or "[1]: Smith" is far likelier to be print than code or a link's definition.
 _PARSER = MarkdownIt("js-default", {"html": True}).disable(["code", "reference"])
 _WRAPPED = re.compile(r"\s*(`{3,})(?:markdown|md|html)[ \t]*\n(.*?)(?:\n\1)?\s*", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\A\s*---[ \t]*\n(?:[a-z_][\w-]*:(?: .*)?\n(?:[ -] .*\n)*)+---[ \t]*$", re.M
+)
 _CELL_TAGS = "td|th"
 _LINE_TAGS = "blockquote|br|caption|center|div|figcaption|figure|h[1-6]|hr|li|ol|p|pre|table|tr|ul"
 _OTHER_TAGS = "a|b|body|code|col|colgroup|del|em|font|html|i|img|ins|mark|s|small|span|strong"
 _TAG = re.compile(
-    rf"<!--.*?-->|</?(?:(?P<cell>{_CELL_TAGS})|(?P<line>{_LINE_TAGS})|{_OTHER_TAGS}"
+    r"<!--.*?-->|<(?P<unseen>head|script|style)\b.*?</(?P=unseen)>|<!doctype html>"
+    rf"|</?(?:(?P<cell>{_CELL_TAGS})|(?P<line>{_LINE_TAGS})|{_OTHER_TAGS}"
     r"|sub|sup|tbody|tfoot|thead|u)(?:\s[^<>]*)?/?>",
     re.DOTALL | re.IGNORECASE,
 )
@@ -24,8 +28,21 @@ def markdown_text(source: str) -> str:
     """Markup goes, with bullets and pictures' descriptions. The numbers of a list stay."""
     if wrapped := _WRAPPED.fullmatch(source):
         source = wrapped[2]
-    lines = "".join(_shown(_PARSER.parse(source))).split("\n")
+    lines = "".join(_shown(_parse(_FRONT_MATTER.sub("", source)))).split("\n")
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def _parse(source: str) -> list[Token]:
+    """Markdown drops a row's cells beyond the header's, though they were read: so widen it."""
+    tokens, lines = _PARSER.parse(source), source.split("\n")
+    for start, end in (t.map for t in tokens if t.type == "table_open" and t.map):
+        header, _, *rows = (line.strip(" \t|").count("|") for line in lines[start:end])
+        if (extra := max(rows, default=0) - header) > 0:
+            for n in (start, start + 1):
+                cell = " |" if n == start else "-|"
+                lines[n] = lines[n].rstrip().removesuffix("|") + "|" + cell * extra
+    widened = "\n".join(lines)
+    return tokens if widened == source else _PARSER.parse(widened)
 
 
 def _shown(tokens: Iterable[Token]) -> Iterator[str]:

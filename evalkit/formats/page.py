@@ -30,7 +30,7 @@ def parse(root: Element) -> Layout:
     reader = _Reader(page)
     regions = list(reader.regions())
     size = page_size(page.get("imageWidth"), page.get("imageHeight"))
-    return Layout(regions, size, page.get("imageFilename", ""), by_line=reader.by_line)
+    return Layout(regions, size, by_line=reader.by_line)
 
 
 class _Reader:

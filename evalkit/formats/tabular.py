@@ -33,7 +33,7 @@ class Row(dict[str, str]):
     """Empty for JSON Lines, whose nulls are left out."""
 
 
-class _Dialect(NamedTuple):
+class Dialect(NamedTuple):
     delimiter: str
     header_line: int
     padded: bool
@@ -58,31 +58,15 @@ def read_rows(
         rows = list(_json_rows(path, text, known, verbatim))
         header = list(dict.fromkeys(name for row in rows for name in row))
     else:
-        dialect = _find_dialect(text, known)
-        records = _records(path, text, dialect)
-        header = [known.get(_fold(name), _clean(name)) for name in next(records, (0, []))[1]]
+        dialect = find_dialect(text, known)
+        records = read_records(path, text, dialect)
+        header = [known.get(_fold(name), clean_cell(name)) for name in next(records, (0, []))[1]]
         if twice := [name for name, count in Counter(header).items() if name and count > 1]:
             raise EvalkitError(f"{path} has two columns called '{twice[0]}': rename one")
         _require(path, required, header)
         rows = [_row(path, *record, header, verbatim, dialect) for record in records]
     _require(path, required, header)
     return rows
-
-
-def read_pairs(
-    path: str | Path, header: tuple[str, str], encoding: str = "utf-8"
-) -> list[tuple[str, str]]:
-    """A table of two columns, whose `header` may be left out."""
-    text = read_text(path, encoding)
-    dialect = _find_dialect(text, header)
-    records = list(_records(path, text, dialect._replace(header_line=1)))
-    if any(set(header) <= set(map(_fold, cells)) for _, cells in records[:_TITLE_ROWS]):
-        rows = read_rows(path, required=header, encoding=encoding)
-        return [(row[header[0]], row[header[1]]) for row in rows]
-    for line, cells in records:
-        if len(cells) < 2 or any(cell.strip() for cell in cells[2:]):
-            raise EvalkitError(f"{path}, line {line}: expected two cells, {' and '.join(header)}")
-    return [(_clean(cells[0]) or cells[0], _clean(cells[1]) or cells[1]) for _, cells in records]
 
 
 def column_numbers(rows: Sequence[Row], column: str) -> list[float | None] | None:
@@ -113,7 +97,7 @@ def _guarded(cell: object) -> object:
     return None if isinstance(cell, float) and cell != cell else cell
 
 
-def _clean(cell: str) -> str:
+def clean_cell(cell: str) -> str:
     cell = cell.strip()
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
@@ -129,9 +113,9 @@ def _require(path: str | Path, required: Iterable[str], header: Sequence[str]) -
             raise EvalkitError(f"{path} needs a column called '{name}' (its columns: {found})")
 
 
-def _find_dialect(text: str, known: Collection[str]) -> _Dialect:
+def find_dialect(text: str, known: Collection[str]) -> Dialect:
     """The header is the first row with the most known names, or else with the most cells."""
-    best, dialect = (0, 0), _Dialect(",", 1, False)
+    best, dialect = (0, 0), Dialect(",", 1, False)
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
         for cells in islice(reader, _TITLE_ROWS):
@@ -140,11 +124,11 @@ def _find_dialect(text: str, known: Collection[str]) -> _Dialect:
             if merit > best:
                 padded = all(cell.startswith(" ") for cell in cells[1:])
                 line = reader.line_num - sum(cell.count("\n") for cell in cells)
-                best, dialect = merit, _Dialect(delimiter, line, padded)
+                best, dialect = merit, Dialect(delimiter, line, padded)
     return dialect
 
 
-def _records(path: str | Path, text: str, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:
+def read_records(path: str | Path, text: str, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
     line = dialect.header_line
     lines = islice(io.StringIO(text), line - 1, None)
     reader = csv.reader(
@@ -166,7 +150,7 @@ def _row(
     cells: list[str],
     header: list[str],
     verbatim: Collection[str],
-    dialect: _Dialect,
+    dialect: Dialect,
 ) -> Row:
     last = max(index for index, name in enumerate(header) if name) + 1
     if "".join(cells[last:]).strip():
@@ -176,7 +160,7 @@ def _row(
         )
     cells += [""] * (last - len(cells))
     row = Row(
-        (name, cell if name in verbatim else _clean(cell))
+        (name, cell if name in verbatim else clean_cell(cell))
         for name, cell in zip(header, cells, strict=False)
         if name
     )

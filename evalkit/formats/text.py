@@ -11,6 +11,11 @@ from evalkit.errors import EvalkitError
 MAX_BYTES = 500_000_000
 """Above the OCR of a whole volume with a box for every character."""
 
+_NAME_ENCODING = "save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
+_MIXED_ENCODINGS = (
+    "leave out --encoding or, to score files that differ, name the truth's with --truth-encoding"
+)
+
 
 def read_bytes(path: str | Path) -> bytes:
     try:
@@ -22,43 +27,51 @@ def read_bytes(path: str | Path) -> bytes:
         raise EvalkitError(f"cannot read {path}: {error.strerror}") from None
 
 
-def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
+def decode(data: bytes, name: str, encoding: str = "utf-8", advice: str = _NAME_ENCODING) -> str:
     """The text of a file, without a byte-order mark and with line feeds for line ends."""
-    advice = "save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
     try:
         text = data.decode(encoding)
     except LookupError:
         raise EvalkitError(f"unknown --encoding '{encoding}': try cp1252 or utf-16") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        if _is_utf_8(data, encoding):
+            advice = _MIXED_ENCODINGS
         raise EvalkitError(f"{name} is not {encoding} text (line {line}): {advice}") from None
-    if "\0" in text or (data.startswith(codecs.BOM_UTF8) and text[:1] not in "\ufeff"):
+    if "\0" in text:
         raise EvalkitError(f"{name} is not {encoding} text: {advice}")
-    # Any bytes pass for Latin-1, so UTF-8 output beside Latin-1 truth would be scored as garble.
-    if (
-        len(text) == len(data)
-        and not text.isascii()
-        and data.decode(errors="ignore").encode() == data
-    ):
-        raise EvalkitError(
-            f"{name} is UTF-8, not {encoding}: leave out --encoding or, to score files that "
-            "differ, name the truth's with --truth-encoding"
-        )
+    # Many encodings take any bytes, so UTF-8 output beside such truth would be scored as garble.
+    if _is_utf_8(data, encoding, len(text)) and text != data.decode():
+        raise EvalkitError(f"{name} is UTF-8, not {encoding}: {_MIXED_ENCODINGS}")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_utf_8(data: bytes, named: str, length: int = 0) -> bool:
+    """Whether it is UTF-8 beyond chance, though `named` otherwise and so read to this `length`."""
+    named = codecs.lookup(named).name
+    if named.startswith("utf-8") or b"\0" in data:
+        return False
+    text = data.decode(errors="ignore")
+    if text.encode() != data:
+        return False
+    # A few characters of GBK or Shift JIS can be valid UTF-8 by accident.
+    unlikely = length == len(data) or text[:1] == "\ufeff" or len(data) - len(text) >= 8
+    return unlikely or named.startswith(("utf-16", "utf-32"))
 
 
 def read_text(path: str | Path, encoding: str = "utf-8") -> str:
     return decode(read_bytes(path), str(path), encoding)
 
 
+def read_settings(path: str | Path) -> str:
+    """The text of a file that --encoding does not apply to."""
+    return decode(read_bytes(path), str(path), advice="save it as UTF-8")
+
+
 def read_toml(path: str | Path) -> dict[str, Any]:
     import tomllib
 
-    try:
-        text = read_text(path)
-    except EvalkitError as error:
-        # TOML is UTF-8 by definition, so --encoding is no remedy here.
-        raise EvalkitError(str(error).partition(", or name its encoding")[0]) from None
+    text = read_settings(path)
     try:
         return tomllib.loads(text)
     except RecursionError:
@@ -79,33 +92,6 @@ def _toml_hint(text: str, error: ValueError) -> str:
     return f": {line.strip()[:80]}" if line.strip() else ""
 
 
-def read_word_list(path: str | Path, encoding: str = "utf-8") -> list[str]:
-    """Words separated by white space, commas or semicolons."""
-    return re.findall(r"[^\s,;]+", read_text(path, encoding))
-
-
-def read_equivalences(path: str | Path, encoding: str = "utf-8") -> dict[str, str]:
-    """A table of two columns, `from` and `to`, or a TOML file of `"from" = "to"` lines."""
-    from evalkit.formats.tabular import read_pairs
-
-    if Path(path).suffix.lower() == ".toml":
-        pairs = list(read_toml(path).items())
-    else:
-        pairs = read_pairs(path, ("from", "to"), encoding)
-    if not pairs:
-        raise EvalkitError(f"{path} lists no equivalences: give each a row of 'from' and 'to'")
-    table: dict[str, str] = {}
-    for written, replacement in pairs:
-        if not written or not isinstance(replacement, str):
-            raise EvalkitError(f"{path}: '{written}' to '{replacement}' must map text to text")
-        key, value = _spelt_out(written), _spelt_out(replacement)
-        if table.setdefault(key, value) != value:
-            raise EvalkitError(f"{path} maps '{written}' to both '{table[key]}' and '{value}'")
-    return table
-
-
-def _spelt_out(cell: str) -> str:
-    """Characters that are hard to type may be written as code points: `U+0061 U+0364`."""
-    if re.fullmatch(r"(?:U\+(?:10|[0-9A-F])?[0-9A-F]{4} *)+", cell, re.IGNORECASE):
-        return "".join(chr(int(code, 16)) for code in re.findall(r"\+(\w+?)(?=[ Uu]|$)", cell))
-    return cell
+def read_word_list(path: str | Path) -> list[str]:
+    """Words between white space, commas or semicolons. `#`, or Snowball's `|`, starts a comment."""
+    return re.findall(r"[^\s,;]+", re.sub(r"[#|].*", "", read_settings(path)))

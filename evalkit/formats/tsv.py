@@ -22,7 +22,7 @@ def parse(source: str) -> Layout:
         pages += level == _PAGE
         if level == _WORD:
             box = (left, top, left + width, top + height)
-            word = Word("".join(cells[11:]), box, fraction(cells[10].replace(",", "."), 100))
+            word = Word("".join(cells[11:]), box, fraction(cells[10], 100))
             pieces += [SPACE if line == place else BREAK, word]
             place = line
     return Layout([Region(pieces)], pages=pages)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from evalkit.formats.text import read_equivalences, read_word_list
+from evalkit.formats.equivalences import read_equivalences
+from evalkit.formats.text import read_word_list
 from evalkit.scoring.rules import Rules, make_rules
 
 

@@ -204,6 +204,11 @@ def test_textract_follows_layout():
         ("```\n*as typed*\n```", "*as typed*"),
         ("![a boat](b.png)[quay](http://x.test) m<sup>2</sup><br><name>", "quay m2\n<name>"),
         ("[1]: Smith\n\n     *indented*", "[1]: Smith\nindented"),
+        ("| port | fee |\n|-|-|\n| Hull | 5 | paid | late |", "port fee\nHull 5 paid late"),
+        ("port | fee\n-|-\nHull | 5 | paid", "port fee\nHull 5 paid"),
+        ("---\nlanguage: en\ntags:\n  - sea\n---\nTides", "Tides"),
+        ("---\nNote: low\n---\nTides", "Note: low\nTides"),
+        ("<!DOCTYPE html>\n<html><head><title>a</title></head><p>Tides</p></html>", "Tides"),
     ],
 )
 def test_markdown(source, shown):
@@ -282,3 +287,16 @@ def test_plain_text_needs_no_heavy_import(tmp_path):
         "sys.exit(sorted({'lxml', 'PIL', 'markdown_it', 'numpy'} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.txt"]).returncode == 0
+
+
+def test_an_alto_hyphen_given_twice_is_printed_once():
+    line = '<TextLine><String CONTENT="har-"/><HYP CONTENT="-"/></TextLine>'
+    source = f"<alto><Layout><Page><TextBlock>{line}</TextBlock></Page></Layout></alto>"
+    assert parse_document(source.encode(), "a.xml").text == "har-\n"
+
+
+def test_decimal_commas_and_capital_html():
+    line = '<TextLine><String CONTENT="low" WC="0,9"/></TextLine>'
+    source = f"<alto><Layout><TextBlock>{line}</TextBlock></Layout></alto>"
+    assert parse_document(source.encode(), "a.xml").words[0].confidence == 0.9
+    assert parse_document(b"<P CLASS='ocr_line'>low</P>", "a.hocr").text == "low\n"

@@ -5,8 +5,9 @@ import random
 import pytest
 
 from evalkit.errors import EvalkitError
+from evalkit.formats.equivalences import read_equivalences
 from evalkit.formats.tabular import column_numbers, read_rows, write_csv
-from evalkit.formats.text import read_equivalences, read_text, read_toml, read_word_list
+from evalkit.formats.text import read_text, read_toml, read_word_list
 
 
 @pytest.fixture
@@ -107,3 +108,54 @@ def test_equivalences(saved, source, name):
 
 def test_word_list(saved):
     assert read_word_list(saved("\ufeffthe, of\r\n\r\nit's\n")) == ["the", "of", "it's"]
+    commented = "# my list\nder | the, masculine\nund\n"
+    assert read_word_list(saved(commented)) == ["der", "und"]
+
+
+@pytest.mark.parametrize(
+    ("source", "table"),
+    [
+        ("sep=;\næ;ae\n", {"æ": "ae"}),
+        ("from, to\næ, ae \n", {"æ": "ae"}),
+        ("from , to\næ    , ae\n¬    , \n", {"æ": "ae", "¬": ""}),
+        ('"to", "from"\n"ae", "æ"\n', {"æ": "ae"}),
+        ('from,to\n“,""""\n-,U+0020\nu+002du+0020,\n', {"“": '"', "-": " ", "- ": ""}),
+    ],
+)
+def test_equivalences_as_typed(saved, source, table):
+    assert read_equivalences(saved(source)) == table
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ('from,to\n“,"\n”,"\n', "line 2.*U.0022"),
+        ("from,to\n-, \n", "line 2.*U.0020"),
+        ("-, \n", "line 1.*U.0020"),
+        ('from,to\n"- ",\n', "line 2.*U.0020"),
+        ("from,to\næ,ae\nſ;s\n", "line 3.*two cells"),
+        ("from,to\n‚,,x\n", "line 2.*U.002C"),
+        ("Ligatures,\næ,ae\n", "title"),
+        ("æ,ae".encode("cp1252"), "save it as UTF-8$"),
+    ],
+)
+def test_an_equivalence_that_reads_two_ways_is_refused(saved, source, message):
+    with pytest.raises(EvalkitError, match=message):
+        read_equivalences(saved(source))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("tide", "utf-16"), ("tides", "utf-16"), ("今天下雨", "gbk"), ("\ufeffa", "cp1252")],
+)
+def test_utf_8_is_never_read_as_garble(saved, text, encoding):
+    with pytest.raises(EvalkitError, match="--truth-encoding"):
+        read_text(saved(text), encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("tide", "utf-8-sig"), ("联通", "gbk"), ("今天", "utf-16"), ("今天", "iso2022_jp")],
+)
+def test_a_file_in_the_named_encoding_is_read(saved, text, encoding):
+    assert read_text(saved(text.encode(encoding)), encoding) == text
