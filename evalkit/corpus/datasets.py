@@ -107,7 +107,6 @@ def _find(source: Path, truth: Path | None, encoding: str) -> Paired:
 
 
 def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
-    """A worklist names truth that is yet to be written, so a file that is absent is no error."""
     entries = read_manifest(manifest, encoding)
     absent = [entry for entry in entries if not entry.image.is_file()]
     if len(absent) == len(entries):
@@ -117,10 +116,7 @@ def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
         )
     names = [entry.name for entry in absent]
     remarks = counted(names, "image", "images", "in the manifest but not on disk")
-    if truth or not any(e.row and e.row.keys() & {"truth", "text"} for e in entries):
-        entries = pair_listed(entries, manifest.parent, truth)
-    entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
-    return Paired(entries, [], remarks)
+    return Paired(pair_listed(entries, manifest.parent, truth), [], remarks)
 
 
 def _has_truth(entry: Entry) -> bool:

@@ -10,21 +10,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.documents import SUFFIXES
 
 IMAGE_SUFFIXES = frozenset(
-    [
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".tif",
-        ".tiff",
-        ".bmp",
-        ".gif",
-        ".webp",
-        ".jp2",
-        ".pbm",
-        ".pgm",
-        ".ppm",
-        ".pnm",
-    ]
+    ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .jp2 .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
 )
 STORE_NAME = "results.sqlite"
 """A folder that holds this file is evalkit's own."""

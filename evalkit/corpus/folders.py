@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evalkit.corpus.files import IMAGE_SUFFIXES, Listing, list_files, suffix
 from evalkit.corpus.manifests import Entry
 from evalkit.corpus.metadata import counted
-from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, untagged
+from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, pair_below, untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_bytes
 
@@ -62,11 +62,16 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
     return Paired(entries, sorted(set(spare) - set(declared.values())), remarks)
 
 
-def pair_listed(entries: list[Entry], folder: Path, truth: Path | None) -> list[Entry]:
-    """A manifest's entries, with truth found by name as it is for a folder."""
+def pair_listed(entries: list[Entry], folder: Path, truth: Path | None = None) -> list[Entry]:
+    """A manifest's entries with their truth, found by name unless the manifest gives it.
+
+    A worklist names truth that is yet to be written, so a file that is absent is no error.
+    """
+    if not truth and any(e.row and e.row.keys() & {"truth", "text"} for e in entries):
+        return [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
     home, images = truth or folder, [entry.name for entry in entries]
     documents, _ = _truth_files(folder, list_files(folder)._replace(images=images), home)
-    pairs = pair(Names(folder, images), Names(home, documents))
+    pairs = pair_below(Names(folder, images), Names(home, documents))
     return [
         entry._replace(text=None, truth=home / pairs[entry.name] if entry.name in pairs else None)
         for entry in entries

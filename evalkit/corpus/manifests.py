@@ -60,11 +60,16 @@ def extra_columns(rows: Iterable[Row]) -> list[str]:
 
 
 def manifest_in(folder: Path) -> Path | None:
-    """The manifest that describes a folder, as `evalkit synth` writes one; not just any table."""
-    for path in (folder / "manifest.csv", folder / "manifest.jsonl"):
-        if path.is_file() and _IMAGE_COLUMN.search(read_bytes(path)[:10_000].replace(b"\0", b"")):
-            return path
-    return None
+    """The manifest that describes a folder, as `evalkit synth` writes one."""
+    return next(filter(is_manifest, (folder / "manifest.csv", folder / "manifest.jsonl")), None)
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether it is a table that lists images: not just any table, nor Tesseract's TSV."""
+    if path.suffix.lower() not in MANIFEST_SUFFIXES or not path.is_file():
+        return False
+    start = read_bytes(path)[:10_000].replace(b"\0", b"")
+    return b"level\tpage_num" not in start and bool(_IMAGE_COLUMN.search(start))
 
 
 def _entry(row: Row, folder: Path, shared: str) -> Entry:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.corpus.files import list_files, require, suffix
-from evalkit.corpus.manifests import extra_columns, read_manifest
+from evalkit.corpus.folders import pair_listed
+from evalkit.corpus.manifests import extra_columns, is_manifest, manifest_in, read_manifest
 from evalkit.corpus.metadata import counted, describe
-from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, pair
+from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, pair, pair_below
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import SUFFIXES, read_document
 from evalkit.records import EngineInfo, Outcome, Sample
@@ -26,6 +27,10 @@ class _Truth(NamedTuple):
     names: Names
     """In the order of `samples`."""
     remarks: list[str]
+    files: list[Path]
+    several: bool
+    """False for one file, beside whose output other files are to be expected."""
+    listed: bool = False
 
 
 def pair_outputs(
@@ -40,22 +45,30 @@ def pair_outputs(
     truth, outputs = Path(truth), [Path(output) for output in outputs]
     for path in (truth, *outputs):
         require(path)
-    listed = suffix(truth.name) in (".csv", ".jsonl") and all(map(Path.is_dir, outputs))
-    if listed:
-        samples, names, remarks = _listed_truth(truth, truth_encoding or encoding, name_fields)
+    manifest = manifest_in(truth) if truth.is_dir() else None
+    tabular = suffix(truth.name) in (".csv", ".jsonl") and all(map(Path.is_dir, outputs))
+    if manifest or tabular or is_manifest(truth):
+        found = _listed_truth(manifest or truth, truth_encoding or encoding, name_fields)
     else:
-        samples, names, remarks = _truth_files(
-            truth, outputs, truth_encoding or encoding, name_fields
-        )
+        found = _truth_files(truth, outputs, truth_encoding or encoding, name_fields)
+    samples, names, remarks = found.samples, found.names, found.remarks
+    if manifest:
+        used = set(found.files)
+        marked = filter(is_marked_truth, list_files(truth, without=outputs).documents)
+        unlisted = [name for name in marked if truth / name not in used]
+        remarks += counted(unlisted, "file", "files", f"not in {manifest.name}, left out")
     labels = engine_labels(outputs)
     outcomes = []
     for label, output in zip(labels, outputs, strict=True):
         if output.is_dir():
-            paths, spare = _pair_folder(names, output)
-            if truth.is_dir() or listed:
-                remarks += counted(spare, "file", "files", f"in {label} without truth, left out")
-        elif truth.is_dir():
-            raise EvalkitError(f"{truth} is a folder but {output} is a file: name two of a kind")
+            paths, notes = _pair_folder(found, output, label)
+            remarks += notes
+        elif found.several:
+            kind = "a folder" if truth.is_dir() else "a manifest"
+            raise EvalkitError(
+                f"{truth} is {kind} but {output} is a file: name a folder of output, "
+                "or one file of truth"
+            )
         else:
             paths = {truth.name: output}
         missing = []
@@ -101,19 +114,21 @@ def _truth_files(
         Sample(name, read_document(folder / name, encoding).text, None, name) for name in files
     ]
     samples, notes = describe(samples, files, name_fields)
-    return _Truth(samples, names, remarks + notes)
+    return _Truth(
+        samples, names, remarks + notes, [folder / name for name in files], truth.is_dir()
+    )
 
 
 def _listed_truth(manifest: Path, encoding: str, name_fields: str | None) -> _Truth:
     samples, files, rows, absent = [], [], [], []
-    for entry in read_manifest(manifest, encoding):
-        exists = entry.truth and entry.truth.is_file()
-        text = read_document(entry.truth, encoding).text if entry.truth and exists else entry.text
+    entries = pair_listed(read_manifest(manifest, encoding), manifest.parent)
+    for entry in entries:
+        text = read_document(entry.truth, encoding).text if entry.truth else entry.text
         if text is None or entry.row is None:
             absent.append(entry.name)
             continue
         # A cell holds no final line break, which ISRI's rules count in the output's file.
-        text = text if exists else f"{text}\n"
+        text = text if entry.truth else f"{text}\n"
         samples.append(Sample(entry.id, text, None, entry.source, entry.unit or "page"))
         files.append(entry.name)
         rows.append(entry.row)
@@ -121,20 +136,35 @@ def _listed_truth(manifest: Path, encoding: str, name_fields: str | None) -> _Tr
         raise EvalkitError(f"{manifest} should list each image once, with its 'truth' or 'text'")
     samples, notes = describe(samples, files, name_fields, rows, extra_columns(rows))
     remarks = counted(absent, "image", "images", "without truth, left out")
-    return _Truth(samples, Names(manifest.parent, files), remarks + notes)
+    paths = [entry.truth for entry in entries if entry.truth]
+    return _Truth(
+        samples, Names(manifest.parent, files), remarks + notes, paths, several=True, listed=True
+    )
 
 
-def _pair_folder(truth: Names, output: Path) -> tuple[dict[str, Path], list[str]]:
-    files = list_files(output, without=[truth.folder]).documents
+def _pair_folder(truth: _Truth, output: Path, label: str) -> tuple[dict[str, Path], list[str]]:
+    everything = list_files(output, without=[truth.names.folder]).documents
     # Output is often written beside the truth, which must not be taken for it.
-    own = truth.parts if output.samefile(truth.folder) else {}
-    files = [name for name in files if name not in own and not is_marked_truth(name)] or files
-    pairs = pair(truth, Names(output, files))
+    home, own = str(output.resolve()), _real_paths(truth.files)
+    files = [name for name in everything if os.path.normpath(f"{home}/{name}") not in own]
+    remarks = [] if files else [f"{label} holds only the truth, which is scored against itself."]
+    files = [name for name in files if not is_marked_truth(name)] or files or everything
+    pairs = (pair_below if truth.listed else pair)(truth.names, Names(output, files))
     if not pairs:
         found = f"it holds {', '.join(files[:3])}" if files else f"it has no {' '.join(SUFFIXES)}"
         raise EvalkitError(
             f"no file in {output} pairs with the truth: looked for the relative name of "
-            f"{next(iter(truth.parts))}, with any suffix, but {found}"
+            f"{next(iter(truth.names.parts))}, with any suffix, but {found}. Give each output "
+            "the name and subfolder of its truth"
         )
     spare = sorted(set(files) - set(pairs.values()))
-    return {name: output / file for name, file in pairs.items()}, spare
+    if truth.several:
+        remarks += counted(spare, "file", "files", f"in {label} without truth, left out")
+    return {name: output / file for name, file in pairs.items()}, remarks
+
+
+def _real_paths(files: Sequence[Path]) -> set[str]:
+    """Each folder is resolved once: resolving each file would cost more than reading it."""
+    split = [os.path.split(file) for file in files]
+    real = {folder: os.path.realpath(folder) for folder in {folder for folder, _ in split}}
+    return {f"{real[folder]}{os.sep}{name}" for folder, name in split}

@@ -87,6 +87,18 @@ def pair(left: Names, right: Names) -> dict[str, str]:
     return pairs
 
 
+def pair_below(listed: Names, right: Names) -> dict[str, str]:
+    """As `pair`, for a manifest, whose names may all start with folders that `right` lacks."""
+    full, left = {name: name for name in listed.parts}, listed
+    while not (pairs := pair(left, right)):
+        tops = {name.partition("/")[0] for name in full}
+        if len(tops) != 1 or not all("/" in name for name in full):
+            break
+        full = {name.partition("/")[2]: whole for name, whole in full.items()}
+        left = Names(left.folder / tops.pop(), full)
+    return {full[name]: file for name, file in pairs.items()}
+
+
 def ambiguous(first: Path, second: Path, other: Path | str) -> EvalkitError:
     return EvalkitError(
         f"both {first} and {second} pair with {other}: keep each kind of file in a folder of "

@@ -103,3 +103,39 @@ def test_a_name_in_another_encoding_is_refused(tmp_path):
 def test_labels_are_the_shortest_distinct_tails(tmp_path):
     paths = [tmp_path / name for name in ("x/old/txt", "x/new/txt", "x/hocr/../alto")]
     assert engine_labels(paths) == ["old/txt", "new/txt", "alto"]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("m.tsv", "image\ttext\nscans/x/a.png\tlow\nscans/y/a.png\ttide\n"),
+        ("m.csv", "image,text\n../scans/x/a.png,low\n../scans/y/a.png,tide\n"),
+        ("m.ndjson", '{"image":"x/a.png","text":"low"}\n{"image":"y/a.png","text":"tide"}'),
+    ],
+)
+def test_any_manifest_pairs_below_the_folder_that_its_images_share(tmp_path, name, rows):
+    (tmp_path / name).write_text(rows)
+    stored = pair_outputs(tmp_path / name, [fill(tmp_path / "o", "x/a.txt y/a.txt")])
+    assert [sample.truth for sample in stored.samples] == ["low\n", "tide\n"]
+    assert [each.recognition.text for each in stored.outcomes] == ["x/a.txt", "y/a.txt"]
+    with pytest.raises(EvalkitError, match="is a manifest"):
+        pair_outputs(tmp_path / name, [tmp_path / "o/x/a.txt"])
+
+
+def test_a_folder_is_read_through_its_manifest_which_says_what_is_dependent(tmp_path):
+    truth = fill(tmp_path / "t", "1.gt.txt 2.gt.txt 3.gt.txt")
+    (truth / "manifest.csv").write_text("image,source,blur\n1.png,p,1\n2.png,p,2\n")
+    stored = pair_outputs(truth, [fill(tmp_path / "o", "1.txt 2.txt")])
+    assert [(s.truth, s.source, s.metadata) for s in stored.samples] == [
+        ("1.gt.txt", "p", {"blur": 1}),
+        ("2.gt.txt", "p", {"blur": 2}),
+    ]
+    assert stored.remarks == ["1 file not in manifest.csv, left out: 3.gt.txt."]
+
+
+def test_truth_is_never_silently_scored_as_the_output_beside_it(tmp_path):
+    (fill(tmp_path, "a.txt b.txt") / "m.csv").write_text("image,truth\na.png,a.txt\nb.png,b.txt\n")
+    for truth in (tmp_path, tmp_path / "m.csv"):
+        assert "scored against itself" in pair_outputs(truth, [tmp_path]).remarks[0]
+    stored = pair_outputs(tmp_path / "m.csv", [fill(tmp_path, "a.tess.txt")])
+    assert [each.recognition.text for each in stored.outcomes] == ["a.tess.txt", ""]
