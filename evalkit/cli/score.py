@@ -64,14 +64,17 @@ def command(
     files are read.
     """
     from evalkit.jobs.score import score_files, store_outputs
+    from evalkit.results.errors import check_tables
     from evalkit.results.run import Run
 
     groups = _character_groups(characters)
-    tables = list(dict.fromkeys([*tables, *(["groups"] if groups else [])]))
+    tables = list(dict.fromkeys([*map(str.lower, tables), *(["groups"] if groups else [])]))
     if layout == "isri":
-        if as_json:
-            raise EvalkitError("give either --json or --format isri")
+        if as_json or groups:
+            other = "--json" if as_json else "--characters"
+            raise EvalkitError(f"give either {other} or --format isri; --rules isri goes with both")
         settings["rules"] = settings["rules"] or "isri"
+    check_tables(tables, groups, isri=layout == "isri")
     given = {key: value for key, value in settings.items() if value}
     run: Run
     if "out" in given:
@@ -90,6 +93,8 @@ def _character_groups(given: tuple[str, ...]) -> dict[str, str]:
     groups = {name: members for name, _, members in (group.partition("=") for group in given)}
     if not all(groups.values()):
         raise EvalkitError("write --characters as NAME=CHARACTERS, such as descenders=gjpqy")
+    if len(groups) < len(given):
+        raise EvalkitError("two groups of --characters have the same name: rename one")
     return groups
 
 

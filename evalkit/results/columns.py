@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
     from evalkit.results.run import Read
 
-_OF_SAMPLE = ("source", "dataset", "series", "unit")
+OF_SAMPLE = ("source", "dataset", "series", "unit")
 _OF_READ = ("seconds", "cached", "confidence", "input_tokens", "output_tokens")
-_FIXED = ("sample", "engine", "status", "failed", *Counts._fields, *_OF_READ, *_OF_SAMPLE)
+_FIXED = ("sample", "engine", "status", "failed", *Counts._fields, *_OF_READ, *OF_SAMPLE)
 _RESERVED = {*_FIXED, *RATES, "samples", "truth", "output", "message"}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from evalkit.errors import EvalkitError, unknown
@@ -15,6 +15,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ERROR_TABLES = (*TABLES, "causes", "order_free")
+ISRI_REPORTS = ("characters", "words", "zoning")
+
+
+def check_tables(
+    names: Iterable[str], groups: Mapping[str, str] | None = None, *, isri: bool = False
+) -> None:
+    """Refuse a name that is no table, or with `isri` no report in ISRI's layout."""
+    kind, known = ("ISRI report", ISRI_REPORTS) if isri else ("table", ERROR_TABLES)
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
+        if name == "groups" and not groups:
+            raise EvalkitError("the table 'groups' needs groups: --characters NAME=CHARACTERS")
 
 
 @view
@@ -34,10 +47,7 @@ def error_rows(
     whole: bool = False,
 ) -> list[dict[str, Any]]:
     """One engine's table, of the samples that `Run.scored` gives or else of the whole run."""
-    if table not in ERROR_TABLES:
-        raise unknown("table", table, ERROR_TABLES)
-    if table == "groups" and not groups:
-        raise EvalkitError("the table 'groups' needs groups: --characters NAME=CHARACTERS")
+    check_tables([table], groups)
     tables = _tables(run, engine, whole)
     if table == "causes":
         total = sum(score.character_errors for score in tables.scores)
@@ -70,14 +80,11 @@ def isri_report(run: Run, engine: str, report: str = "characters") -> str:
     """ISRI's report on "characters", "words" or "zoning", in the layout of its tools."""
     from evalkit.scoring.isri_layout import character_report, word_report, zoning_report
 
-    layouts: dict[str, Callable[[Tables], str]] = {
-        "characters": character_report,
-        "words": word_report,
-        "zoning": lambda summed: zoning_report(summed.zoning),
-    }
-    if report not in layouts:
-        raise unknown("ISRI report", report, layouts)
-    return layouts[report](_tables(run, engine, True))
+    check_tables([report], isri=True)
+    tables = _tables(run, engine, True)
+    if report == "zoning":
+        return zoning_report(tables.zoning)
+    return character_report(tables) if report == "characters" else word_report(tables)
 
 
 def confused_samples(run: Run, engine: str) -> dict[tuple[str, str], dict[str, None]]:

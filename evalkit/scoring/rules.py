@@ -120,7 +120,7 @@ def make_rules(
     stopwords: Iterable[str] | None = None,
 ) -> Rules:
     """`fold` holds names, which commas may also separate. Equivalences apply to both texts."""
-    if name not in RULE_SETS:
+    if (name := name.lower()) not in RULE_SETS:
         raise unknown("rule set", name, RULE_SETS)
     table = {
         key if name == "isri" else unicodedata.normalize("NFC", key): value
@@ -135,7 +135,7 @@ def make_rules(
 
 
 def _fold_names(fold: Iterable[str]) -> tuple[str, ...]:
-    names = (fold if isinstance(fold, str) else ",".join(fold)).replace(",", " ").split()
+    names = (fold if isinstance(fold, str) else ",".join(fold)).lower().replace(",", " ").split()
     for name in names:
         if name not in FOLDS:
             raise unknown("fold", name, FOLDS)

@@ -28,7 +28,7 @@ _ORDER_FREE_ACCURACY = Rate(("order_free_errors",), ("characters",), complement=
 
 
 def score(
-    truth: str,
+    truth: str | Recognition,
     output: str | Recognition,
     *,
     rules: str | Rules = "default",
@@ -37,6 +37,10 @@ def score(
     stopwords: Iterable[str] | None = None,
 ) -> Score:
     """Compare two texts: `score("low tide", "low tido").cer` is 0.125."""
+    if not isinstance(truth, str):
+        truth = _recognition(truth, "truth").text
+    if not isinstance(output, str):
+        output = _recognition(output, "output")
     adjusted = fold or equivalences or stopwords is not None
     if isinstance(rules, str):
         ready = None if adjusted else _UNFOLDED.get(rules)
@@ -44,6 +48,15 @@ def score(
     elif adjusted:
         raise EvalkitError("give fold, equivalences and stopwords to make_rules, not beside Rules")
     return Score(truth, output, rules)
+
+
+def _recognition(given: object, role: str) -> Recognition:
+    if isinstance(given, Recognition):
+        return given
+    raise EvalkitError(
+        f"the {role} should be one text, not {type(given).__name__}: give '' where there is none, "
+        "use score_files for files, and for a list add up each pair's .counts"
+    )
 
 
 class _RateAttribute:

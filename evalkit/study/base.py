@@ -1,10 +1,11 @@
 """What every part of a study shares."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 
-from evalkit.errors import unknown
+from evalkit.errors import EvalkitError, unknown
 
 
 def listed(value: object) -> object:
@@ -13,6 +14,16 @@ def listed(value: object) -> object:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+
+
+def plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+    """Keys may be written in any letter case, and with hyphens as flags are."""
+    plain: dict[str, Any] = {}
+    for written, value in table.items():
+        if (key := str(written).lower().replace("-", "_")) in plain:
+            raise EvalkitError(f"the key '{key}' is given twice, in different spellings")
+        plain[key] = value
+    return plain
 
 
 class Strict(BaseModel):
@@ -26,13 +37,11 @@ class Strict(BaseModel):
         if not isinstance(table, dict):
             return table
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        lowered = {str(key).lower().replace("-", "_"): value for key, value in table.items()}
-        for key in lowered:
+        table = plain_keys(table)
+        for key in table:
             if key not in keys:
                 raise unknown("key", key, keys)
-        if len(lowered) < len(table):
-            raise ValueError("a key is given twice, in different spellings")
-        return lowered
+        return table
 
 
 def is_stored(info: ValidationInfo) -> bool:

@@ -5,13 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Sample, Unit, Value
 from evalkit.study.base import Names, Strict, is_stored
 
-Levels = dict[str, Annotated[list[Value], Field(min_length=1)]]
+
+def _no_switch(value: object) -> object:
+    """`bleed = true` would otherwise pass for 1, its strongest level."""
+    if isinstance(value, bool):
+        raise EvalkitError("give a level, not true or false: `evalkit defects` lists the ranges")
+    return value
+
+
+Level = Annotated[Value, BeforeValidator(_no_switch)]
+Levels = dict[str, Annotated[list[Level], Field(min_length=1)]]
 
 MAX_SAMPLES = 10_000_000
 FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth"}
@@ -33,7 +42,7 @@ class DatasetPlan(Strict):
     count: int = Field(20, ge=1, le=MAX_SAMPLES)
     columns: int = Field(1, ge=1, le=2)
     unit: Unit | None = None
-    set: dict[str, Value] = Field(default_factory=dict)
+    set: dict[str, Level] = Field(default_factory=dict)
     sweep: Levels = Field(default_factory=dict)
     grid: Levels = Field(default_factory=dict)
     read: bool = True
@@ -45,7 +54,7 @@ class DatasetPlan(Strict):
 
         if is_stored(info):
             return self
-        if (self.images is None) == (self.text is None):
+        if bool(self.images) == bool(self.text):
             raise EvalkitError("give either `images` (a folder or manifest) or `text` (to typeset)")
         foreign, kind = (FOR_IMAGES, "images") if self.text else (FOR_TEXT, "text")
         for key in sorted(foreign):

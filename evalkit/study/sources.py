@@ -1,5 +1,6 @@
 """From what the user names (a study file, a suite, a folder or a manifest) to a study."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from evalkit.bundled import DATASETS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
-from evalkit.study.base import listed
+from evalkit.study.base import listed, plain_keys
 from evalkit.study.datasets import FOR_IMAGES, FOR_TEXT, DatasetPlan
 from evalkit.study.study import Study, validate_study
 from evalkit.synthesis.plugins import load_plugins
 
 _DATASET_KEYS = DatasetPlan.model_fields.keys() - Study.model_fields.keys()
+_STUDY_KEYS = Study.model_fields.keys() - DatasetPlan.model_fields.keys()
 _PATHS = {"truth", "equivalences", "stopwords", "plugins", "fonts"}
 
 
@@ -24,7 +26,12 @@ def suites() -> dict[str, Path]:
 def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, Any]) -> Study:
     """The study for `source`. `settings` override its keys, or those of all its datasets."""
     table, origin = _table(source)
-    table = {str(key).lower(): value for key, value in table.items()}
+    try:
+        table = _tidy(table, typed=bool(origin))
+        if isinstance(datasets := table.get("datasets"), list):
+            table["datasets"] = [_dataset(each, typed=bool(origin)) for each in datasets]
+    except EvalkitError as error:
+        raise EvalkitError(f"{origin or 'the study'}: {error}") from None
     for key, value in settings.items():
         if key in _PATHS:
             value = _from_here(value, table)
@@ -39,6 +46,10 @@ def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, An
     study = validate_study(table, origin)
     if not study.datasets and not study.map:
         raise EvalkitError(f"{origin or 'the study'} has no [[datasets]]: see `evalkit init`")
+    unused = [key for key in sorted(FOR_IMAGES) if settings.get(key)]
+    if unused and not any(dataset.images for dataset in study.datasets):
+        flag = "--" + unused[0].replace("_", "-")
+        raise EvalkitError(f"{flag} is for images, but {origin or 'the study'} only typesets text")
     return study
 
 
@@ -55,8 +66,37 @@ def _table(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], s
             )
         path = suites()[path.name.lower()]
     if path.suffix.lower() == ".toml" and path.is_file():
-        return {"name": path.stem, "folder": path.parent.resolve(), **read_toml(path)}, str(source)
+        written = read_toml(path)
+        name = {} if "name" in map(str.lower, written) else {"name": path.stem}
+        return {**name, "folder": path.parent.resolve(), **written}, str(source)
     return {"name": path.resolve().stem, "datasets": [{"images": str(path)}]}, ""
+
+
+def _tidy(table: Mapping[str, Any], *, typed: bool) -> dict[str, Any]:
+    """With plain keys and, if it was `typed` into a file, with paths that work on any system."""
+    paths = (*_PATHS, "images", "text") if typed else ()
+    return {k: _portable(k, v) if k in paths else v for k, v in plain_keys(table).items()}
+
+
+def _portable(key: str, path: Any) -> Any:
+    if isinstance(path, list):
+        return [_portable(key, each) for each in path]
+    if not isinstance(path, str):
+        return path
+    if any(character < " " for character in path):
+        raise EvalkitError(
+            f"{key} = {path!r} should be a path: write it with / or in single quotes"
+        )
+    return os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (Path's raises for ~draft)
+
+
+def _dataset(table: Any, *, typed: bool) -> Any:
+    if not isinstance(table, dict):
+        return table
+    table = _tidy(table, typed=typed)
+    if astray := sorted(table.keys() & _STUDY_KEYS):
+        raise EvalkitError(f"`{astray[0]}` is for the whole study: move it above the [[datasets]]")
+    return table
 
 
 def _from_here(value: Any, table: Mapping[str, Any]) -> Any:

@@ -149,3 +149,36 @@ def test_truth_in_a_manifest_needs_no_final_line_break_under_isri_rules(tmp_path
     write(tmp_path, {"list.csv": "image,text\na.png,keel\n", "out/a.txt": "keel\n"})
     results = api.score_files(tmp_path / "list.csv", tmp_path / "out", rules="isri")
     assert results.summary()["character_errors"].item() == 0
+
+
+def test_the_reject_curve_of_stored_confidences_is_hulls(tmp_path):
+    read = {"one": 0.9, "tvo": 0.4, "three": 0.4, "five": 0.7, "slx": 0.8}
+    line = "".join(f'<String CONTENT="{word}" WC="{sure}"/>' for word, sure in read.items())
+    alto = f"<alto><Layout><TextBlock><TextLine>{line}</TextLine></TextBlock></Layout></alto>"
+    write(tmp_path, {"t/a.txt": "one two three four five six", "t/b.txt": "x y", "o/a.xml": alto})
+    [engine] = json.loads(evalkit("score", "t", "o", "--json", cwd=tmp_path).stdout)["engines"]
+    # Three words are lost: "four", and the two of the missing file.
+    wanted = [(0.4, 0, 5 / 8), (0.7, 2 / 5, 4 / 6), (0.8, 3 / 5, 4 / 5), (0.9, 4 / 5, 3 / 4)]
+    assert [tuple(point.values()) for point in engine["reject_curve"]] == wanted
+
+
+def test_a_misspelt_table_is_refused_before_any_work(tmp_path):
+    write(tmp_path, {"t.txt": "low", "o.txt": "lo"})
+    arguments = "score", "t.txt", "o.txt", "--table", "confusion", "--out", "r"
+    assert "'confusions'" in evalkit(*arguments, cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / "r").exists()
+
+
+def test_whole_numbers_are_exported_as_they_came(tmp_path):
+    rows = "image,text,year,size\na.png,low,1790,1.5\nb.png,tide,,2\n"
+    write(tmp_path, {"m.csv": rows, "o/a.txt": "low"})
+    table = api.score_files(tmp_path / "m.csv", tmp_path / "o").export()
+    assert table[["year", "size"]].to_csv(index=False).split() == ["year,size", "1790,1.5", ",2.0"]
+
+
+def test_score_takes_documents_and_names_in_any_case_but_only_one_pair():
+    truth = api.Recognition("Low tide")
+    assert api.score(truth, "low tido", rules="Default", fold="Case").cer == 0.125
+    for pair in ((["low"], ["low"]), ("low", None), ("low", float("nan"))):
+        with pytest.raises(api.EvalkitError, match="one text"):
+            api.score(*pair)

@@ -48,6 +48,10 @@ def test_a_study_as_editors_save_it_is_the_same_study(tmp_path, saved):
         ('text = "prose"', "", ["datasets[1]", "`images`", "`text`"]),
         ('fold = ["case"]', "target = 95", ["target", "95"]),
         ('fold = ["case"]', "fold = [", ["line"]),
+        ('fold = ["case"]', 'fold = []\nFold = ["case"]', ["fold", "twice"]),
+        ("count = 3", "seed = 3", ["`seed`", "above"]),
+        ("count = 3", "set = { bleed = true }", ["datasets[1].set.bleed", "level"]),
+        ('"prose"', '"texts\\new.txt"', ["text", "single quotes"]),
     ],
 )
 def test_a_mistake_is_reported_with_its_file_and_key(tmp_path, right, wrong, words):
@@ -85,3 +89,17 @@ def test_a_page_in_two_datasets_is_one_source_but_namesakes_are_two(tmp_path):
     dark, light, other = (d.bases[0] for d in load_datasets(found.datasets, tmp_path, 0, "utf-8"))
     assert dark.source == light.source != other.source
     assert len({dark.id, light.id, other.id}) == 3
+
+
+def test_paths_work_as_typed_on_any_system(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    monkeypatch.setenv("USERPROFILE", "/home/me")
+    typed = "Name = 'n'\nstopwords = '~/s.txt'\n[[datasets]]\nImages = 'scans\\a'\nUnit = 'word'"
+    found = study(tmp_path, typed, unit="line")
+    assert (found.name, found.stopwords) == ("n", "/home/me/s.txt")
+    assert (found.datasets[0].images, found.datasets[0].unit) == ("scans/a", "line")
+
+
+def test_a_flag_that_applies_to_no_dataset_is_refused(tmp_path):
+    with pytest.raises(evalkit.EvalkitError, match="--truth is for images"):
+        study(tmp_path, CLEAN, truth=tmp_path)
