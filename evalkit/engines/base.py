@@ -12,6 +12,8 @@ from typing import Any, ClassVar
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Raster, Recognition, Unit
 
+TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
 
 class EngineError(Exception):
     """The engine failed on one image. An `EvalkitError`, by contrast, stops the whole run."""
@@ -57,6 +59,8 @@ def with_defaults(options: Mapping[str, Any], **defaults: Any) -> dict[str, Any]
 def convert(key: str, value: Any, kind: type) -> Any:
     if kind is str:
         return str(value).lower() if isinstance(value, bool) else str(value)
+    if kind is bool and str(value).lower() in TRUTH_WORDS:
+        return TRUTH_WORDS[str(value).lower()]
     try:
         if kind is bool and value in (0, 1):
             return bool(value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import shlex
 import tempfile
 from collections.abc import Mapping
@@ -19,6 +20,9 @@ from evalkit.records import Raster, Recognition, Unit
 
 _SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
 _USUAL_DPI = 300
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*" """, re.VERBOSE)
+_SHELL_SYNTAX = re.compile(r"^\s*\w+=\S*|(?<!\S)(?:[|&;<]+|\d?>+)|(?<=\})[|;>]")
+_WITH_A_SHELL = """as in cmd:sh -c 'myocr < "$0" | tidy' {image}"""
 
 
 class Command(Engine):
@@ -34,11 +38,14 @@ class Command(Engine):
         try:
             codecs.lookup(self._encoding)
             given = chosen["command"] or ""
-            arguments = shlex.split(given) if isinstance(given, str) else list(map(str, given))
+            arguments = _split(given) if isinstance(given, str) else list(map(str, given))
         except (LookupError, ValueError) as error:
             raise EvalkitError(f"the command cannot be understood: {error}") from None
         if not any("{image}" in argument for argument in arguments[1:]):
-            raise EvalkitError(f"the command must take the {{image}}: {self.advice}")
+            raise EvalkitError(
+                "the command must take the {image}, as in 'cmd:myocr {image}'; or for standard "
+                f"input use a shell, {_WITH_A_SHELL}"
+            )
         name = os.path.expanduser(arguments[0])  # noqa: PTH111 - a Path would drop a leading ./
         program = find_program(name, "check its name and PATH")
         self._arguments = [str(program), *arguments[1:]]
@@ -67,6 +74,17 @@ class Command(Engine):
             return parse_document(data, name, self._format, self._encoding)
         except EvalkitError as error:
             raise EngineError(str(error)) from None
+
+
+def _split(command: str) -> list[str]:
+    arguments = shlex.split(command)
+    if len(arguments) == 1 and "{image}" in arguments[0] and arguments[0] != command:
+        return _split(arguments[0])  # The whole command was in quotes.
+    # A program that ignores surplus arguments would seem to work, with part of the command undone.
+    if syntax := _SHELL_SYNTAX.search(_QUOTED.sub("_", command)):
+        shown = "".join(syntax[0].partition("=")[:2]).strip()  # A variable may hold a secret.
+        raise EvalkitError(f"'{shown}' needs a shell, and none runs: name one, {_WITH_A_SHELL}")
+    return arguments
 
 
 def _written(folder: Path) -> tuple[bytes, str]:

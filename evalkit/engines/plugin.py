@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
 from dataclasses import replace
-from importlib import import_module
 from operator import attrgetter
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from evalkit.engines.base import Engine, EngineError, concurrency_of, convert, digest
+from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, concurrency_of, convert
 from evalkit.engines.stamps import source
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import ConfidenceLevel, Raster, Recognition, Unit, Word
+from evalkit.synthesis.user_code import import_code
 
 _CONTEXT = ("dpi", "unit")
 
@@ -44,8 +40,10 @@ class Plugin(Engine):
         for key, value in self._arguments.items():
             if key not in named and not takes_any:
                 raise unknown("option", key, [*named, "version", "concurrency"])
-            if key in named and type(named[key].default) in (str, float):
-                self._arguments[key] = convert(key, value, type(named[key].default))
+            kind = type(named[key].default) if key in named else type(None)
+            # As text, "no" would count as true.
+            if kind in (str, float) or (kind is bool and str(value).lower() in TRUTH_WORDS):
+                self._arguments[key] = convert(key, value, kind)
         supplied = {*self._arguments, *(() if self._is_class else _CONTEXT)}
         for key, parameter in named.items():
             if parameter.default is parameter.empty and key not in supplied:
@@ -68,37 +66,12 @@ class Plugin(Engine):
 def import_target(name: str) -> Any:
     """The object that `package.module:name` or `path/file.py:name` stands for."""
     origin, _, attribute = name.rpartition(":")
-    file = Path(origin).expanduser().absolute() if origin.endswith(".py") else None
-    if file and not file.is_file():
-        raise EvalkitError(f"there is no file {origin}")
-    folder = file.parent if file else Path.cwd()
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    try:
-        with redirect_stdout(sys.stderr):
-            module = _import_file(file) if file else import_module(origin)
-    except Exception as error:
-        raise EvalkitError(f"cannot import {origin}: {type(error).__name__}: {error}") from None
+    module = import_code(origin)
     try:
         return attrgetter(attribute)(module)
     except AttributeError:
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise unknown(f"function or class in {origin}:", attribute, public) from None
-
-
-def _import_file(file: Path) -> ModuleType:
-    # Named by its content, so that it hides no installed module and an edit takes effect.
-    name = f"{file.stem}_{digest(file)}"
-    if name not in sys.modules:
-        module = ModuleType(name)
-        module.__file__ = str(file)
-        sys.modules[name] = module
-        try:
-            exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
 
 
 def _reader(target: Any) -> Callable[..., Any]:

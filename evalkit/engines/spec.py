@@ -23,7 +23,7 @@ BUILT_IN = {
 _KEY = r"[A-Za-z_][\w.]*"
 _LABEL = re.compile(r"([^=:]*)=")
 _OBJECT = re.compile(r"([^:]+:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
-_COMMAND_OPTION = r"(version|format|encoding|concurrency)=([^,\s]+)"
+_COMMAND_OPTION = r"(version|format|encoding|concurrency)=([^,\s'\"]+)"
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,10 @@ def _parse(text: str) -> EngineSpec:
         raise EvalkitError("an engine needs a name: write [LABEL=]NAME[:option=value,...]")
     if name == "cmd":
         return EngineSpec(label, name, _command_options(rest))
+    if "{image}" in name:
+        raise EvalkitError("a program is named with cmd:, as in 'mine=cmd:myocr {image}'")
+    if name.endswith(".py") and not rest:
+        raise EvalkitError(f"name the function or class as well, as in {name}:read")
     if name not in BUILT_IN and (python := _OBJECT.fullmatch(text)):
         name, rest = python[1], python[2] or ""
     return EngineSpec(label, name, _options(name, rest))
@@ -106,6 +110,8 @@ def _options(name: str, text: str) -> dict[str, Any]:
         key, equals, value = item.partition("=")
         if not equals or not re.fullmatch(_KEY, key.strip()):
             raise EvalkitError(f"{name}: write options as {name}:option=value,option=value")
+        if key.strip() in options:
+            raise EvalkitError(f"{name}: the option {key.strip()} is given twice: keep one")
         options[key.strip()] = _typed(value)
     return options
 
@@ -115,7 +121,7 @@ def _command_options(text: str) -> dict[str, Any]:
     options = {}
     while option := re.match(rf"\s*{_COMMAND_OPTION},", text):
         options[option[1]], text = _typed(option[2]), text[option.end() :]
-    while option := re.search(rf",{_COMMAND_OPTION}$", text):
+    while option := re.search(rf",\s*{_COMMAND_OPTION}$", text):
         options[option[1]], text = _typed(option[2]), text[: option.start()]
     if command := text.strip().removeprefix("command="):
         options["command"] = command

@@ -16,6 +16,7 @@ from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Raster, Recognition, Sample, Status
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Job, Setup, Stage, Stop
+from evalkit.synthesis.parameters import DefectError
 from evalkit.synthesis.plugins import install_plugins
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -55,6 +56,8 @@ class _Reader:
         sample, keys = job.sample, self._setup.keys
         try:
             rasters = render(sample)
+        except DefectError as error:
+            raise EvalkitError(f"{sample.id}: {error}") from None
         except Exception as error:
             message = _said(error)
             if isinstance(sample.image, ImageFile):

@@ -8,11 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from evalkit.errors import EvalkitError
 from evalkit.records import Pixels, Raster
 from evalkit.synthesis import bleed, camera, curl, kanungo, office
 from evalkit.synthesis.baird import scan
-from evalkit.synthesis.parameters import Levels
+from evalkit.synthesis.parameters import DefectError, Levels
 from evalkit.synthesis.plugins import Plugin, Stage, plugins
 from evalkit.synthesis.sheet import Array, Sheet, generator
 
@@ -47,7 +46,7 @@ def run_chain(
     for name, step in page_steps(levels, verso).items():
         pixels = step(sheet.pixels, sheet.dpi, levels, generator(seed, name))
         if symbols and (name == "curl" or pixels.shape != sheet.pixels.shape):
-            raise EvalkitError(
+            raise DefectError(
                 f"{name} moves the symbols, so {' and '.join(symbols)} cannot be drawn for each"
                 " of them: remove /symbol"
             )
@@ -73,9 +72,9 @@ def _call(
         # A copy, since the function may well draw on what it is given.
         result = np.asarray(plugin.function(pixels.copy(), levels[name], rng))
     except Exception as error:
-        raise EvalkitError(f"the defect {name} raised {type(error).__name__}: {error}") from error
+        raise DefectError(f"the defect {name} raised {type(error).__name__}: {error}") from error
     if result.dtype != np.uint8 or result.ndim != 2 or not result.size:
-        raise EvalkitError(
+        raise DefectError(
             f"the defect {name} must return rows of 8-bit grey (uint8),"
             f" not {result.dtype} of shape {result.shape}"
         )

@@ -10,7 +10,7 @@ import numpy as np
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels, Raster, Value
 from evalkit.synthesis.chain import run_chain
-from evalkit.synthesis.parameters import BUILT_IN, Levels, draw_defects
+from evalkit.synthesis.parameters import BUILT_IN, DefectError, Levels, draw_defects
 from evalkit.synthesis.sheet import Array, Sheet
 
 
@@ -43,7 +43,7 @@ def degrade_raster(
     levels = Levels()
     for name, value in draw_defects(defects, seed).items():
         if isinstance(value, str):
-            raise EvalkitError(f"{name}={value}: only typeset text has symbols; remove /symbol")
+            raise DefectError(f"{name}={value}: only typeset text has symbols; remove /symbol")
         levels[name] = value
     sheet = Sheet(_grey(pixels), raster.dpi or BUILT_IN["resn"].neutral)
     result = run_chain(sheet, levels, seed, verso=None if verso is None else _grey(_checked(verso)))

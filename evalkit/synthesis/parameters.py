@@ -12,6 +12,10 @@ from evalkit.synthesis.distributions import Distribution, parse_value
 from evalkit.synthesis.seeds import derive_seed
 
 
+class DefectError(EvalkitError):
+    """A fault of the defects asked for and not of the image, so no engine is to be charged."""
+
+
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: str
@@ -80,6 +84,7 @@ _DECLARED: dict[str, list[tuple[str, str, float, float, float, str]]] = {
     "jpeg": [("jpeg", "quality", 1, 100, 100, "JPEG quality; 100 is left uncompressed")],
 }
 _WHOLE = {"copies", "fax", "curl_side", "closing", "jpeg"}
+_FAX_MODES = {"fine": "1", "196": "1", "standard": "2", "98": "2"}
 _NEEDS = {"alpha": "alpha0", "beta": "beta0"}
 
 BUILT_IN: Mapping[str, Parameter] = {
@@ -125,8 +130,11 @@ def check_complete(names: Collection[str]) -> None:
 
 def parse_defect(name: str, value: object) -> float | Distribution:
     declared = parameter(name)
+    text = str(value)
+    if name == "fax":
+        text = _FAX_MODES.get(text.strip().lower().removesuffix(".0"), text)
     try:
-        parsed = parse_value(str(value))
+        parsed = parse_value(text)
     except EvalkitError as error:
         raise EvalkitError(f"{name}: {error}") from None
     if isinstance(parsed, Distribution) and parsed.per_symbol and declared.defect != "baird":
@@ -141,9 +149,9 @@ def parse_defect(name: str, value: object) -> float | Distribution:
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, list[Value]]:
-    """The values in each `NAME=V[,V...]`. Commas within a distribution do not split it."""
+    """The values in each `NAME=V[,V...][,NAME=...]`. A distribution's commas do not split it."""
     found: dict[str, list[Value]] = {}
-    for setting in settings:
+    for setting in (each for given in settings for each in re.split(r",(?=\s*\w+\s*=)", given)):
         name, equals, listed = (part.strip() for part in setting.partition("="))
         if not equals:
             raise EvalkitError(f"write a setting as NAME=VALUE, such as blur=1.5, not {setting!r}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import inspect
 import pickle
 import sys
@@ -14,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Pixels
 from evalkit.synthesis.parameters import BUILT_IN, Parameter, declare
-from evalkit.synthesis.seeds import derive_seed
+from evalkit.synthesis.user_code import import_code
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -77,16 +75,8 @@ def plugins(stage: Stage) -> list[Plugin]:
 
 def load_plugins(sources: Iterable[str | Path]) -> None:
     """Run Python files, or import modules, so that the defects in them are declared."""
-    for source in map(str, sources):
-        try:
-            if source.endswith(".py"):
-                _run_file(Path(source))
-            else:
-                importlib.import_module(source)
-        except Exception as error:
-            raise EvalkitError(
-                f"cannot load the plug-in {source}: {type(error).__name__}: {error}"
-            ) from error
+    for source in sources:
+        import_code(str(source), again=True)
 
 
 def export_plugins() -> bytes:
@@ -108,11 +98,3 @@ def install_plugins(exported: bytes) -> None:
 def _add(plugin: Plugin) -> None:
     declare(plugin.parameter)
     _plugins[plugin.parameter.name] = plugin
-
-
-def _run_file(path: Path) -> None:
-    name = f"evalkit_plugin_{derive_seed(path.resolve())}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])

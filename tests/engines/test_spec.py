@@ -44,6 +44,8 @@ RASTER = Raster(np.zeros((4, 6), np.uint8), 200)
             "pack.mod:Reader",
             {"beam": 2.5, "digits": "0123"},
         ),
+        ("cmd:x {image}, version=2", "x", "cmd", {"command": "x {image}", "version": 2}),
+        ("cmd:x {image} 'a,version=2'", "x", "cmd", {"command": "x {image} 'a,version=2'"}),
         ("a=dir/file.py:read", "a", "dir/file.py:read", {}),
     ],
 )
@@ -72,6 +74,14 @@ def test_labels_are_unique():
         ("rapidocr:rec_model=none.onnx", "no model at none.onnx"),
         ("cmd:no-such-ocr {image}", "'no-such-ocr' was not found"),
         ("cmd:cat", "must take the {image}"),
+        ("cmd:cat {image} | tr a b", r"'\|' needs a shell"),
+        ("cmd:cat {image}>out", "'>' needs a shell"),
+        ("cmd:cat {image} 2>/dev/null", "'2>' needs a shell"),
+        ("cmd:cat < {image}", "'<' needs a shell"),
+        ("cmd:KEY=hush cat {image}", "'KEY=' needs a shell"),
+        ("python ocr.py --lang=en {image}", "named with cmd:"),
+        ("ocr.py", "ocr.py:read"),
+        ("tesseract:psm=6,psm=7", "given twice"),
         ("cmd:cat '{image}", "No closing quotation"),
         ("cmd:format=hocrr,cat {image}", "did you mean 'hocr'"),
         ("no_such_module:read", "cannot import no_such_module"),
@@ -84,6 +94,38 @@ def test_labels_are_unique():
 def test_a_mistake_is_named_before_any_work(spec, message):
     with pytest.raises(EvalkitError, match=message):
         load_engine(spec)
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [
+        ("""sh -c 'echo "a=b,c" | tr a A' {image}""", "A=b,c"),
+        ("\"sh -c 'echo whole' {image}\"", "whole"),
+        (r"""sh -c 'echo "$1 $2 $3"' {image} '|' \> --marks=<>""", "| > --marks=<>"),
+    ],
+)
+def test_quotes_in_a_command_are_honoured(command, printed):
+    assert load_engine(f"cmd:{command}").read(RASTER, "line").text.strip() == printed
+
+
+def test_no_and_off_are_false_to_a_python_engine():
+    def engine(image, gpu=True):
+        return repr(gpu)
+
+    loaded = [load_engine({"name": engine, "gpu": word}) for word in ("no", "Off", "yes", "auto")]
+    assert [e.read(RASTER, "line").text for e in loaded] == ["False", "False", "True", "'auto'"]
+
+
+def test_faults_of_a_module_in_the_working_folder_are_explained(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "json.py").write_text("def loads(image): return 'mine'")
+    with pytest.raises(EvalkitError, match=r"hides your json\.py"):
+        load_engine("json:loads")
+    assert load_engine("json.py:loads").read(RASTER, "line").text == "mine"
+    (tmp_path / "script.py").write_text("raise SystemExit(0)")
+    with pytest.raises(EvalkitError, match=r"cannot import script\.py: SystemExit"):
+        load_engine("script.py:read")
 
 
 def test_a_report_sees_no_folder_and_no_secret():

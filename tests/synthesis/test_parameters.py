@@ -19,6 +19,19 @@ def test_settings_are_split_outside_brackets_and_spelt_one_way():
     }
 
 
+def test_one_setting_may_name_several_parameters():
+    assert parse_settings(["blur=1,2,thrs=normal(.4,.1), sens=0"]) == {
+        "blur": [1, 2],
+        "thrs": ["normal(0.4,0.1)"],
+        "sens": [0],
+    }
+
+
+def test_a_fax_mode_may_be_given_by_its_name_or_its_lines_an_inch():
+    assert parse_settings(["fax=98,196,Standard,fine,0"]) == {"fax": [2, 1, 2, 1, 0]}
+    assert draw_defects({"fax": 98.0}, 0) == {"fax": 2}
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -33,7 +46,7 @@ def test_settings_are_split_outside_brackets_and_spelt_one_way():
         ("blur=norml(1,1)", "did you mean 'normal'"),
         ("blur=normal(1,1)/word", "/page or /symbol"),
         ("jpeg=normal(50,1)/symbol", "only Baird's"),
-        ("fax=98", "2 is standard"),
+        ("fax=100", "2 is standard"),
         ("blur=1 blur=2", "twice"),
     ],
 )
