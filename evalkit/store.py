@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 FILE_NAME = "results.sqlite"
 
 _LOCK_NAME = ".evalkit.lock"
-_HARMLESS = {_LOCK_NAME, ".DS_Store", "Thumbs.db", ".gitkeep"}
+HARMLESS = {_LOCK_NAME, ".DS_Store", "Thumbs.db", ".gitkeep"}
 _APPLICATION = int.from_bytes(b"EVKT")
 _SAMPLE_FIELDS = [field.name for field in fields(Sample)]
 
@@ -57,7 +57,7 @@ class Store:
 
         with _explained(folder), ExitStack() as resources:
             folder.mkdir(parents=True, exist_ok=True)
-            names = {path.name for path in folder.iterdir()} - _HARMLESS
+            names = {path.name for path in folder.iterdir()} - HARMLESS
             if names and FILE_NAME not in names:
                 raise EvalkitError(
                     f"{folder} holds files that are not ours, such as {min(names)}: "
@@ -146,6 +146,16 @@ class Store:
             self._database.execute("UPDATE samples SET position = NULL")
         self._change("UPDATE samples SET position = ? WHERE id = ?", enumerate(sample_ids))
         self.set_note("labels", list(labels))
+        self.set_note("planned", 0)
+
+    def plan(self, samples: int) -> None:
+        """Say how many samples the run is to take in, before `keep_only` ends it."""
+        self.set_note("planned", samples)
+
+    def unreached(self) -> int:
+        """How many samples an unfinished run had yet to take in."""
+        [shown] = self._database.execute("SELECT count(position) FROM samples").fetchone()
+        return max(0, int((self.note("planned") or 0) - shown))
 
     def put_engines(self, engines: Iterable[EngineInfo]) -> None:
         for engine in engines:
@@ -173,12 +183,13 @@ class Store:
             self._database.execute("UPDATE engines SET finished = 0 WHERE label = ?", [label])
         self._change(f"DELETE FROM outcomes WHERE engine = ?1 AND edition = {_EDITION}", [[label]])
 
-    def set_fingerprints(self, fingerprints: Mapping[str, str]) -> int:
-        """Drop the outcomes of the samples whose fingerprint has changed, and count the samples."""
+    def take_in(self, samples: Iterable[Sample], fingerprints: Mapping[str, str]) -> int:
+        """Put samples, and count those whose fingerprint has changed: their outcomes go first."""
         query = "SELECT 1 FROM samples WHERE id = ? AND fingerprint != ?"
         pairs = fingerprints.items()
         changed = [pair[:1] for pair in pairs if self._database.execute(query, pair).fetchone()]
         self._change("DELETE FROM outcomes WHERE sample = ?", changed)
+        self.put_samples(samples)
         self._execute("UPDATE samples SET fingerprint = ?2 WHERE id = ?1", pairs)
         return len(changed)
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ LOOK_AHEAD = 2048
 """Samples that may wait for a worker. No more are drawn from the tasks until there is room."""
 
 _INTAKE = 128
+_BAD_START = 5
+"""An engine that fails on this many samples, and has read none, is probably set up wrongly."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,11 @@ class Runner:
         self._specs, self._store, self._options = specs, store, options or RunOptions()
         self._progress = Progress(self._options.progress)
         self._afresh: set[str] = set()
+        self._failures_kept = 0
+        self._failures: Counter[str] = Counter()
+        self._working: set[str] = set()
         self.remarks: list[str] = []
-        """Why something that the folder held was read again."""
+        """Why something that the folder held was, or was not, read again; and early warnings."""
 
     def __enter__(self) -> Self:
         if not hasattr(os, "fork"):
@@ -83,11 +89,15 @@ class Runner:
             self._fingerprints = Fingerprints()
             for identity in found.values():
                 self._begin(identity)
+            # If this run is cut short, a report must not mix it with the one before.
+            self._store.keep_only((), list(found))
             self._resources = resources.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+        if kept := self._failures_kept:
+            self._remark(f"Failures kept from an earlier run: {kept:,}. --retry reads them again.")
 
     def _begin(self, identity: Identity) -> None:
         label, edition = identity.info.label, identity.key[:16]
@@ -117,10 +127,22 @@ class Runner:
         """
         if total is not None and not self._progress.is_expecting:
             self.expect(total)
+            self._store.plan(total // len(self._specs))
         for outcomes in self._outcomes(tasks):
+            self._watch_start(outcomes)
             failed = sum(outcome.status not in READ for outcome in outcomes)
             self._progress.advance(len(outcomes), failed)
             yield from outcomes
+
+    def _watch_start(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            if outcome.status in READ:
+                self._working.add(outcome.engine)
+            elif (label := outcome.engine) not in self._working:
+                self._failures[label] += 1
+                if self._failures[label] == _BAD_START:
+                    cause = outcome.message
+                    self._remark(f"'{label}' has failed on its first {_BAD_START} samples: {cause}")
 
     def expect(self, total: int) -> None:
         """Say how many reads the next calls come to, so that they share one progress bar."""
@@ -134,9 +156,8 @@ class Runner:
         while more or dispatcher.busy:
             if hungry := more and dispatcher.waiting < LOOK_AHEAD:
                 intake = list(islice(wanted, _INTAKE))
-                self._store.put_samples(sample for sample, _ in intake)
                 marks = {sample.id: self._fingerprints.of(sample) for sample, _ in intake}
-                stale += self._store.set_fingerprints(marks)
+                stale += self._store.take_in((sample for sample, _ in intake), marks)
                 yield [
                     o for sample, labels in intake for o in self._sort(sample, labels, dispatcher)
                 ]
@@ -162,6 +183,7 @@ class Runner:
             outcome = next(iter(stored), None)
             if outcome and (outcome.status in READ or not self._options.retry):
                 kept.append(outcome)
+                self._failures_kept += outcome.status not in READ
             else:
                 unread.append(label)
         if unread:

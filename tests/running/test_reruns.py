@@ -1,0 +1,58 @@
+"""What a run says and shows when it is not the first in its folder, or is set up wrongly."""
+
+from dataclasses import replace
+
+import pytest
+
+from evalkit.engines.spec import parse_engines
+from evalkit.errors import EvalkitError
+from evalkit.running import runner as running
+from evalkit.running.runner import Runner, RunOptions
+from evalkit.store import Store
+from tests.running.fixtures import faulty, numbered, read
+from tests.support import evalkit
+
+
+def test_an_interrupted_run_shows_nothing_of_the_one_before(tmp_path, monkeypatch):
+    samples, out = numbered(tmp_path, 9), tmp_path / "out"
+    read(faulty(tmp_path, version=1), samples, out)
+    with Store.create(out) as store:
+        store.keep_only([sample.id for sample in samples], ["e"])
+    monkeypatch.setattr(running, "_INTAKE", 2)
+    specs = parse_engines([faulty(tmp_path, version=1), faulty(tmp_path, label="added")])
+    with Store.create(out) as store, Runner(specs, store, RunOptions(workers=1)) as runner:
+        next(runner.read(((sample, s.label) for sample in samples[2:] for s in specs), 14))
+    with Store.open(out) as store:
+        assert [sample.id for sample in store.samples()] == ["3", "4"]
+        assert [engine.label for engine in store.engines()] == ["e", "added"]
+        assert store.unreached() == 5
+
+
+def test_an_engine_that_reads_nothing_is_named_early_and_kept_failures_are_counted(tmp_path):
+    samples = numbered(tmp_path, 6)
+    specs = parse_engines(["bad=cmd:version=1,false {image}", "good=cmd:version=1,true {image}"])
+
+    def remarks():
+        with Store.create(tmp_path / "out") as store, Runner(specs, store) as runner:
+            list(runner.read((sample, spec.label) for sample in samples for spec in specs))
+        return runner.remarks
+
+    assert remarks() == ["'bad' has failed on its first 5 samples: exit status 1"]
+    assert remarks()[1:] == ["Failures kept from an earlier run: 6. --retry reads them again."]
+
+
+def test_a_defect_that_cannot_be_applied_is_not_charged_to_the_engine(tmp_path):
+    [sample] = numbered(tmp_path, 1)
+    with pytest.raises(EvalkitError, match="only typeset text has symbols"):
+        read(faulty(tmp_path), [replace(sample, defects={"blur": "uniform(1,2)/symbol"})])
+
+    (tmp_path / "mine.py").write_text(
+        "import evalkit\n"
+        "@evalkit.defect(low=0, high=1)\n"
+        "def fade(pixels, level, rng): return pixels * level"
+    )
+    (tmp_path / "study.toml").write_text(
+        'plugins = ["mine.py"]\n[[datasets]]\ntext = "prose"\ncount = 1\nsweep = {fade = [0, 1]}'
+    )
+    failed = evalkit("run", "study.toml", "--engine=cmd:true {image}", cwd=tmp_path, status=2)
+    assert "fade=1: the defect fade must return rows of 8-bit grey" in failed.stderr
