@@ -22,7 +22,7 @@ from evalkit.errors import EvalkitError
 @click.option("--dpi", type=float, help="The image's resolution.  [default: the file's, or 300]")
 @click.option("--verso", type=options.EXISTING, help="A scan of the back of the leaf, for bleed.")
 @options.plugins
-@click.option("--overwrite", is_flag=True, help="Replace RESULT if it exists.")
+@click.option("--overwrite", is_flag=True, help="Replace RESULT even if evalkit did not make it.")
 def command(
     image: Path, result: Path, settings: tuple[str, ...], plugins: tuple[str, ...], **rest: Any
 ) -> None:

@@ -39,7 +39,9 @@ from evalkit.records import UNITS
 @options.encoding
 @options.plugins
 @click.option("--workers", type=click.IntRange(1), help="Threads.  [default: one for each core]")
-@click.option("--out", type=options.PATH, required=True, help="A new or empty folder.")
+@click.option(
+    "--out", type=options.PATH, required=True, help="A new folder, or one that synth made."
+)
 def command(
     settings: tuple[str, ...],
     plugins: tuple[str, ...],

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_image, write_image
+from evalkit.jobs.written import Written
 from evalkit.records import Value
 from evalkit.synthesis.degrade import degrade_raster
 from evalkit.synthesis.plugins import load_plugins
@@ -23,17 +24,28 @@ def degrade_file(
     plugins: Sequence[str | Path] = (),
     overwrite: bool = False,
 ) -> list[Path]:
-    """Write the degraded image to `result`, or each page of several to `result` with its number."""
+    """Write the degraded image to `result`, or each page of several to `result` with its number.
+
+    An earlier result is replaced, any other file only with `overwrite`, and an input never.
+    """
     load_plugins(plugins)
     pages, result = read_image(image), Path(result)
+    if result.is_dir():
+        raise EvalkitError(f"{result} is a folder: name a file, such as {result / 'worse.png'}")
     numbered = [result.with_stem(f"{result.stem}-{n:03d}") for n in range(1, len(pages) + 1)]
     paths = numbered if len(pages) > 1 else [result]
-    for path in paths:
-        if path.exists() and not overwrite:
-            raise EvalkitError(f"{path} exists: name another file, or give --overwrite")
+    for path in filter(Path.exists, paths):
+        if any(path.samefile(given) for given in (image, verso) if given):
+            raise EvalkitError(f"{path} is an input: name another file for the result")
+        if not overwrite and Written(path).first_foreign([path]):
+            raise EvalkitError(
+                f"{path} exists, and is not an earlier result: name another, or give --overwrite"
+            )
     back = read_image(verso)[0].pixels if verso else None
     for number, (page, path) in enumerate(zip(pages, paths, strict=True)):
-        raster = degrade_raster(replace(page, dpi=dpi or page.dpi), set, seed + number, verso=back)
+        scan = page if dpi is None else replace(page, dpi=dpi)
+        raster = degrade_raster(scan, set, seed + number, verso=back)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(path, raster)
+        Written(path).add(path)
     return paths

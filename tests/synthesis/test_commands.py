@@ -4,11 +4,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.render import render
 from evalkit.corpus.synthetic import synthetic_samples, vary
+from evalkit.errors import EvalkitError
+from evalkit.jobs.degrade import degrade_file
 from evalkit.jobs.synth import synth
 from evalkit.synthesis.degrade import degrade
 from evalkit.synthesis.typeset import typeset
@@ -92,8 +95,53 @@ def test_synth_writes_the_cross_product_as_run_and_trainers_take_it(tmp_path):
         ("line", 200, 200),
     }
     assert len({sample.source for sample in samples}) == 3
+    (tmp_path / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     assert "not an empty folder" in evalkit("synth", "--out", tmp_path, status=2).stderr
+    assert contents(tmp_path) == before
+
+
+def test_synth_replaces_its_own_folder_and_only_that(tmp_path):
+    out, fresh = tmp_path / "out", tmp_path / "fresh"
+    synth(out=out, count=3, set={"blur": [1, 2]})
+    (out / ".DS_Store").touch()
+    for folder in (out, fresh):
+        synth(out=folder, count=2, set={"blur": 3})
+    assert contents(out) == contents(fresh) | {".DS_Store": b""}
+
+    def refused(message, **options):
+        before = contents(out)
+        with pytest.raises(EvalkitError, match=message):
+            synth(out=out, **options)
+        assert contents(out) == before
+
+    refused("out of range", set={"blur": 99})
+    refused("moves the symbols", set={"curl": 5, "thrs": "uniform(0.4,0.5)/symbol"})
+    refused("is an input", text=out / "000001.gt.txt")
+    (out / "000002.gt.txt").write_text("corrected")
+    refused("000002.gt.txt is not known")
+
+
+def test_degrade_replaces_its_own_result_and_never_an_input(tmp_path):
+    image, result = tmp_path / "a.png", tmp_path / "b.png"
+    Image.new("L", (9, 9), 200).save(image)
+    for level in (0.1, 0.2):
+        degrade_file(image, result, set={"sens": level})
+    with Image.open(result) as last:
+        assert np.array_equal(last, degrade(np.full((9, 9), 200, np.uint8), sens=0.2))
+    (tmp_path / "copy.png").write_bytes(result.read_bytes())
+    (tmp_path / "link.png").symlink_to(image)
+    before = contents(tmp_path)
+    for source, target, options, message in [
+        (image, tmp_path / "copy.png", {}, "--overwrite"),
+        (result, result, {"overwrite": True}, "is an input"),
+        (image, tmp_path / "link.png", {"overwrite": True}, "is an input"),
+        (image, result, {"verso": result}, "is an input"),
+        (image, tmp_path, {}, "is a folder"),
+        (image, result, {"dpi": 0}, "not a resolution"),
+    ]:
+        with pytest.raises(EvalkitError, match=message):
+            degrade_file(source, target, set={"bleed": 0.2}, **options)
     assert contents(tmp_path) == before
 
 
@@ -105,6 +153,7 @@ def test_degrade_does_what_the_function_does_and_keeps_existing_files(tmp_path):
     with Image.open(tmp_path / "b.png") as result:
         assert np.array_equal(result, degrade(clean, dpi=600, resn=300, sens=0.1, seed=2))
         assert round(result.info["dpi"][0]) == 300
+    Image.fromarray(clean).save(tmp_path / "b.png")
     assert "--overwrite" in evalkit(*command, cwd=tmp_path, status=2).stderr
     evalkit(*command, "--overwrite", cwd=tmp_path)
     assert "one value" in evalkit(*command, "--set=blur=1,5", cwd=tmp_path, status=2).stderr
@@ -131,6 +180,18 @@ def test_a_users_defect_is_an_axis_like_the_rest(tmp_path):
     )
     assert "floats must return rows of 8-bit grey" in failed.stderr
     assert not (tmp_path / "b").exists()
+
+
+def test_a_plugin_may_lie_in_the_working_folder_and_import_its_neighbours(tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code" / "outer.py").write_text("import inner")
+    (tmp_path / "code" / "inner.py").write_text(PLUGIN)
+    (tmp_path / "mine.py").write_text(f"print('loading'){PLUGIN}")
+    for plugin in ("mine", "code/outer.py"):
+        # Like the installed command, -P keeps the working folder off the path.
+        command = [sys.executable, "-P", "-m", "evalkit", "defects", "--json", "--plugin", plugin]
+        listed = json.loads(subprocess.check_output(command, cwd=tmp_path))
+        assert listed["parameters"][-2]["name"] == "streaks"
 
 
 def test_users_defects_travel_without_their_file(tmp_path):
