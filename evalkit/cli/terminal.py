@@ -59,7 +59,7 @@ def print_rows(table: "pd.DataFrame", form: str) -> None:
 
     names = [str(name) for name in table.columns]
     rows = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
-    stream = codecs.getwriter("utf-8")(sys.stdout.buffer, errors="replace")
+    stream = codecs.getwriter("utf-8")(sys.stdout.buffer, "replace")
     if form == "csv":
         write_csv(cast(TextIO, stream), names, rows)
     else:

@@ -1,5 +1,8 @@
 """Open a results folder, and write its report and summary."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from evalkit.results.plain import to_json
@@ -12,6 +15,18 @@ def load(folder: str | Path, *, whole: bool = False) -> Results:
     return Results(Store.open(Path(folder)), whole=whole)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python's collector would go over a run's millions of words again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def write_report(folder: str | Path, *, whole: bool = False) -> Results:
     """Write index.html and summary.json again from the store. Nothing is read again."""
     results = load(folder, whole=whole)
@@ -19,6 +34,7 @@ def write_report(folder: str | Path, *, whole: bool = False) -> Results:
     return results
 
 
+@_collecting_seldom()
 def finish(store: Store) -> Results:
     """Score what was just written to the store, report on it, and close it for writing."""
     from evalkit.results.machine import describe_machine

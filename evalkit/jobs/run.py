@@ -89,7 +89,7 @@ def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:
     if study.map is None:
         return []
     if not datasets:
-        prose = DatasetPlan(text="prose", count=TEXTS)
+        prose = DatasetPlan.model_validate({"text": "prose", "count": TEXTS})
         datasets = load_datasets([prose], study.folder, study.seed, study.encoding)
     by_name = {dataset.plan.label: dataset for dataset in datasets}
     if (name := study.map.dataset or next(iter(by_name))) not in by_name:

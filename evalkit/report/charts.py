@@ -70,7 +70,7 @@ def engine_style(labels: Sequence[str], label: str) -> dict[str, Any]:
 
 def legend(axes: Axes) -> None:
     """Put the legend above the plot, where it can hide no data."""
-    handles = (*axes.lines, *axes.collections, *axes.patches, *axes.containers)
+    handles: tuple[Any, ...] = (*axes.lines, *axes.collections, *axes.patches, *axes.containers)
     named = [h for h in handles if not re.match(r"_(child\d|container\d|nolegend_)|$", _name(h))]
     longest = max((len(_name(handle)) for handle in named), default=1)
     axes.legend(

@@ -55,12 +55,12 @@ def explorer_data(results: Results, folder: Path, linked: Iterable[str]) -> Expl
 
     for stale in (folder / FOLDER).glob("[0-9]*.js"):
         stale.unlink()
-    details = {}
+    details: dict[int, Any] = {}
     with ThreadPoolExecutor() as threads:
         for start in range(0, len(samples), _SAMPLES_A_FILE):
             batch = samples[start : start + _SAMPLES_A_FILE]
             pictures = {s.id: threads.submit(_picture, s) for s in batch if s.id in pictured}
-            apart = {}
+            apart: dict[int, Any] = {}
             for sample in batch:
                 picture = pictures[sample.id].result() if sample.id in pictures else {}
                 detail = _detail(results, sample, picture)

@@ -17,7 +17,7 @@ _FOUR_GREYS = (np.round(np.arange(256) / 85) * 85).astype(np.uint8)
 def data_uri(pixels: Pixels) -> str:
     """The image, shrunk if large. A black-and-white one keeps its hard edges: it stays PNG."""
     height, width = pixels.shape[:2]
-    two_tone = pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(pixels, 1, 254))  # type: ignore[call-overload]
+    two_tone = pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(pixels, 1, 254))
     scale = min((MAX_PIXELS / (height * width)) ** 0.5, MAX_SIDE / max(height, width))
     image: cv2.typing.MatLike = pixels
     if scale < 1:

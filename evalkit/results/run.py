@@ -176,7 +176,8 @@ class Run:
         sizes: Counter[str] = Counter()
         for sample in self._comparable:
             sizes[sample.source] += (len(sample.truth or "") + _SAMPLE_OVERHEAD) * len(self.labels)
-        chosen, spent = set(), 0
+        chosen: set[str] = set()
+        spent = 0
         for source in random.Random(0).sample(sorted(sizes), len(sizes)):
             # Too few sources would leave a sweep of a few pages without intervals.
             if spent >= DETAIL_CHARACTERS and len(chosen) >= 30 and not self.whole:

@@ -89,7 +89,9 @@ def _side_by_side(
         {next(iter(row.values())): cell(row) for row in error_rows(results, table, label)}
         for label in results.labels
     ]
-    rows = [[name(key), *(column.get(key, ABSENT) for column in columns)] for key in columns[0]]
+    rows: list[list[Cell | str]] = [
+        [name(key), *(column.get(key, ABSENT) for column in columns)] for key in columns[0]
+    ]
     return Table(title, ["", *results.labels], rows, reading, folded)
 
 

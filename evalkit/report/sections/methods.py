@@ -6,7 +6,7 @@ from typing import Any
 import tomli_w
 
 from evalkit.records import EngineInfo
-from evalkit.report.blocks import Block, Code, Paragraph, Section, Table
+from evalkit.report.blocks import Block, Cell, Code, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell
 from evalkit.results.headline import signature
 from evalkit.results.results import Results
@@ -18,7 +18,7 @@ _RULES = {
 
 
 def section(results: Results) -> Section:
-    engines = [
+    engines: list[list[Cell | str]] = [
         [engine_cell(e.label), e.name, e.version or "not identified", _options(e)]
         for e in results.engines
     ]
