@@ -99,6 +99,9 @@ class Sample:
     metadata: Mapping[str, Value] = field(default_factory=dict)
 
 
+SAMPLE_COLUMNS = ("source", "dataset", "series", "unit")
+"""The fields of a sample that results can be grouped by, beside its defects and metadata."""
+
 MAP_SERIES = "map"
 """Marks the reads of a competency map, which differ by engine and so cannot rank engines."""
 

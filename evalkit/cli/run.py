@@ -11,7 +11,7 @@ from evalkit.cli import options
 @click.argument("source")
 @options.engines
 @options.truth
-@click.option("--out", type=options.PATH, help="The results folder.  [default: reports/NAME]")
+@click.option("--out", type=options.PATH, help="The results folder.  [default: reports/SOURCE]")
 @options.unit
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
 @click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")

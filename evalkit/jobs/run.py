@@ -36,8 +36,8 @@ def run(
 ) -> Results:
     """Run a study (a file, a suite's name or a dict), a folder of images or a manifest.
 
-    The results go to `out`, by default reports/NAME; running again there resumes. `settings` are
-    the flags of `evalkit run`, which override the study: `truth`, `unit`, `fold`, `workers`…
+    The results go to `out`, by default reports/ and the source's name; running again resumes.
+    `settings` are the flags of `evalkit run`, which override the study: `truth`, `fold`…
     """
     if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
         settings["engines"] = engines
@@ -45,7 +45,8 @@ def run(
     running = {field.name for field in fields(RunOptions)}
     options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
     study = find_study(source, given)
-    return run_study(study, Path(out) if out else Path("reports", study.name or "run"), options)
+    name = "study" if isinstance(source, Mapping) else Path(source).resolve().stem
+    return run_study(study, Path(out or Path("reports", name)), options)
 
 
 def run_study(study: Study, out: Path, options: RunOptions) -> Results:

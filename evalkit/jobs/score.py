@@ -53,7 +53,8 @@ def store_outputs(
         name_fields=name_fields,
     )
     if groups and groups not in (known := {name for s in stored.samples for name in s.metadata}):
-        raise unknown("field", groups, known)
+        advice = "Fields come from subfolders, --name-fields or a manifest's columns"
+        raise EvalkitError(f"groups: {unknown('field', groups, known)}. {advice}")
     design, samples = take_design(Path(truth), stored.samples, truth_encoding or encoding)
     labels = [engine.label for engine in stored.engines]
     with ExitStack() as on_failure:

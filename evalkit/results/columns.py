@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from evalkit.records import READ, Sample
+from evalkit.records import READ, SAMPLE_COLUMNS, Sample
 from evalkit.scoring.counts import RATES, Counts
 
 if TYPE_CHECKING:
@@ -14,9 +14,8 @@ if TYPE_CHECKING:
 
     from evalkit.results.run import Read
 
-OF_SAMPLE = ("source", "dataset", "series", "unit")
 _OF_READ = ("seconds", "cached", "confidence", "input_tokens", "output_tokens")
-_FIXED = ("sample", "engine", "status", "failed", *Counts._fields, *_OF_READ, *OF_SAMPLE)
+_FIXED = ("sample", "engine", "status", "failed", *Counts._fields, *_OF_READ, *SAMPLE_COLUMNS)
 _RESERVED = {*_FIXED, *RATES, "samples", "truth", "output", "message"}
 
 

@@ -79,7 +79,7 @@ class Run:
     def remarks(self) -> list[str]:
         """What a reader should know of the data: how it was paired, and what is missing."""
         remarks: list[str] = self.note("remarks") or []
-        if unread := len(self._comparable) - len(self.compared):
+        if unread := len(self._comparable) - len(self.compared) + self._store.unreached():
             remarks.append(
                 f"The run is unfinished: {unread:,} samples that not every engine has read are "
                 "left out. The same command resumes it."

@@ -10,8 +10,7 @@ import numpy as np
 
 from evalkit.analysis.intervals import isri_estimate, number_sources, ratio_estimate
 from evalkit.errors import unknown
-from evalkit.records import READ, Estimate
-from evalkit.results.columns import OF_SAMPLE
+from evalkit.records import READ, SAMPLE_COLUMNS, Estimate
 from evalkit.results.run import Read, Run, view
 from evalkit.scoring.counts import RATES, Counts
 
@@ -96,10 +95,10 @@ def summary(run: Run, by: str | Sequence[str] = ()) -> pd.DataFrame:
 
 
 def _column(run: Run, name: str) -> dict[str, Any]:
-    if name in OF_SAMPLE:
+    if name in SAMPLE_COLUMNS:
         return {sample.id: getattr(sample, name) for sample in run.samples.values()}
     if name not in run.columns:
-        raise unknown("field", name, [*run.columns, *OF_SAMPLE])
+        raise unknown("field", name, [*run.columns, *SAMPLE_COLUMNS])
     return run.columns[name]
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import MAP_SERIES, Sample
+from evalkit.records import SAMPLE_COLUMNS, MAP_SERIES, Sample
 from evalkit.study.decisions import AnyRequirement, Baseline, BreakingPoint, Costs, OnSamples
 
-_OF_SAMPLE = ("dataset", "series", "source", "unit")
 NO_VALUE = "(none)"
 
 
@@ -17,11 +16,11 @@ def as_text(value: object) -> str:
 
 def values_of(samples: Sequence[Sample], field: str) -> list[str]:
     """Each sample's value of a defect, of metadata, or of `dataset` and its like, as text."""
-    if field in _OF_SAMPLE:
+    if field in SAMPLE_COLUMNS:
         return [getattr(sample, field) or NO_VALUE for sample in samples]
     known = {name for sample in samples for name in (*sample.metadata, *sample.defects)}
     if field not in known:
-        raise unknown("field", field, [*known, *_OF_SAMPLE])
+        raise unknown("field", field, [*known, *SAMPLE_COLUMNS])
     return [as_text(s.defects.get(field, s.metadata.get(field, NO_VALUE))) for s in samples]
 
 

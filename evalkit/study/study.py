@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from evalkit.errors import EvalkitError
+from evalkit.scoring.rules import make_rules
 from evalkit.study.base import Names, Strict, listed
 from evalkit.study.datasets import DatasetPlan
 from evalkit.study.decisions import Costs, Requirements
@@ -36,6 +37,17 @@ class Study(Strict):
     costs: Costs | None = None
     folder: Path = Path()
     """What its relative paths start from: the study file's folder."""
+
+    @field_validator("rules")
+    @classmethod
+    def _known_rules(cls, name: str) -> str:
+        return make_rules(name).name
+
+    @field_validator("fold")
+    @classmethod
+    def _known_folds(cls, fold: tuple[str, ...]) -> tuple[str, ...]:
+        make_rules(fold=fold)
+        return fold
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -36,6 +36,8 @@ def test_a_study_as_editors_save_it_is_the_same_study(tmp_path, saved):
 @pytest.mark.parametrize(
     ("right", "wrong", "words"),
     [
+        ('"case"', '"cas"', ["fold", "did you mean 'case'"]),
+        ('fold = ["case"]', 'rules = "irsi"', ["rules", "did you mean 'isri'"]),
         ("engines", "engins", ["engins", "did you mean 'engines'"]),
         ("count", "cuont", ["datasets[1]", "did you mean 'count'"]),
         ("count = 3", 'count = "many"', ["datasets[1].count", "many"]),
