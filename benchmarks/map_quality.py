@@ -56,7 +56,7 @@ CASES = {
 }
 
 
-SIMULATIONS = 200
+SIMULATIONS = 100
 SIMULATED: dict[str, Callable[[int], Surface]] = {
     "300 reads of 400 lines": lambda seed: simulation.mapped(Engine(seed)),
     "300 reads of 6 pages": lambda seed: simulation.mapped(Engine(seed, pages=6, length=1500)),

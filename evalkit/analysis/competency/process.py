@@ -81,8 +81,8 @@ class Dispersion(NamedTuple):
         overall = (self.squares.sum() + _DOUBT * self.usual) / (self.freedom.sum() + _DOUBT)
         reach = _NEIGHBOURHOOD**2 * points.shape[1]
         weights = np.exp(-squared_distances(points, self.knots) / reach)
-        squares: Floats = weights @ self.squares + _DOUBT * overall
-        return squares / (weights @ self.freedom + _DOUBT)
+        squares = weights @ self.squares + _DOUBT * overall
+        return np.asarray(squares / (weights @ self.freedom + _DOUBT))
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
