@@ -56,6 +56,8 @@ class Store:
         from filelock import FileLock, Timeout
 
         with _explained(folder), ExitStack() as resources:
+            if file := next(filter(Path.is_file, (folder, *folder.parents)), None):
+                raise EvalkitError(f"{file} is a file: name a folder with --out")
             folder.mkdir(parents=True, exist_ok=True)
             names = {path.name for path in folder.iterdir()} - HARMLESS
             if names and FILE_NAME not in names:

@@ -56,3 +56,11 @@ def test_a_defect_that_cannot_be_applied_is_not_charged_to_the_engine(tmp_path):
     )
     failed = evalkit("run", "study.toml", "--engine=cmd:true {image}", cwd=tmp_path, status=2)
     assert "fade=1: the defect fade must return rows of 8-bit grey" in failed.stderr
+
+
+@pytest.mark.parametrize("out", ["report.html", "report.html/inner"])
+def test_a_file_is_not_taken_for_the_results_folder(tmp_path, out):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(EvalkitError, match=r"report\.html is a file: name a folder"):
+        Store.create(tmp_path / out)
+    assert (tmp_path / "report.html").read_text() == "mine"

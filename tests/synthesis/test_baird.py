@@ -159,3 +159,13 @@ def test_tiles_leave_no_seams():
     image = (np.random.default_rng(1).random((700, 1100)) > 0.5).astype(np.uint8) * 255
     expected = gaussian_filter(image.astype(float), math.sqrt(4 + 1 / 12), mode="nearest")
     assert np.abs(degrade(image, blur=2) - expected).max() < 1
+
+
+@pytest.mark.parametrize("blur", [0.5, 1, 3])
+def test_skew_takes_the_edges_of_a_bilevel_scan_off_the_grid(blur):
+    y, x = np.indices((200, 200)) - 99.5
+    stairs = np.where(abs(x - 0.05 * y) < 30, 0, 255).astype(np.uint8)
+    for thrs in THRESHOLDS:
+        result = degrade(stairs, blur=blur, thrs=thrs, skew=1)
+        moved = (ink(result[42:162]) / 120 - 60) / 2
+        assert moved == pytest.approx(-blur * NORMAL.inv_cdf(thrs), abs=0.06)
