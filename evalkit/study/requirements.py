@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import SAMPLE_COLUMNS, MAP_SERIES, Sample
+from evalkit.records import MAP_SERIES, SAMPLE_COLUMNS, Sample
 from evalkit.study.decisions import AnyRequirement, Baseline, BreakingPoint, Costs, OnSamples
 
 NO_VALUE = "(none)"
