@@ -45,7 +45,7 @@ def hidden(trial: int) -> dict[str, float]:
 def recovery(case: str, trials: int) -> Iterator[Row]:
     """From 40 lines, with blur, thrs, sens, jitt and size all hidden."""
     found, truths, fits = [], [], 0
-    for trial in range(trials):
+    for trial in range(1000, 1000 + trials):
         defects = hidden(trial)
         font = OTHER_FONTS[trial % len(OTHER_FONTS)] if case == "unknown font" else "DejaVu Serif"
         with tempfile.TemporaryDirectory() as folder:

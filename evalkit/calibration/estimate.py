@@ -61,9 +61,8 @@ def estimate(
     grey = not is_bilevel(strips[0].pixels)
     if grey and "thrs" in known:
         raise EvalkitError("these scans are grey, so no threshold made them: do not set thrs")
-    bodies = [features.body_of(features.ink_of(strip.pixels, grey)) for strip in strips]
-    height = _height(bodies)
-    measured = {} if "skew" in known else {"skew": _skew(bodies, height)}
+    inks = [features.ink_of(strip.pixels, grey) for strip in strips]
+    measured = {} if "skew" in known else {"skew": _skew([features.body_of(ink) for ink in inks])}
     given = {**known, **{name: value for name, (_, value) in measured.items() if value}}
     geometry = {name: typical(name, given[name]) for name in _GEOMETRY if name in given}
     geometry.setdefault("size", BUILT_IN["size"].neutral)
@@ -85,7 +84,7 @@ def estimate(
     sizes = {
         font: typical("size", given["size"])
         if "size" in given
-        else _checked_size(geometry["size"] * height / _ideal_height(lines, font, geometry))
+        else _guess_size(inks, lines, font, geometry)
         for font, lines in texts.items()
     }
     em = sizes[candidates[0]] * geometry["resn"] / 72
@@ -137,16 +136,22 @@ def _set(value: float) -> Quantity:
 def _search(problems: Sequence[Problem]) -> list[Fit]:
     """A fit in each font, the best first."""
     if len(problems) == 1:
-        fits = [descend(problems[0], *survey(problems[0]), range(1, 12), 4)]
-    else:
-        first, *others = (replace(each, texts=each.texts[:12]) for each in problems)
-        fits = [descend(first, *survey(first), range(1, 6), 3)]
-        start = fits[0].centre, np.maximum(fits[0].radius, 0.15)
-        fits += [descend(other, *start, range(1, 4), 3) for other in others]
+        problem = problems[0]
+        fit = _polished(problem, descend(problem, *survey(problem), range(1, 9), 4))
+        if fit.misfit > MISFIT / 2 and problem.space.free:
+            again = descend(problem, *survey(problem, generations=6), range(10, 14), 8)
+            fit = min(fit, _polished(problem, again), key=lambda each: each.misfit)
+        return [fit]
+    first, *others = (replace(each, texts=each.texts[:12]) for each in problems)
+    fits = [descend(first, *survey(first), range(1, 6), 3)]
+    start = fits[0].centre, np.maximum(fits[0].radius, 0.15)
+    fits += [descend(other, *start, range(1, 4), 3) for other in others]
     place = int(np.argmin([fit.misfit for fit in fits]))
-    best = fits.pop(place)
-    rounds = range(20, 26 if len(problems) == 1 else 23)
-    return [descend(problems[place], best.centre, best.radius, rounds, 10), *fits]
+    return [_polished(problems[place], fits.pop(place)), *fits]
+
+
+def _polished(problem: Problem, rough: Fit) -> Fit:
+    return descend(problem, rough.centre, rough.radius, range(20, 23), 10)
 
 
 def _wording(lines: Sequence[str], font: str) -> list[str]:
@@ -164,9 +169,23 @@ def _height(bodies: Sequence[Array]) -> float:
     return float(above / below)
 
 
-def _ideal_height(lines: Sequence[str], font: str, geometry: Mapping[str, float]) -> float:
+def _guess_size(
+    inks: Sequence[Array], lines: Sequence[str], font: str, geometry: Mapping[str, float]
+) -> float:
     images = (typeset(line, font=font, defects=geometry).pixels for line in lines[:8])
-    return _height([features.ink_of(image, False) for image in images])
+    ideal = [features.ink_of(image, False) for image in images]
+    by_band = _height([features.body_of(ink) for ink in inks]) / _height(ideal)
+    # Crumbled strokes fill a thin band, but their remains still lie as far apart.
+    turn = geometry.get("skew", 0)
+    by_spread = _spread([features.strokes_of(ink) for ink in inks], turn) / _spread(ideal, turn)
+    return _checked_size(geometry["size"] * (by_band if by_band > 0.75 * by_spread else by_spread))
+
+
+def _spread(inks: Sequence[Array], skew: float) -> float:
+    """How far apart the upper and lower tenths of a line's ink lie."""
+    places = (np.nonzero(ink) for ink in inks if ink.any())
+    heights = (y + x * np.tan(np.radians(skew)) for y, x in places)
+    return float(np.median([np.ptp(np.percentile(each, [10, 90])) for each in heights] or [1]))
 
 
 def _checked_size(size: float) -> float:
@@ -179,8 +198,9 @@ def _checked_size(size: float) -> float:
     return size
 
 
-def _skew(bodies: Sequence[Array], height: float) -> tuple[Quantity, Value]:
+def _skew(bodies: Sequence[Array]) -> tuple[Quantity, Value]:
     """The lines' skew, and the value or distribution that reproduces it."""
+    height = _height(bodies)
     places = (np.nonzero(body) for body in bodies[:: len(bodies) // 24 + 1])
     angles = [skew(x[::3], y[::3], height) for y, x in places if len(x) > 30] or [0.0]
     middle = float(np.median(angles))

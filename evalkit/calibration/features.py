@@ -73,6 +73,13 @@ def body_of(ink: Array) -> Array:
     return cv2.medianBlur(ink, 3)
 
 
+def strokes_of(ink: Array) -> Array:
+    """The body; or, if the strokes have crumbled to specks, the ink around what is left."""
+    body = body_of(ink)
+    near = cv2.bitwise_and(ink, _zone(ink))
+    return body if 1.5 * body.sum() > near.sum() else near
+
+
 def ink_of(pixels: Pixels, grey: bool) -> Array:
     """1 for ink. Grey is split halfway between its own paper and its own darkest strokes."""
     if not grey:

@@ -16,7 +16,7 @@ EDGE = "edge_displacement"
 
 _RISE_ALONE, _RISE_JOINT = 5.0, 7.5
 """χ² at 95% is 3.84 and 5.99. These allow for a covariance that is itself estimated."""
-_NOISES, _HIDDEN = ("sens", "jitt"), 0.25
+_NOISES, _HIDDEN = ("sens", "jitt"), 0.35
 _RIVAL = 2.5
 """Another font counts while its misfit is within this factor of the best font's."""
 

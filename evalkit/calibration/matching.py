@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from evalkit.calibration.features import body_of, ink_of
+from evalkit.calibration.features import ink_of, strokes_of
 from evalkit.calibration.strips import Strip
 from evalkit.errors import EvalkitError
 from evalkit.quality.ink import Array
@@ -14,8 +14,9 @@ from evalkit.records import Value
 from evalkit.synthesis.shaping import check_drawable
 from evalkit.synthesis.typeset import typeset
 
-_SAME = 0.6
-"""The correlation from which a line is taken to be in the font. Other fonts reach about 0.4."""
+_FAINTEST, _AGREEMENT = 0.45, 0.002
+"""Any font can be stretched to correlate with one line, but only the right one by the same factor
+on most lines."""
 _LINES = 9
 
 
@@ -41,18 +42,21 @@ def match_font(
     lines = [strip for strip in strips if len(strip.text or "") >= 12][:_LINES]
     if len(lines) < len(strips[:_LINES]) / 2 or not all(strip.text for strip in strips):
         return None
-    profiles = [_profile(body_of(ink_of(line.pixels, grey))) for line in lines]
+    inks = [ink_of(line.pixels, grey) for line in lines]
+    profiles = [(_profile(ink), _span(_profile(strokes_of(ink)))) for ink in inks]
     matches = []
     for font in fonts:
         if all(drawable(strip.text or "", font) for strip in strips):
             ideals = (typeset(line.text or "", font=font, defects=known) for line in lines)
             found = [
-                _stretch(profile, _profile(255 - ideal.pixels))
+                _stretch(*profile, _profile(255 - ideal.pixels))
                 for profile, ideal in zip(profiles, ideals, strict=True)
             ]
-            matches.append(Match(font, *np.median(found, axis=0).tolist()))
-    best = max(matches, key=lambda match: match.correlation, default=None)
-    return best if best and best.correlation >= _SAME else None
+            scale, correlation = np.median(found, axis=0).tolist()
+            agreeing = np.mean([abs(each / scale - 1) < _AGREEMENT for each, _ in found])
+            if correlation >= _FAINTEST and agreeing > 0.5:
+                matches.append(Match(font, scale, correlation))
+    return max(matches, key=lambda match: match.correlation, default=None)
 
 
 def _profile(ink: Array) -> Array:
@@ -64,15 +68,15 @@ def _span(profile: Array) -> int:
     return max(int(last - first), 1)
 
 
-def _stretch(real: Array, ideal: Array) -> tuple[float, float]:
+def _stretch(real: Array, span: int, ideal: Array) -> tuple[float, float]:
     """The scale at which two column profiles agree best, and their correlation there."""
-    guess = ideal.size * _span(real) / _span(ideal)
+    guess = ideal.size * span / _span(ideal)
     if not real.any() or guess < 16:
         return 1.0, 0.0
     # Word spaces alone would make any font agree, so only detail finer than a letter is kept.
     detail = 4 * guess / ideal.size
-    widths = np.arange(round(0.97 * guess), round(1.03 * guess) + 1)
-    scan = np.pad(_fine(real, detail), ((0, 0), (widths[-1] // 8, widths[-1] // 8)))
+    widths = np.arange(round(0.95 * guess), round(1.08 * guess) + 1)
+    scan = np.pad(_fine(real, detail), ((0, 0), (widths[-1] // 6, widths[-1] // 6)))
     if scan.size < widths[-1]:
         return 1.0, 0.0
     model = _fine(ideal, 4)

@@ -84,19 +84,34 @@ class Fit(NamedTuple):
     """Whether the round found little to gain."""
 
 
-def survey(problem: Problem) -> tuple[Array, Array]:
-    """A place to start, and a box around it, from a look over the whole space."""
-    axes = len(problem.space.free)
-    points = _spread(np.random.default_rng(problem.seed), _SURVEYED * axes + 1, axes)
-    if "size" in problem.space.free:
-        points[:, -1] = 0.5
-    if "jitt" in problem.space.free:  # Large jitter is rare, and would pass for anything else.
-        points[:, problem.space.free.index("jitt")] *= 0.3
-    seen = problem.probe(points, 2, 0)
+def survey(problem: Problem, generations: int = 0) -> tuple[Array, Array]:
+    """A place to start, and a box around it, from a look over the whole space.
+
+    Each generation then looks between the nearest points so far. That finds the narrow valley in
+    which strokes are about to vanish, where a quadratic is a poor guide.
+    """
+    free, rng = problem.space.free, np.random.default_rng([problem.seed, generations])
+    points = _spread(rng, _SURVEYED * len(free) + 1, len(free))
+    if "size" in free:
+        points[:, free.index("size")] = 0.5
+    if "jitt" in free:  # Large jitter is rare, and would pass for anything else.
+        points[:, free.index("jitt")] *= 0.3
+    probes = 4 if generations else 2
+    seen = problem.probe(points, probes, 0)
     scales = np.subtract(*np.percentile(seen, [75, 25], axis=0)) + 0.05
-    distances = np.abs((seen - features.summary(problem.counts)) / scales).sum(axis=1)
-    nearest = points[np.argsort(distances)[:4]]
-    return np.median(nearest, axis=0), np.maximum(np.ptp(nearest, axis=0) / 2, 0.17)
+
+    def nearest(count: int) -> Array:
+        distances = np.abs((seen - features.summary(problem.counts)) / scales).sum(axis=1)
+        return points[np.argsort(distances)[:count]]
+
+    for _ in range(generations):
+        base, one, other = nearest(8)[rng.integers(8, size=(3, 40))]
+        more = (base + 0.7 * (one - other) + rng.normal(0, 0.015, base.shape)).clip(0, 1)
+        points, seen = np.vstack([points, more]), np.vstack([seen, problem.probe(more, probes, 0)])
+    best = nearest(4)
+    if generations:
+        return best[0], np.maximum(np.ptp(best, axis=0) / 2, 0.05)
+    return np.median(best, axis=0), np.maximum(np.ptp(best, axis=0) / 2, 0.17)
 
 
 def refine(problem: Problem, centre: Array, radius: Array, probes: int, draw: int) -> Fit:
