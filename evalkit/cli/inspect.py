@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ def command(images: tuple[Path, ...], as_json: bool, as_csv: bool, **settings: A
     """Measure the quality of IMAGES (files or folders) without truth, and list the worst first."""
     from evalkit.jobs.inspect import inspect
 
+    # What the imports made is never garbage, and sweeping it at exit is slow beside one page.
+    gc.freeze()
     found = inspect(images, progress=True, **settings)
     for entry in found.unreadable:
         warn(f"Left out: {entry['message']}")
@@ -70,7 +73,10 @@ def _print_leaves(images: list[dict[str, Any]], pictured: bool) -> None:
             say("Add --out DIR for pictures of it.")
     if refused := [image for image in images if image["not_a_leaf"]]:
         say()
+    alone = [image for image in refused if not image["verso"]]
     for image in refused:
-        pair = page_name(image["path"], image["page"])
-        pair += f" and {image['verso']}" if image["verso"] else ""
-        say(f"No bleed-through measures for {pair}: {image['not_a_leaf']}.")
+        if image["verso"]:
+            pair = f"{page_name(image['path'], image['page'])} and {image['verso']}"
+            say(f"No bleed-through measures for {pair}: {image['not_a_leaf']}.")
+    if alone:
+        say(f"No bleed-through measures for {len(alone):,} of the pages: {alone[0]['not_a_leaf']}.")

@@ -31,15 +31,43 @@ def runs_of(mask: Array) -> Runs:
     return Runs(row[::2], column[::2], column[1::2])
 
 
+def first_connected(runs: Runs, *, diagonally: bool) -> Array:
+    """For each run, the number of the first run of its connected component."""
+    width = runs.stop.max(initial=0) + 2
+    starts, stops = runs.row * width + runs.start, runs.row * width + runs.stop
+    # Each run touches those from `first` up to `last` in the row above.
+    first = np.searchsorted(stops, starts - (width + diagonally), "right")
+    last = np.searchsorted(starts, stops - (width - diagonally))
+    roots = np.where(first < last, first, np.arange(len(first)))
+    # One that touches several joins each of them to the next.
+    bridges, joins = last - first > 1, np.zeros(len(first), np.int8)
+    joins[first[bridges]] += 1
+    joins[last[bridges] - 1] -= 1
+    joined = np.flatnonzero(joins.cumsum(dtype=np.int8)) + np.array([[0], [1]])
+    while True:
+        while not np.array_equal(further := roots[roots], roots):
+            roots = further
+        joined = np.sort(roots[joined], axis=0)
+        if not (joined := joined[:, joined[0] != joined[1]]).size:
+            return roots
+        np.minimum.at(roots, joined[1], joined[0])
+
+
 class Components:
-    """Sizes are summed over runs, which is several times faster than OpenCV's sum over pixels."""
+    """Found and measured on runs, which is several times faster than OpenCV's work on pixels."""
 
     def __init__(self, mask: Array) -> None:
         self.mask = mask
         self.runs = runs_of(mask)
-        count, self._scratch = cv2.connectedComponents(mask, connectivity=8)
-        self.count = count - 1
-        self.owner: Array = self._scratch[self.runs.row, self.runs.start] - 1
+        roots = first_connected(self.runs, diagonally=True)
+        firsts = np.flatnonzero(roots == np.arange(len(roots)))
+        self.count = len(firsts)
+        # They are numbered as OpenCV's are: in reading order, two rows at a time.
+        places = np.full(len(roots), mask.size)
+        np.minimum.at(places, roots, self.runs.row // 2 * mask.shape[1] + self.runs.start)
+        numbers = np.zeros_like(roots)
+        numbers[firsts[places[firsts].argsort()]] = np.arange(self.count)
+        self.owner: Array = numbers[roots]
         """The component of each run."""
         self.area = np.bincount(self.owner, self.runs.length, self.count)
         self.left, self.top = self._least(self.runs.start), self._least(self.runs.row)
@@ -76,14 +104,18 @@ class Components:
 
     def hole_areas(self, among: Array) -> Array:
         """The area of each hole in the components that `among` marks."""
-        runs = self.runs
-        paper = cv2.connectedComponents(self.mask ^ 1, self._scratch, connectivity=4)
-        labels: Array = np.asarray(paper[1], np.int32)
-        between = np.flatnonzero(runs.row[1:] == runs.row[:-1])
-        region = labels[runs.row[between], runs.stop[between]]
-        left, right = self.owner[between], self.owner[between + 1]
-        areas = np.bincount(region, runs.start[between + 1] - runs.stop[between])
-        open_regions = region[(left != right) | ~among[left]]
-        rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-        areas[open_regions] = areas[rim[rim < len(areas)]] = 0
+        runs, (height, width) = self.runs, self.mask.shape
+        # A run of paper leads up to each run of ink, and one to the end of each row.
+        ends = np.searchsorted(runs.row, np.arange(height), "right")
+        row, stop = np.insert(runs.row, ends, np.arange(height)), np.insert(runs.start, ends, width)
+        start = np.insert(runs.stop, np.r_[0, ends[:-1]], 0)
+        after = np.insert(self.owner, ends, -1)
+        before = np.roll(after, 1)
+        is_open = (before != after) | ~np.append(among, False)[after]
+        is_open |= (row == 0) | (row == height - 1)
+        present = start < stop
+        paper = Runs(row, start, stop)[present]
+        regions = first_connected(paper, diagonally=False)
+        areas = np.bincount(regions, paper.length)
+        areas[regions[is_open[present]]] = 0
         return np.asarray(areas[areas > 0])

@@ -39,13 +39,21 @@ class Scan:
 def separate(pixels: Pixels) -> Scan:
     image = np.ascontiguousarray(grey(pixels))
     paper = _paper(image)
-    bright = np.asarray(paper > 0.4 * np.percentile(paper[::4, ::4], 90)).view(np.uint8) * 255
+    bright = np.asarray(paper > 0.4 * percentile(paper[::4, ::4], 90)).view(np.uint8) * 255
     on_paper = cv2.erode(bright, np.ones((3, 3), np.uint8))
-    paper_level = float(np.median(paper[on_paper > 0])) if on_paper.any() else 0.0
+    paper_level = percentile(paper[on_paper > 0], 50) if on_paper.any() else 0.0
     # A border gets no light, and so has no darkness.
     light = enlarged(cv2.bitwise_and(paper, on_paper), image.shape)
-    darkness = cv2.divide(cv2.subtract(light, image), light, scale=255)
+    darkness = cv2.subtract(light, image)
+    cv2.divide(darkness, light, darkness, scale=255)
     return Scan(image, darkness, on_paper, paper_level, _ink_darkness(darkness))
+
+
+def percentile(values: Array, rank: float) -> float:
+    """As numpy's, whose first call imports masked arrays: a twentieth of the time for one page."""
+    ordered = np.sort(values, None, kind="stable" if values.dtype == np.uint8 else None)
+    below, part = divmod(rank / 100 * (len(ordered) - 1), 1)
+    return float(np.interp(part, [0, 1], ordered[[int(below), int(below) + (part > 0)]]))
 
 
 def reduced(image: Array, factor: int) -> Array:
@@ -75,11 +83,12 @@ def grain(image: Array) -> float:
     blocks = image[: rows * height, : columns * width].reshape(rows, height, columns, width)
     row, column = scattered((rows, columns), 1500)
     values = blocks[row, :, column].reshape(len(row), -1).astype(np.float32)
-    middle = np.median(values, axis=1, keepdims=True)
-    on_paper = middle[:, 0] >= 0.5 * np.percentile(middle, 90)
+    halfway = [(height * width - 1) // 2, height * width // 2]
+    middle = np.sort(values)[:, halfway].mean(axis=1, keepdims=True)
+    on_paper = middle[:, 0] >= 0.5 * percentile(middle, 90)
     spreads = np.sqrt(2 * np.mean(np.minimum(values - middle, 0) ** 2, axis=1))
     # For Gaussian noise, the fifth of the blocks that vary least reach 0.86 of its deviation.
-    return float(np.percentile(spreads[on_paper], 20)) / 0.86
+    return percentile(spreads[on_paper], 20) / 0.86
 
 
 def _paper(image: Array) -> Array:
@@ -92,8 +101,8 @@ def _paper(image: Array) -> Array:
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
     closed = closed[pad : pad + small.shape[0], pad : pad + small.shape[1]]
     # Closing follows the peaks of the noise, so it is a little too light.
-    share = np.percentile((small[::3, ::3] + 1.0) / (closed[::3, ::3] + 1.0), 75)
-    return cv2.convertScaleAbs(closed, alpha=max(float(share), 0.85))
+    share = percentile((small[::3, ::3] + 1.0) / (closed[::3, ::3] + 1.0), 75)
+    return cv2.convertScaleAbs(closed, alpha=max(share, 0.85))
 
 
 def _ink_darkness(darkness: Array) -> float:
@@ -104,5 +113,5 @@ def _ink_darkness(darkness: Array) -> float:
     if len(marks) <= calm.size * 2e-5:
         return 0.0
     rows, columns = np.divmod(marks[:: len(marks) // 20_000 + 1], calm.shape[1])
-    darkest = float(np.percentile(darkness[2 * rows, 2 * columns], 90))
+    darkest = percentile(darkness[2 * rows, 2 * columns], 90)
     return max(darkest if darkest == 255 else darkest - noise, _FAINTEST_INK)

@@ -12,7 +12,7 @@ from evalkit.quality.kinship import kinship
 from evalkit.quality.measures import measure_scan
 from evalkit.quality.registration import register
 from evalkit.quality.unmixing import own_inks
-from evalkit.quality.warps import maps_of, polished
+from evalkit.quality.warps import polished, warped
 from evalkit.records import Raster
 
 
@@ -69,10 +69,8 @@ def lay_behind(recto: Page, verso: Page) -> Side:
             "the letters of neither show through the other, so they are not two sides of one "
             "leaf, or nothing bleeds through it"
         )
-    maps = maps_of(polished(warp, front.darkness, darkness), front.darkness.shape)
-    laid_darkness, laid_grey = (
-        cv2.remap(image, *maps, cv2.INTER_LINEAR) for image in (darkness, mirrored(back.grey))
-    )
+    warp = polished(warp, front.darkness, darkness)
+    laid_darkness, laid_grey = warped((darkness, mirrored(back.grey)), warp, front.darkness.shape)
     if (inks := own_inks(front, replace(back, darkness=laid_darkness))) is None:
         raise NotALeafError("the bleed-through is too nearly as dark as the ink to tell them apart")
     ink, behind = inks

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from evalkit.quality.components import Components, Runs
-from evalkit.quality.ink import Array, Scan, enlarged, grain, reduced, separate
+from evalkit.quality.ink import Array, Scan, enlarged, grain, percentile, reduced, separate
 from evalkit.quality.names import MEASURES
 from evalkit.quality.skew import skew
 from evalkit.records import Raster
@@ -101,7 +101,7 @@ def _shapes(marks: Components, characters: Array) -> dict[str, float]:
 def _strokes(scan: Scan, runs: Runs) -> dict[str, float]:
     """Most horizontal runs of ink cross an upright stroke, so they give its profile."""
     runs = runs[:: len(runs.row) // 20_000 + 1]
-    usual = np.median(runs.length)
+    usual = percentile(runs.length, 50)
     stems = runs[(runs.length >= 0.5 * usual) & (runs.length <= 1.5 * usual + 0.5)]
     if not len(stems.row):
         stems = runs
@@ -145,7 +145,6 @@ def _blemishes(scan: Scan, marks: Components, characters: Array) -> dict[str, fl
     solid = np.ones((5, 5), np.uint8)
     blots = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_OPEN, solid, borderValue=(0,))
     clear = small[among & (cv2.dilate(ink.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)]
-    usual, darkest = (
-        np.percentile(clear[:: len(clear) // 50_000 + 1], [25, 98]) if len(clear) else (0, 0)
-    )
-    return {"ink_blots": blots[among].mean(), "paper_marks": (darkest - usual) / scan.ink_darkness}
+    clear = clear[:: len(clear) // 50_000 + 1]
+    stains = percentile(clear, 98) - percentile(clear, 25) if len(clear) else 0
+    return {"ink_blots": blots[among].mean(), "paper_marks": stains / scan.ink_darkness}

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from evalkit.quality.ink import Array, enlarged, reduced
-from evalkit.quality.warps import in_larger_image, maps_of, moved, terms_of
+from evalkit.quality.warps import in_larger_image, moved, terms_of, warped
 
 TEXT_HEIGHT = 6
 """Pages are matched at a size at which their characters are about this many pixels high."""
@@ -126,8 +126,7 @@ def _refined(fronts: Channels, backs: Channels, warp: Array) -> Array:
     """Correct `warp` by the shifts of small tiles: a bound page is never quite flat."""
     height, width = fronts[0].shape
     reach = _TILE_REACH
-    x_map, y_map = maps_of(warp, (height, width))
-    laid = [np.pad(cv2.remap(image, x_map, y_map, cv2.INTER_LINEAR), reach) for image in backs]
+    laid = [np.pad(image, reach) for image in warped(backs, warp, (height, width))]
     tile = max(_TILE, round((height * width / 60) ** 0.5))
     found = []
     for y in range(0, height, tile):

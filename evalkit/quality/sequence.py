@@ -9,7 +9,7 @@ from evalkit.quality.bleed_through import Side
 from evalkit.quality.leaves import NotALeafError, Page, lay_behind
 from evalkit.quality.parallel import in_parallel
 
-ALONE = "neither neighbour was found to be the other side of its leaf"
+ALONE = "neither neighbour was found to be the other side of the leaf"
 
 
 class Paired(NamedTuple):

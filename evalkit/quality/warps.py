@@ -1,25 +1,32 @@
 """Quadratic maps from the recto to the mirrored verso: six coefficients each for x and for y."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from evalkit.quality.ink import Array, reduced, scattered
 
 _POINTS = 15_000
+_STRIP = 64
+"""Rows warped at a time. The coordinates of a whole page would take 70 MB."""
 
 
 def terms_of(x: Array, y: Array) -> Array:
     return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
 
 
-def maps_of(warp: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """The x and the y to which each pixel of an image is taken."""
+def warped(images: Sequence[Array], warp: Array, shape: tuple[int, ...]) -> list[Array]:
+    """Images of this shape, with each pixel taken from where the warp sends it."""
     y, x = (np.vander(np.arange(side), 3, True).astype(np.float32) for side in shape)
-    across, down = (
-        y @ np.array([[a, b, d], [c, e, 0], [f, 0, 0]], np.float32) @ x.T
-        for a, b, c, d, e, f in warp.T
-    )
-    return across, down
+    forms = [np.array([[a, b, d], [c, e, 0], [f, 0, 0]], np.float32) for a, b, c, d, e, f in warp.T]
+    laid = [np.empty(shape, image.dtype) for image in images]
+    for top in range(0, shape[0], _STRIP):
+        rows = slice(top, top + _STRIP)
+        across, down = (y[rows] @ form @ x.T for form in forms)
+        for image, result in zip(images, laid, strict=True):
+            cv2.remap(image, across, down, cv2.INTER_LINEAR, result[rows])
+    return laid
 
 
 def moved(surface: Array, unit: float, origin: Array | float) -> Array:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from evalkit.quality.components import Components
+from evalkit.quality.ink import percentile
 from evalkit.quality.measures import MEASURES, measure, worst_fault
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.measuring import measure_samples
@@ -135,7 +136,23 @@ def test_components_agree_with_opencv():
         ours = Components(mask)
         sizes = np.column_stack([ours.left, ours.top, ours.width, ours.height, ours.area])
         theirs = cv2.connectedComponentsWithStats(mask)[2][1:]
-        assert sorted(sizes.tolist()) == sorted(theirs.tolist())
+        assert sizes.tolist() == theirs.tolist()
+
+
+def test_holes_agree_with_opencv():
+    mask = (np.random.default_rng(2).random((60, 80)) < 0.7).astype(np.uint8)
+    marks, (_, owners) = Components(mask), cv2.connectedComponents(mask)
+    count, regions = cv2.connectedComponents(np.pad(mask ^ 1, 1, constant_values=1), connectivity=4)
+    areas = []
+    for region in set(range(1, count)) - {regions[0, 0]}:
+        hole = (regions == region)[1:-1, 1:-1].astype(np.uint8)
+        beside = cv2.dilate(hole, np.ones((1, 3), np.uint8)) & mask
+        if len(set(owners[beside > 0])) == 1:
+            areas.append(hole.sum())
+    assert len(areas) > 100
+    assert sorted(marks.hole_areas(np.ones(marks.count, bool))) == sorted(areas)
+    assert not len(marks.hole_areas(np.zeros(marks.count, bool)))
+    assert Components(0 * mask).count == 0
 
 
 def test_samples_without_a_readable_image_give_no_entry(tmp_path):
@@ -148,3 +165,10 @@ def test_samples_without_a_readable_image_give_no_entry(tmp_path):
     found = measure_samples(samples)
     assert list(found) == ["set"]
     assert found["set"]["text_skew"] == pytest.approx(2, abs=0.15)
+
+
+def test_percentile_agrees_with_numpy():
+    values = np.random.default_rng(3).uniform(0, 255, (7, 6))
+    for sample in (values, values.astype(np.uint8), values[:1, :1]):
+        for rank in (0, 25, 50, 98, 100):
+            assert percentile(sample, rank) == pytest.approx(np.percentile(sample, rank))
