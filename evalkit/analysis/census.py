@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
-from evalkit.analysis.intervals import Band, Floats, Indices, divide, ratio_band, t_quantile
+from evalkit.analysis.intervals import (
+    Band,
+    Floats,
+    Indices,
+    divide,
+    gamma_point,
+    ratio_band,
+    scaled,
+    sum_rows,
+    t_quantile,
+)
 from evalkit.records import Estimate
 
 Flags = NDArray[np.bool_]
@@ -47,15 +57,16 @@ class Sampling:
     def band(self, errors: Floats, sizes: Floats) -> Band:
         """Each column's ratio of weighted sums, with its 95% interval."""
         if self.strata is None:
-            return ratio_band(_sums(self.sources, errors), _sums(self.sources, sizes))
+            return ratio_band(sum_rows(self.sources, errors), sum_rows(self.sources, sizes))
         return _stratified_band(errors, sizes, self.strata, self.weights)
 
-    def mean(self, amounts: Floats) -> Estimate:
+    def mean(self, amounts: Floats, among: Flags | None = None) -> Estimate:
         """The mean of something that is not a count, such as seconds or money."""
         # The intervals allow for one more of what is counted, so count in tiny units.
+        counted = np.ones(len(amounts), bool) if among is None else among
+        amounts = np.where(counted, amounts, 0)
         unit = float(np.max(amounts, initial=0)) / 1e9 or 1e-18
-        mean = self.ratio(amounts / unit, np.ones(len(amounts)))
-        return Estimate(*(None if figure is None else figure * unit for figure in mean))
+        return scaled(self.ratio(amounts / unit, counted), unit)
 
     def share(self, flagged: Flags, among: Flags | None = None) -> Estimate:
         """The share of pages that are flagged, with exact binomial bounds."""
@@ -94,12 +105,6 @@ def upper_bound(events: ArrayLike, trials: float) -> Floats:
     return np.where(others > 1e-9, bound, 1.0)
 
 
-def _sums(groups: Indices, values: Floats) -> Floats:
-    sums = np.zeros((int(groups.max(initial=0)) + 1, values.shape[1]))
-    np.add.at(sums, groups, values)
-    return sums
-
-
 def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Floats) -> Band:
     """The combined ratio estimator, with the skewed interval of `ratio_band`."""
     total = weights @ sizes
@@ -111,21 +116,21 @@ def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Fl
 
     drawn = np.bincount(strata)[strata, None]
     weight, undrawn = weights[:, None], 1 - 1 / weights[:, None]
-    centred = (residuals - _sums(strata, residuals)[strata] / drawn) * divide(drawn, drawn - 1)
+    centred = (residuals - sum_rows(strata, residuals)[strata] / drawn) * divide(drawn, drawn - 1)
     # A lone page shows no spread, so its stratum is taken to vary as the whole sample does.
     lone = np.maximum(np.abs(residuals), np.sqrt((residuals**2).mean(0))) * (sizes > 0)
     pulls = weight * np.where(drawn > 1, centred, lone)
-    parts = _sums(strata, undrawn * pulls**2 * np.where(drawn > 1, 1 - 1 / drawn, 1))
+    parts = sum_rows(strata, undrawn * pulls**2 * np.where(drawn > 1, 1 - 1 / drawn, 1))
     variance = parts.sum(0)
-    t = t_quantile(_freedom(parts, _sums(strata, (sizes > 0).astype(float))))
+    t = t_quantile(_freedom(parts, sum_rows(strata, (sizes > 0).astype(float))))
 
     # The bad side allows for one more page like the worst seen, or 1.5 times the usual.
     one_error = divide(((weight - 1) * (sizes > 0)).max(0), total)
     usual_page = rate * one_error * divide(sizes.sum(0), (sizes > 0).sum(0))
     worst_page = (np.sqrt(undrawn) * pulls).max(0)
     unseen = np.maximum.reduce([worst_page, usual_page / 2, one_error])
-    high = _gamma_point(rate + unseen, variance + unseen**2, t)
-    low = _gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
+    high = gamma_point(rate + unseen, variance + unseen**2, t)
+    low = gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
     high = np.minimum(high, np.where(is_share, 1, 2 * (errors / np.maximum(sizes, 1)).max(0)))
     low, high = (np.where(one_error == 0, rate, bound) for bound in (low, np.maximum(high, rate)))
     return Band(value, np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high))
@@ -136,9 +141,3 @@ def _freedom(variances: Floats, pages: Floats) -> Floats:
     noise = (variances**2 / np.maximum(pages - 1, 1)).sum(0)
     freedom: Floats = np.fmin(np.maximum(divide(variances.sum(0) ** 2, noise), 4), pages.sum(0) - 1)
     return freedom
-
-
-def _gamma_point(mean: Floats, variance: Floats, t: Floats) -> Floats:
-    spread = variance / (9 * np.maximum(mean, 1e-100) ** 2)
-    point: Floats = mean * np.maximum(1 - spread * (t > 0) + t * np.sqrt(spread), 0) ** 3
-    return point

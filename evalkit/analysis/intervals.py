@@ -39,6 +39,21 @@ def estimate(*figures: float) -> Estimate:
     return Estimate(*(float(figure) if np.isfinite(figure) else None for figure in figures))
 
 
+def complement(rate: Estimate) -> Estimate:
+    return estimate(*1 - np.array([rate.value, rate.high, rate.low], float))
+
+
+def scaled(figure: Estimate, factor: float) -> Estimate:
+    value, low, high = factor * np.array(figure, float)
+    return estimate(value, low, high) if factor >= 0 else estimate(value, high, low)
+
+
+def as_columns(name: str, figure: Estimate) -> dict[str, float]:
+    """The columns `name`, `name_low` and `name_high` of a table's row."""
+    names = name, f"{name}_low", f"{name}_high"
+    return dict(zip(names, np.array(figure, float).tolist(), strict=True))
+
+
 def ratio_estimate(
     numerators: ArrayLike,
     denominators: ArrayLike,
@@ -87,14 +102,17 @@ def ratio_band(errors: Floats, sizes: Floats) -> Band:
     bad_page = divide(UNSEEN_EXCESS * rate * np.maximum(1 - rate, 0.5), count)
     one_error = divide(1, sizes.sum(0))
     unseen = np.maximum.reduce([pulls.max(0, initial=0), bad_page, one_error])
-    # Cube roots make a gamma variable nearly normal (Wilson and Hilferty).
-    spread = divide(variance + unseen**2, 9 * (rate + unseen) ** 2)
-    high = (rate + unseen) * (1 - spread + t * np.sqrt(spread)) ** 3
+    high = np.minimum(gamma_point(rate + unseen, variance + unseen**2, t), ceiling)
     # Sources that agree exactly by chance do not make the rate certain.
-    spread = divide(np.maximum(variance, rate * one_error / 4), 9 * np.maximum(rate, 1e-100) ** 2)
-    low = rate * np.maximum(1 - t * np.sqrt(spread), 0) ** 3
-    high = np.minimum(high, ceiling)
+    low = gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
     return Band(value, np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high))
+
+
+def gamma_point(mean: Floats, variance: Floats, t: Floats) -> Floats:
+    """The point `t` deviations out. Cube roots make a gamma nearly normal (Wilson and Hilferty)."""
+    spread = variance / (9 * np.maximum(mean, 1e-100) ** 2)
+    point: Floats = mean * np.maximum(1 - spread * (t > 0) + t * np.sqrt(spread), 0) ** 3
+    return point
 
 
 def influences(errors: Floats, sizes: Floats) -> Floats:
@@ -136,6 +154,13 @@ def tally(counts: ArrayLike, rows: Indices, columns: Indices, shape: tuple[int, 
     weights = np.asarray(counts, dtype=float)
     cells = np.bincount(rows * shape[1] + columns, weights, shape[0] * shape[1])
     return cells.astype(float, copy=False).reshape(shape)
+
+
+def sum_rows(groups: Indices, values: Floats) -> Floats:
+    """The rows of a matrix summed by their group, such as their source."""
+    sums = np.zeros((int(groups.max(initial=0)) + 1, values.shape[1]))
+    np.add.at(sums, groups, values)
+    return sums
 
 
 def _ceiling(errors: Floats, sizes: Floats) -> Floats:

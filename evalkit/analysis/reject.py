@@ -102,17 +102,18 @@ class Units:
         reached = np.searchsorted(edges, self.confidences, side="right")
         return tally(counts, self.sources, reached, (len(self.lost), np.size(edges) + 1))
 
-    def bands(self, thresholds: ArrayLike) -> tuple[Band, Band]:
-        """The accept rate and the error rate, with their intervals, at rising thresholds."""
+    def ratios(self, thresholds: ArrayLike) -> list[tuple[Floats, Floats]]:
+        """The counts of the accept rate and of the error rate, by source and rising threshold."""
         accepted, wrong = (
             self.between(thresholds, counts)[:, ::-1].cumsum(1)[:, ::-1]
             for counts in (np.ones_like(self.wrong), self.wrong)
         )
         output, lost = np.broadcast_to(accepted[:, :1], accepted[:, 1:].shape), self.lost[:, None]
-        return (
-            ratio_band(accepted[:, 1:], output),
-            ratio_band(wrong[:, 1:] + lost, accepted[:, 1:] + lost),
-        )
+        return [(accepted[:, 1:], output), (wrong[:, 1:] + lost, accepted[:, 1:] + lost)]
+
+    def bands(self, thresholds: ArrayLike) -> list[Band]:
+        """The accept rate and the error rate, with their intervals, at rising thresholds."""
+        return [ratio_band(*counts) for counts in self.ratios(thresholds)]
 
 
 def pool(judged: Sequence[Judgement], sources: Iterable[Hashable] | None = None) -> Units:

@@ -28,8 +28,9 @@ def at_least(figure: Estimate, limit: float) -> Verdict:
     return "fail" if figure.high is not None and figure.high < limit else UNDECIDED
 
 
-def complement(rate: Estimate) -> Estimate:
-    return Estimate(*(None if x is None else 1 - x for x in (rate.value, rate.high, rate.low)))
+def under(figure: Estimate, limit: float) -> Verdict:
+    """A collection that was transcribed whole has exact figures, which may equal the limit."""
+    return at_most(figure, limit * (1 - 1e-12))
 
 
 class Operating(NamedTuple):
@@ -56,12 +57,7 @@ def judge_reject(units: Units, sampling: Sampling, error: float, accept: float) 
     `sampling` has a row for each of the sources of `units`.
     """
     thresholds = _candidates(units, sampling, accept)
-    accepted, wrong = (
-        units.between(thresholds, counts)[:, ::-1].cumsum(1)[:, ::-1]
-        for counts in (np.ones_like(units.wrong), units.wrong)
-    )
-    output, lost = np.broadcast_to(accepted[:, :1], wrong[:, 1:].shape), units.lost[:, None]
-    ratios = (accepted[:, 1:], output), (wrong[:, 1:] + lost, accepted[:, 1:] + lost)
+    ratios = units.ratios(thresholds)
 
     def bands(pages: Flags) -> list[Band]:
         return [sampling.of(pages).band(above[pages], below[pages]) for above, below in ratios]
@@ -82,13 +78,13 @@ def judge_reject(units: Units, sampling: Sampling, error: float, accept: float) 
         at(whole, int(np.flatnonzero(whole[0].value >= share - 1e-12).max(initial=0)))
         for share in (accept, accept + FURTHER)
     )
-    if ((whole[0].high < accept) | (whole[1].low > error)).all():
+    if ((whole[0].high < accept) | (whole[1].low >= error)).all():
         return RejectVerdict("fail", required, required, further)
     if judging.all():
         return RejectVerdict(UNDECIDED, required, required, further)
     accepting, erring = bands(~judging)
     judged = at(bands(judging), _safest(accepting, erring, error, accept))
-    met = at_most(judged.error, error) == at_least(judged.accept, accept) == "pass"
+    met = under(judged.error, error) == at_least(judged.accept, accept) == "pass"
     return RejectVerdict("pass" if met else UNDECIDED, judged, required, further)
 
 

@@ -74,8 +74,9 @@ def _print_collection(run: Run) -> None:
 def print_plan(plan: CostPlan) -> None:
     from evalkit.report import decisions as text
     from evalkit.report.cells import ABSENT, percent
+    from evalkit.report.figures import Row
 
-    def cost(row: text.Row) -> tuple[str, str]:
+    def cost(row: Row) -> tuple[str, str]:
         return text.money(row["cost"]), text.money_interval(row["low"], row["high"]) or ABSENT
 
     methods = [
@@ -86,7 +87,8 @@ def print_plan(plan: CostPlan) -> None:
         )
         for row in plan.methods.to_dict("records")
     ]
-    print_table(("Method", "Cost", "95% interval", "T", "e", "Break-even ratio"), methods)
+    header = "Method", "Cost", "95% interval", "Passed (T)", "Error (e)", "Break-even ratio"
+    print_table(header, methods)
     cheapest = [
         (row["stratum"], f"{row['pages']:,}", text.method_name(row), *cost(row))
         for row in plan.strata[plan.strata["cheapest"]].to_dict("records")

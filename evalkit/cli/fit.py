@@ -33,3 +33,5 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
         say(caution(fitted))
     if out := settings["out"]:
         warn(f"Model: {out}\nPlots: {page_of(out)}")
+    elif not as_json:
+        say("Add --out model.json to keep the model for `evalkit predict`.")

@@ -1,10 +1,9 @@
-import sys
 from pathlib import Path
 
 import click
 
 from evalkit.cli import options
-from evalkit.cli.terminal import print_json, print_table, warn
+from evalkit.cli.terminal import print_json, print_rows, print_table, warn
 
 
 @click.command("predict")
@@ -19,7 +18,6 @@ def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int
     SOURCE is a results folder (see `evalkit run --without-truth`) or, for the weaker model that
     needs no engine, a folder of images.
     """
-    from evalkit.formats.tabular import write_csv
     from evalkit.jobs.predict import predict
     from evalkit.report.cells import percent
     from evalkit.results.prediction import WEAK
@@ -28,7 +26,7 @@ def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int
     if as_json:
         print_json({"pages": table})
     elif as_csv:
-        write_csv(sys.stdout, table.columns, table.itertuples(index=False))
+        print_rows(table, "csv")
     else:
         rates = ("predicted", "low", "high")
         print_table(

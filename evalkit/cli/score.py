@@ -105,6 +105,10 @@ def _print_json(run: Run, tables: list[str], groups: dict[str, str]) -> None:
     for remark in run.remarks:
         warn(remark)
     result = headline(run)
+    if run.note("census"):
+        from evalkit.results import census
+
+        result |= census.summarise(run)
     for engine in result["engines"] if tables else ():
         engine["tables"] = {
             name: error_rows(run, name, engine["name"], groups, whole=True) for name in tables

@@ -14,8 +14,8 @@ import numpy as np
 from evalkit.analysis import census_draw as drawing
 from evalkit.analysis.census_draw import FEWEST_IN_STRATUM, Variation
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.tabular import write_csv
 from evalkit.jobs.census_strata import Page, list_pages, stratify
+from evalkit.jobs.paths import as_run, refuse_existing, write_new_csv
 from evalkit.study.census import COLUMNS
 from evalkit.study.decisions import inner_fraction
 
@@ -30,7 +30,7 @@ _FEWEST_PAGES = 10
 _SUFFIX_OR_ESCAPE = re.compile(r"\.[^./]*$|^[./]*/|(?<=/)\.\./")
 
 
-class Share(NamedTuple):
+class Allocation(NamedTuple):
     stratum: str
     size: int
     drawn: int
@@ -43,7 +43,7 @@ class Census:
     """The number of pages in the collection."""
     pages: list[str]
     """Those drawn, in the worklist's order."""
-    strata: list[Share]
+    strata: list[Allocation]
     precision: float
     """The half-width that the interval of character accuracy is expected to have."""
     basis: str
@@ -81,8 +81,7 @@ def census(
     worklist = Path(out) if out else None
     if worklist and worklist.suffix.lower() != ".csv":
         raise EvalkitError(f"{worklist}: end the worklist's name in .csv")
-    if worklist and worklist.exists():
-        raise EvalkitError(f"{worklist} exists, and is never overwritten: choose another --out")
+    refuse_existing(worklist)
     listed, remarks = list_pages(Path(source), name_fields)
     if method == "stratified":
         names, numbers = stratify(listed, by or "folder", strata, workers, progress)
@@ -93,6 +92,8 @@ def census(
     fewest = int(np.minimum(sizes, FEWEST_IN_STRATUM).sum())
     if pages is None:
         pages = max(variation.pages_needed(wanted, len(listed)), fewest, _FEWEST_PAGES)
+    elif pages < fewest and len(sizes) == 1:
+        raise EvalkitError("an interval needs two pages or more: raise --pages")
     elif pages < fewest:
         raise EvalkitError(
             f"an interval needs two pages from each stratum, which is {fewest:,} pages: draw that "
@@ -106,7 +107,7 @@ def census(
         drawn = drawing.draw_sequential(len(listed), pages, rng)
     else:
         drawn = drawing.draw_stratified(numbers, counts, rng)
-    shares = list(map(Share, names, sizes.tolist(), counts.tolist()))
+    shares = list(map(Allocation, names, sizes.tolist(), counts.tolist()))
     chosen = [listed[number] for number in drawn]
     home = (Path(truth) if truth else worklist.parent / "truth") if worklist else None
     if worklist and home:
@@ -137,13 +138,10 @@ def _variation(
         assumed = inner_fraction(SPREAD if spread is None else spread, "spread")
         basis = f"assuming that page error has a standard deviation of {100 * assumed:g} points"
         return Variation(assumed, _WORST * assumed), basis
-    from evalkit.results.census import design, pages_of
-    from evalkit.results.run import Run
-    from evalkit.results.totals import ranking
-    from evalkit.store import Store
+    from evalkit.results.census import best_engine, design, pages_of
 
-    run = pilot if isinstance(pilot, Run) else Run(Store.open(Path(pilot)))
-    engine, drawn = ranking(run)[0], design(run)
+    run = as_run(pilot)
+    engine, drawn = best_engine(run), design(run)
     pages = pages_of(run, engine)
     errors, sizes = pages.counts("character_errors"), pages.counts("characters")
     if (sizes > 0).sum() < 5 or not errors.any():
@@ -177,6 +175,4 @@ def _write(
         (relative(p.image), relative(truth(p)), p.id, *design, *map(p.fields.get, fields))
         for p, design in zip(pages, designs, strict=True)
     ]
-    worklist.parent.mkdir(parents=True, exist_ok=True)
-    with worklist.open("x", encoding="utf-8", newline="") as stream:
-        write_csv(stream, ("image", "truth", "sample", *COLUMNS, *fields), rows)
+    write_new_csv(worklist, ("image", "truth", "sample", *COLUMNS, *fields), rows)

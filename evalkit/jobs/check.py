@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
-from evalkit.jobs.report import load
+from evalkit.jobs.paths import as_run
 from evalkit.results.check import Gate, judge
 from evalkit.results.check_kinds import finished
 from evalkit.results.run import Run
@@ -29,7 +29,7 @@ def check(
 
     The result is true only if all pass. `junit` is a file to write them to, as JUnit XML.
     """
-    run = results if isinstance(results, Run) else load(results)
+    run = as_run(results)
     stating = run.study if study is None else read_study(study, "requirements", "target")
     if not stating.requirements:
         raise EvalkitError(

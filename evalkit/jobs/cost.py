@@ -1,12 +1,13 @@
 """Price keying against each kind of OCR."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from evalkit.errors import EvalkitError
 from evalkit.jobs.check import read_study
-from evalkit.jobs.report import load
+from evalkit.jobs.paths import as_run, refuse_existing
 from evalkit.jobs.triage import triager_for
 from evalkit.results.cost import CostPlan, cost_plan
 from evalkit.results.run import Run
@@ -29,10 +30,9 @@ def cost(
     `costs` are keys of [costs], such as `keying` and `engines`, and override those of the run's
     study or of `study`. `out` is a page to write, with the break-even chart.
     """
-    run = results if isinstance(results, Run) else load(results)
+    run = as_run(results)
     own_page = run.folder and out and Path(out).resolve() == (run.folder / PAGE).resolve()
-    if out and Path(out).exists() and not own_page:
-        raise EvalkitError(f"{out} exists, and is never overwritten: choose another --out")
+    refuse_existing(None if own_page else out)
     stated = (run.study if study is None else read_study(study, "costs")).costs
     table = stated.model_dump(exclude_unset=True) if stated else {}
     engines = table.get("engines", {})
@@ -47,10 +47,13 @@ def cost(
     checked = validate_study({"costs": table | {"engines": engines}}).costs
     assert checked
     plan = cost_plan(run, checked, triager_for(run, workers, progress))
+    plan = replace(plan, remarks=run.remarks + plan.remarks)
     if out:
+        from evalkit.report.charts import styled
         from evalkit.report.page import write_page
         from evalkit.report.sections.cost import plan_section
 
-        sections = (plan_section(plan, run.labels) for _ in range(1))
+        with styled():
+            sections = [plan_section(plan, run.labels)]
         write_page(Path(out), "Cost plan", sections, run.labels)
     return plan

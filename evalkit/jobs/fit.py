@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evalkit.errors import EvalkitError
-from evalkit.jobs.report import load
-from evalkit.results.prediction import Fit, Measures, fit_run
+from evalkit.jobs.paths import as_run
+from evalkit.results.prediction import Fit, fit_run
 from evalkit.results.run import Run
-from evalkit.results.saved_model import load_model
+from evalkit.results.saved_model import Measures, load_model
 
 
 def fit(
@@ -25,17 +25,19 @@ def fit(
     samples are consecutive pages, and Rabeux's measures join the others. The model is saved as
     `out`, with a page of its plots beside it.
     """
-    run = results if isinstance(results, Run) else load(results)
+    run = as_run(results)
     if out:
         _check_free(Path(out))
     measures = measures_of(run, run.compared, leaves=leaves, workers=workers, progress=progress)
     fitted = fit_run(run, measures, by, leaves=leaves)
     if out:
+        from evalkit.report.charts import styled
         from evalkit.report.page import write_page, write_whole
         from evalkit.report.sections.prediction import fit_section
 
         write_whole(Path(out), fitted.model.to_json())
-        sections = (fit_section(fitted, run.labels) for _ in range(1))
+        with styled():
+            sections = [fit_section(fitted, run.labels)]
         write_page(page_of(out), "Predicting page error", sections, run.labels)
     return fitted
 

@@ -8,13 +8,13 @@ import pandas as pd
 from evalkit.corpus.files import list_images
 from evalkit.errors import EvalkitError
 from evalkit.jobs.fit import measures_of
-from evalkit.jobs.report import load
+from evalkit.jobs.paths import run_or_images
 from evalkit.records import MAP_SERIES, ImageFile, Sample
+from evalkit.results.check_kinds import finished
 from evalkit.results.prediction import Fit, output_symptoms
 from evalkit.results.run import Run
 from evalkit.results.saved_model import SavedModel, load_model
 from evalkit.running.measuring import measure_samples
-from evalkit.store import FILE_NAME
 
 
 def predict(
@@ -30,15 +30,15 @@ def predict(
     marks the pages that differ from those of the fit, for which no interval can be trusted.
     """
     if isinstance(model, str | Path):
+        if Path(model).is_dir():
+            raise EvalkitError(f"{model} is a folder: name the model's .json file first")
         model = load_model(model)
     model = model.model if isinstance(model, Fit) else model
     measuring = {"leaves": model.leaves, "workers": workers, "progress": progress}
-    if isinstance(source, Run):
+    if isinstance(source := run_or_images(source), Run):
         tables = _from_run(model, source, measuring)
-    elif (Path(source) / FILE_NAME).exists():
-        tables = _from_run(model, load(source), measuring)
     else:
-        tables = _from_images(model, Path(source), measuring)
+        tables = _from_images(model, source, measuring)
     table = pd.concat(tables).sort_values("predicted", ascending=False, kind="stable")
     return table.reset_index(drop=True)
 
@@ -53,6 +53,8 @@ def _from_run(model: SavedModel, run: Run, measuring: dict[str, Any]) -> list[pd
         fitted = ", ".join(f"{label}={of.engine.name}" for label, of in model.engines.items())
         ran = ", ".join(f"{engine.label}={engine.name}" for engine in run.engines)
         raise EvalkitError(f"the model is of {fitted}, but the run used {ran}: run one of those")
+    if not finished(run):
+        raise EvalkitError("the run on these pages is unfinished: the same command resumes it")
     samples = {sample.id: None for sample in run.samples.values() if sample.series != MAP_SERIES}
     measures = measures_of(run, samples, **measuring)
     tables = []

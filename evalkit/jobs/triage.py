@@ -6,21 +6,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evalkit.corpus.files import list_images
 from evalkit.errors import EvalkitError
-from evalkit.formats.tabular import write_csv
 from evalkit.jobs.fit import measures_of
+from evalkit.jobs.paths import as_run, refuse_existing, run_or_images, write_new_csv
 from evalkit.jobs.predict import predict
-from evalkit.jobs.report import load
 from evalkit.records import MAP_SERIES, READ
-from evalkit.results.census import design, pages_of
+from evalkit.results.census import best_engine, design, pages_of
 from evalkit.results.check_kinds import finished
 from evalkit.results.run import Run
-from evalkit.results.totals import ranking
 from evalkit.results.triage import Triage, Triager, barred
-from evalkit.store import FILE_NAME
 from evalkit.study.decisions import fraction, inner_fraction
 
 _LISTED = ["sample", "predicted", "low", "high", "reason"]
+_NO_TRIAGE = "no triage is possible"
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def triage(
     engine. By default it is the run itself, if that read pages without truth. `out` is the CSV of
     pages to check. The contract defaults to that of the study's [costs], the engine to the best.
     """
-    run = results if isinstance(results, Run) else load(results)
+    run = as_run(results)
     if costs := run.study.costs:
         share, error = (
             costs.share if share is None else share,
@@ -77,22 +76,21 @@ def triage(
         raise EvalkitError("error should be under 1, such as 0.01 or '1%'")
     if collection is None and any(sample.truth is None for sample in run.samples.values()):
         collection = run
-    if isinstance(collection, str | Path) and (Path(collection) / FILE_NAME).exists():
-        collection = load(collection)
-    if out and collection is None:
+    pages = None if collection is None else run_or_images(collection)
+    if out and pages is None:
         raise EvalkitError("--out lists a collection's pages to check: name it with --collection")
-    if out and Path(out).exists():
-        raise EvalkitError(f"{out} exists, and is never overwritten: choose another --out")
-    engine = run.label(engine) if engine else ranking(run)[0]
-    if isinstance(collection, Run):
-        collection.label(engine)
-    from_images = isinstance(collection, str | Path)
+    refuse_existing(out)
+    engine = run.label(engine) if engine else best_engine(run)
+    if isinstance(pages, Run):
+        pages.label(engine)
+        if not finished(pages):
+            raise EvalkitError("the run on the collection is unfinished: resume it first")
     triager = triager_for(run, workers, progress)
-    found, _ = triager.triage(engine, share, error, "image" if from_images else "full")
+    found, _ = triager.triage(engine, share, error, "image" if isinstance(pages, Path) else "full")
     drawn, table = design(run), None
-    remarks = drawn.remarks() if drawn else []
-    if collection is not None:
-        table = _apply(found, triager, collection, workers, progress)
+    remarks = run.remarks + (drawn.remarks() if drawn else [])
+    if pages is not None:
+        table = _apply(found, triager, pages, workers, progress)
         if drawn and len(table) != drawn.size:
             remarks.append(
                 f"The sample was drawn from {drawn.size:,} pages, but {len(table):,} were triaged. "
@@ -100,39 +98,43 @@ def triage(
             )
     triaged = Triaged(**vars(found), collection=table, remarks=remarks)
     if out:
-        Path(out).parent.mkdir(parents=True, exist_ok=True)
-        with Path(out).open("x", encoding="utf-8", newline="") as stream:
-            write_csv(stream, _LISTED, triaged.to_check.itertuples(index=False))
+        write_new_csv(Path(out), _LISTED, triaged.to_check.itertuples(index=False))
     return triaged
 
 
 def _apply(
     found: Triage,
     triager: Triager,
-    collection: Run | str | Path,
+    collection: Run | Path,
     workers: int | None,
     progress: bool,
 ) -> pd.DataFrame:
     fit = triager.fit()
     if not fit or found.engine not in fit.model.engines:
-        raise EvalkitError(f"every page must be checked, and none can be ranked: {found.obstacle}")
+        unranked = pd.DataFrame({"sample": _names(collection)}).reindex(columns=_LISTED)
+        return unranked.assign(reason=_NO_TRIAGE, check=True)
     table = predict(fit, collection, workers=workers, progress=progress)
     table = table[table["engine"] == found.engine].set_index("sample")
     passed = table["predicted"] < (found.threshold or 0)
-    why = "no triage is possible" if found.obstacle else "predicted error"
+    why = _NO_TRIAGE if found.obstacle else "predicted error"
     reasons = barred(table)
     table["reason"] = reasons.mask((reasons == "") & ~passed, why)
     pages = pages_of(triager.run, found.engine)
     known_bad = table.index.isin(pages.rows["sample"][pages.over(found.error)])
     table.loc[known_bad & (table["reason"] == ""), "reason"] = "over the error against its truth"
     if isinstance(collection, Run):
-        if not finished(collection):
-            raise EvalkitError("the run on the collection is unfinished: resume it first")
         statuses = {read.sample: read.status for read in collection.counted[found.engine]}
-        ids = [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
-        table = table.reindex(pd.Index(ids, name="sample"))
+        table = table.reindex(pd.Index(_names(collection), name="sample"))
         status = table.index.map(lambda page: statuses.get(page, "missing"))
         table["reason"] = table["reason"].where(status == READ[0], "status: " + status)
     table = table.reset_index()[_LISTED].assign(check=lambda rows: rows["reason"] != "")
     order = np.lexsort([-table["predicted"].fillna(np.inf), ~table["check"]])
     return table.iloc[order].reset_index(drop=True)
+
+
+def _names(collection: Run | Path) -> list[str]:
+    if isinstance(collection, Run):
+        return [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
+    if not collection.is_dir() or not (names := list_images(collection)):
+        raise EvalkitError(f"{collection} is neither a results folder nor a folder of images")
+    return names

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from evalkit.records import Estimate
 from evalkit.report.cells import ABSENT, duration, interval, known, listing, number, percent, plural
+from evalkit.report.figures import Row
 from evalkit.results.census import collection, design, strata
 from evalkit.results.run import Run
 
 if TYPE_CHECKING:
     from evalkit.results.check import Gate
     from evalkit.results.cost import CostPlan
-
-Row = dict[Hashable, Any]
 
 SAMPLE_ONLY = "The leaderboard and the other analyses are unweighted, and describe only the sample."
 
@@ -31,6 +30,8 @@ def with_interval(estimate: Estimate, digits: int = 2) -> str:
 def answer(run: Run) -> str:
     best, drawn = collection(run).to_dict("records")[0], design(run)
     assert drawn
+    if not known(best["cer"]):
+        return "Every transcribed page is blank, so the collection's accuracy is unknown."
     whose = "the whole collection" if drawn.whole else "part of the collection"
     return (
         f"Over {whose} ({plural(drawn.covered, 'page')}), {best['engine']} is estimated to read "
@@ -89,6 +90,11 @@ def subject(row: Row) -> str:
     return str(row["requirement"]) + (f" ({row['group']})" if row["group"] else "")
 
 
+def error_digits(error: float | None) -> int:
+    """Hull's requirements are often of hundredths of a per cent."""
+    return 3 if error is not None and error < 0.01 else 2
+
+
 def figure(row: Row) -> tuple[str, str]:
     """What was measured for a requirement, and its interval."""
 
@@ -100,11 +106,12 @@ def figure(row: Row) -> tuple[str, str]:
                 return number(value)
             case "baseline":
                 return f"{100 * value:+.2f} points" if known(value) else ABSENT
-        return percent(value, 3 if row["kind"] == "reject" and row["value"] < 0.01 else 2)
+        return percent(value, error_digits(row["value"]) if row["kind"] == "reject" else 2)
 
     bounded = known(row["low"]) or known(row["high"])
     low, high = (shown(row[end]).replace(ABSENT, "?") for end in ("low", "high"))
-    return shown(row["value"]), f"{low.removesuffix(' points')} to {high}" if bounded else ""
+    low = low.removesuffix(" points").removesuffix("%")
+    return shown(row["value"]), f"{low} to {high}" if bounded else ""
 
 
 def evidence(row: Row) -> str:
@@ -117,6 +124,8 @@ def verdict_answer(gate: Gate) -> str:
     counts = gate.requirements["verdict"].value_counts()
     if gate.passed:
         return "Verdict: pass. Every requirement is met."
+    if len(counts) == 1 and gate.verdict != "fail":
+        return "Verdict: too little data. No requirement is shown to pass or to fail."
     outcomes = {"pass": "passed", "fail": "failed", "too little data": "had too little data"}
     tallies = [f"{counts[key]:,} {outcome}" for key, outcome in outcomes.items() if key in counts]
     return f"Verdict: {gate.verdict}. Of {plural(counts.sum(), 'check')}, {listing(tallies)}."
@@ -138,5 +147,7 @@ def stability_answers(gate: Gate) -> Iterator[str]:
         ]
         # Shown only if the least that one may rise is more than the most that the other may.
         shown = first["further_high"] - first["low"] < second["further_low"] - second["high"]
-        claim = f"{first['engine']} is the more stable" if shown else "None is shown more stable"
+        claim = (
+            f"{first['engine']} is the more stable" if shown else "No engine is clearly more stable"
+        )
         yield f"{claim} for {subject(first)}: {rises[0]}, and {rises[1]}."

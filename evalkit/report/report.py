@@ -10,9 +10,12 @@ from evalkit.report.explorer import explorer_data
 from evalkit.report.page import write_page
 from evalkit.report.sections import (
     breakdown,
+    census,
     changes,
+    check,
     comparison,
     competency,
+    cost,
     degradation,
     errors,
     groups,
@@ -23,10 +26,12 @@ from evalkit.report.sections import (
     speed,
     voting,
 )
-from evalkit.results import decisions
 from evalkit.results.results import Results
 
 _EVIDENCE = (
+    check,
+    census,
+    cost,
     changes,
     leaderboard,
     comparison,
@@ -65,10 +70,9 @@ def write_index(results: Results, folder: Path) -> None:
 
 def _evidence(results: Results) -> Iterator[Section]:
     """Only what answers the main questions opens the report: other findings head their section."""
-    first = decisions.modules(results, "evalkit.report.sections")
     with charts.styled():
-        found = {m: section for m in (*first, *_EVIDENCE) if (section := m.section(results))}
-    opening = {*first, changes, leaderboard, degradation, competency, speed}
+        found = {m: section for m in _EVIDENCE if (section := m.section(results))}
+    opening = {check, census, cost, changes, leaderboard, degradation, competency, speed}
     if degradation not in found and competency not in found:
         opening.add(groups)
     for module, section in found.items():

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.census import Sampling
-from evalkit.analysis.intervals import Floats, number_sources
-from evalkit.analysis.requirements import complement
+from evalkit.analysis.intervals import Floats, as_columns, complement, number_sources
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
@@ -117,6 +116,16 @@ def pages_of(run: Run, engine: str) -> Pages:
     return Pages(rows, Sampling(np.arange(len(rows)), strata, sizes))
 
 
+def best_engine(run: Run) -> str:
+    """The one with the fewest character errors: in the collection, if the run is of a census."""
+
+    def errors(label: str) -> float:
+        pages = pages_of(run, label)
+        return float(pages.sampling.weights @ pages.counts("character_errors"))
+
+    return min(run.labels, key=errors)
+
+
 def _required(run: Run) -> Design:
     if not (drawn := design(run)) or not drawn.pages:
         raise EvalkitError("these results are not of a transcribed worklist: see `evalkit census`")
@@ -124,11 +133,10 @@ def _required(run: Run) -> Design:
 
 
 def _figures(pages: Pages) -> dict[str, float]:
-    return {
-        name + bound: np.nan if figure is None else figure
-        for name in _ESTIMATED
-        for bound, figure in zip(("", "_low", "_high"), pages.rate(name), strict=True)
-    }
+    figures: dict[str, float] = {}
+    for name in _ESTIMATED:
+        figures |= as_columns(name, pages.rate(name))
+    return figures
 
 
 @view

@@ -15,6 +15,7 @@ from evalkit.results.run import Run, view
 from evalkit.study import decisions as stated
 from evalkit.study.requirements import groups_of, with_truth
 
+_NO_TRUTH = "No sample has truth (a map's reads do not count): run a dataset that has it."
 _KEY = ["number", "requirement", "engine", "group"]
 _FIGURES = ["value", "low", "high"]
 _STABILITY = [
@@ -55,7 +56,7 @@ def judge(
             if complete and run.compared:
                 findings = list(_findings(run, engine, wanted, folder))
             else:
-                why = "No sample has truth." if complete else "The run is unfinished: resume it."
+                why = _NO_TRUTH if complete else "The run is unfinished: resume it."
                 findings = [("", Finding(UNDECIDED, note=why))]
             for group, found in findings:
                 key = number, wanted.name or describe(wanted), engine, group
@@ -132,4 +133,4 @@ def study_gate(run: Run) -> Gate:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    return {"check": study_gate(run)}
+    return {"check": study_gate(run)} if run.study.requirements else {}

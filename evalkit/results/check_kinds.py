@@ -1,6 +1,6 @@
 """How one engine fares against one requirement."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.census import Flags, Sampling
+from evalkit.analysis.intervals import complement, estimate, scaled
 from evalkit.analysis.reject import pool
 from evalkit.analysis.requirements import (
     UNDECIDED,
@@ -15,8 +16,8 @@ from evalkit.analysis.requirements import (
     Verdict,
     at_least,
     at_most,
-    complement,
     judge_reject,
+    under,
 )
 from evalkit.analysis.triage import pages_needed
 from evalkit.errors import EvalkitError, unknown
@@ -52,9 +53,10 @@ def on_pages(
             rate = pages.rate(wanted.rate, among)
             return Finding(at_least(rate, least) if least else at_most(rate, most or 0), rate)
         case stated.Pages():
-            return _share(pages, pages.over(wanted.error), among, wanted.share)
+            return _share(pages, pages.over(wanted.error), among, wanted.share, under)
         case stated.Failures():
-            return _share(pages, pages.rows["failed"].to_numpy(bool), among, wanted.at_most)
+            failed = pages.rows["failed"].to_numpy(bool)
+            return _share(pages, failed, among, wanted.at_most, at_most)
         case stated.Time():
             return _time(pages, among, wanted.seconds)
         case stated.Reject():
@@ -62,15 +64,19 @@ def on_pages(
     raise TypeError(wanted)
 
 
-def _share(pages: Pages, flagged: Flags, among: Flags, limit: float) -> Finding:
+def _share(
+    pages: Pages,
+    flagged: Flags,
+    among: Flags,
+    limit: float,
+    judge: Callable[[Estimate, float], Verdict],
+) -> Finding:
     share, seen = pages.sampling.share(flagged, among), int((flagged & among).sum())
     note = f"{seen:,} of {among.sum():,} samples."
     if not limit:
         return Finding("fail" if seen else "pass", share, note)
-    verdict = at_most(share, limit)
-    if verdict == UNDECIDED and (needed := pages_needed(pages.sampling.of(among), limit)) > len(
-        flagged[among]
-    ):
+    verdict, needed = judge(share, limit), pages_needed(pages.sampling.of(among), limit)
+    if verdict == UNDECIDED and needed > among.sum():
         note += f" Even with none, it takes {needed:,} to show."
     return Finding(verdict, share, note)
 
@@ -80,8 +86,7 @@ def _time(pages: Pages, among: Flags, limit: float) -> Finding:
     timed = among & np.isfinite(seconds)
     if not (timed & ~pages.rows["failed"].to_numpy(bool)).any():
         return Finding(UNDECIDED, note="No sample was read and timed.")
-    microseconds = pages.sampling.ratio(np.where(timed, 1e6 * seconds, 0), timed)
-    mean = Estimate(*(None if figure is None else figure / 1e6 for figure in microseconds))
+    mean = pages.sampling.mean(seconds, timed)
     cached = int((timed & pages.rows["cached"].to_numpy(bool)).sum())
     note = f"Times from the cache: {cached:,}. --no-cache measures them again." if cached else ""
     return Finding(at_most(mean, limit), mean, note)
@@ -136,7 +141,7 @@ def _holds(run: Run, engine: str, wanted: stated.BreakingPoint, sweep: Sweep) ->
         (table[["dataset", "series", "parameter", "engine", "side"]] == list(key)).all(axis=1)
     ]
     level, low, high = rows[["level", "low", "high"]].iloc[0] if len(rows) else [np.nan] * 3
-    figure = Estimate(*(None if np.isnan(x) else float(x) for x in (level, low, high)))
+    figure = estimate(level, low, high)
     near, far = (low, high)[::way]
     note = f"Averaged over {', '.join(sweep.averaged_over)}. " if sweep.averaged_over else ""
     if "fail" in judged[:inside]:
@@ -197,18 +202,12 @@ def against_baseline(
     before = before.reindex(after["sample"].map(names)).assign(source=after["source"].to_numpy())
     both = pd.concat([after.assign(engine="after"), before.assign(engine="before")])
     pair: Any = compare_pairs(both, [("after", "before")], wanted.rate).iloc[0]
-    change = Estimate(
-        *(None if np.isnan(x) else float(x) for x in pair[["difference", "low", "high"]])
-    )
-    gain = change
-    if not RATES[wanted.rate].complement:
-        gain = Estimate(
-            *(None if x is None else -x for x in (change.value, change.high, change.low))
-        )
+    change = estimate(pair["difference"], pair["low"], pair["high"])
+    gain = change if RATES[wanted.rate].complement else scaled(change, -1)
     if at_least(gain, -(wanted.tolerance or 0)) == "fail":
         return Finding("fail", change, note)
     # A baseline that has few of these samples says little of the rest.
-    shown = at_least(gain, -(wanted.tolerance or RULED_OUT)) == "pass" and 2 * len(after) >= len(
-        rows
-    )
+    if 2 * len(after) < len(rows):
+        return Finding(UNDECIDED, change, f"{note} A pass needs half of them.")
+    shown = at_least(gain, -(wanted.tolerance or RULED_OUT)) == "pass"
     return Finding("pass" if shown else UNDECIDED, change, note)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalkit.analysis.census import Flags, Sampling
 from evalkit.analysis.cost import UnitCosts, break_even
-from evalkit.analysis.intervals import Floats, divide
+from evalkit.analysis.intervals import Floats, divide, scaled
 from evalkit.errors import EvalkitError
 from evalkit.records import MAP_SERIES, Estimate
 from evalkit.results.census import Pages, design, pages_of
@@ -44,14 +44,14 @@ class _Method(NamedTuple):
     page_costs: Floats
     passed_bad: Flags
     unforeseen: float = 0
-    """What it would cost to check the worst of the pages that were passed."""
+    """What a page unlike the sample's may add: checking the worst one passed, or one correction."""
 
 
 def cost_plan(run: Run, costs: Costs, triager: Triager | None = None) -> CostPlan:
     check_costs(costs, run.labels, list(run.samples.values()))
     pages, drawn = pages_of(run, run.labels[0]), design(run)
     if not (words := pages.counts("words")).any():
-        raise EvalkitError("no page of these results has truth: run a transcribed sample")
+        raise EvalkitError("no page of these results has words of truth: run a transcribed sample")
     count, remarks = _size(run, costs)
     figures = {"method": KEYING, "engine": "", "break_even": np.nan}
     methods = [_Method(figures, costs.keying * words, np.zeros(len(words), bool))]
@@ -107,7 +107,7 @@ def _size(run: Run, costs: Costs) -> tuple[int, list[str]]:
     if costs.pages:
         return costs.pages, []
     count = sum(sample.series != MAP_SERIES for sample in run.samples.values())
-    return count, [f"These are the costs of the run's own {count:,} pages: set `pages` for more."]
+    return count, ["These are the costs of the run's own pages: for a collection, give --pages."]
 
 
 def _parts(run: Run, pages: Pages, by: str | None) -> Any:
@@ -161,17 +161,17 @@ def _engine(triager: Triager, label: str, costs: Costs, remarks: list[str]) -> _
         "fixed_share": per_word(units.ocr(words, checked, 0 * wrong) + price) / costs.keying,
         "corrected_share": (1 - own.training) * per_word(wrong),
     }
-    unforeseen = units.ocr(0 * words, words, errors)[passed].max(initial=0)
+    unforeseen = units.ocr(0 * words, words, errors)[passed].max(initial=units.ocr(0.0, 0.0, 1.0))
     return _Method(figures, units.ocr(words, checked, wrong) + price, passed_bad, unforeseen)
 
 
 def _total(sampling: Sampling, page_costs: Floats, pages: float, unforeseen: float) -> Estimate:
     value, low, high = sampling.mean(page_costs)
     if value is not None and high is not None:
-        # Even if every page of the sample was passed, some of the collection's will not be.
+        # Even if every page of the sample was passed or faultless, not all the collection's are.
         unseen = sampling.share(np.zeros(len(page_costs), bool)).high or 0
         high = max(high, value + unseen * unforeseen)
-    return Estimate(*(None if mean is None else pages * mean for mean in (value, low, high)))
+    return scaled(Estimate(value, low, high), pages)
 
 
 def _bounds(total: Estimate) -> dict[str, float]:

@@ -9,8 +9,9 @@ import pandas as pd
 from evalkit.analysis.groups import GROUPS, cut_groups, isri_ranks
 from evalkit.analysis.intervals import Floats, Indices, divide
 from evalkit.errors import unknown
-from evalkit.results.matrices import as_text, by_source, numbers
+from evalkit.results.matrices import by_source, numbers
 from evalkit.results.run import Run, view
+from evalkit.study.requirements import as_text
 from evalkit.synthesis.parameters import parameters
 
 Method = Literal["isri", "quality", "defect", "number", "numbered names", "names"]

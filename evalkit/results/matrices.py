@@ -33,7 +33,3 @@ def numbers(values: "pd.Series[Any]") -> "pd.Series[float] | None":
     """The column as numbers, or None if any of its values is something else."""
     converted = pd.to_numeric(values, errors="coerce").astype(float)
     return converted if (np.isfinite(converted) | values.isna()).all() else None
-
-
-def as_text(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evalkit.analysis.intervals import as_columns
 from evalkit.analysis.prediction import (
     FEWEST_GROUPS,
     FEWEST_PAGES,
@@ -21,11 +22,10 @@ from evalkit.analysis.prediction import (
 )
 from evalkit.analysis.prediction_features import image_features, symptoms
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import READ, Estimate, Outcome
+from evalkit.records import READ, Outcome
 from evalkit.results.run import Run, view
-from evalkit.results.saved_model import EngineModels, SavedModel
+from evalkit.results.saved_model import EngineModels, Measures, SavedModel
 
-Measures = Mapping[str, Mapping[str, float]]
 KINDS: tuple[Kind, ...] = ("image", "full")
 MOST_PAGES = 20_000
 """A regression learns no more from more, so a larger run is sampled."""
@@ -125,19 +125,12 @@ def _quality(rows: pd.DataFrame, predicted: Predicted) -> dict[str, Any]:
     quality = judge(predicted, errors, groups)
     # An engine that read nothing on a page has no confidence in it.
     doubt = 1 - np.nan_to_num(rows["confidence"].to_numpy(float))
-    estimates: dict[str, Estimate] = {
-        "r2": quality.r2,
-        "spearman": quality.spearman,
-        "confidence_spearman": spearman(doubt, errors, groups),
-    }
     return {
         "pages": len(rows),
         "groups": len(set(groups)),
-        **{
-            name + suffix: np.nan if value is None else value
-            for name, estimate in estimates.items()
-            for suffix, value in zip(("", "_low", "_high"), estimate, strict=True)
-        },
+        **as_columns("r2", quality.r2),
+        **as_columns("spearman", quality.spearman),
+        **as_columns("confidence_spearman", spearman(doubt, errors, groups)),
         "mean_miss": quality.mean_miss,
         "coverage": quality.coverage,
     }

@@ -2,10 +2,10 @@
 
 from evalkit.results import (
     breakdown,
+    census,
     changes,
     comparison,
     competency,
-    decisions,
     degradation,
     errors,
     export,
@@ -59,8 +59,8 @@ class Results(Run):
     competency = competency.competency
 
     prediction = prediction.prediction
-    collection = decisions.collection
-    strata = decisions.strata
+    collection = census.collection
+    strata = census.strata
 
     def __repr__(self) -> str:
         return f"<Results of {', '.join(self.labels)} on {len(self.samples):,} samples>"

@@ -14,7 +14,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_text
 from evalkit.records import EngineInfo
 
-Numbers = Mapping[str, Mapping[str, float]]
+Measures = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class EngineModels:
     def predict(
         self,
         samples: list[str],
-        measures: Numbers,
-        symptoms: Numbers | None = None,
+        measures: Measures,
+        symptoms: Measures | None = None,
         engine: EngineInfo | None = None,
     ) -> pd.DataFrame:
         """With the `symptoms` of what `engine` read, the full model; otherwise the image model."""

@@ -4,10 +4,12 @@ from typing import Any
 
 from evalkit.results import (
     breakdown,
+    census,
     changes,
+    check,
     comparison,
     competency,
-    decisions,
+    cost,
     degradation,
     errors,
     groups,
@@ -20,7 +22,9 @@ from evalkit.results.headline import headline
 from evalkit.results.run import Run
 
 _ANALYSES = (
-    decisions,
+    check,
+    census,
+    cost,
     changes,
     comparison,
     errors,

@@ -8,8 +8,9 @@ import pandas as pd
 from evalkit.analysis.groups import cut_groups
 from evalkit.analysis.intervals import Band, Floats, ratio_band
 from evalkit.records import Value
-from evalkit.results.matrices import as_text, by_source, numbers
+from evalkit.results.matrices import by_source, numbers
 from evalkit.results.run import Run, view
+from evalkit.study.requirements import as_text
 from evalkit.synthesis.parameters import parameters
 
 _MOST_LEVELS = 40

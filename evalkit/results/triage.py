@@ -15,8 +15,9 @@ from evalkit.analysis.triage import choose_threshold, pages_needed
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate
 from evalkit.results.census import Pages, design, pages_of
-from evalkit.results.prediction import Fit, Measures, TooFewPagesError, fit_run, output_symptoms
+from evalkit.results.prediction import Fit, TooFewPagesError, fit_run, output_symptoms
 from evalkit.results.run import Run
+from evalkit.results.saved_model import Measures
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Triager:
         if pages < needed:
             beyond = ", more than the collection has" if drawn and needed >= drawn.size else ""
             return (
-                f"{pages:,} transcribed pages are too few to support the contract. It takes at "
+                f"the sample of {pages:,} has too few pages to support the contract. It takes at "
                 f"least {needed:,}{beyond}"
             )
         return ""
@@ -134,5 +135,6 @@ class Triager:
 def barred(predictions: pd.DataFrame) -> "pd.Series[str]":
     """Why no threshold may pass each page; empty if one may."""
     reasons = ("unlike the sample: " + predictions["unlike_in"]).where(predictions["unlike"], "")
-    reasons = reasons.mask(predictions["predicted"] >= 1, "no usable text")
+    hopeless = predictions["model"].map({"full": "no usable text", "image": "predicted error"})
+    reasons = reasons.mask(predictions["predicted"] >= 1, hopeless)
     return reasons.mask(predictions["predicted"].isna(), "unreadable image")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.comparison import LEVEL, paired_test
-from evalkit.analysis.intervals import divide, number_sources, ratio_band, tally
+from evalkit.analysis.intervals import divide, number_sources, ratio_band, sum_rows
 from evalkit.results.run import Run, view
 from evalkit.results.totals import ranking
 from evalkit.scoring.score import score
@@ -37,8 +37,7 @@ def _vote_among(run: Run, voters: list[str]) -> tuple[Any, ...]:
         voted = same or score(best.given_truth, text, rules=run.rules)
         counts.append((best.character_errors, voted.character_errors, best.characters))
     sources = number_sources(read.sample.source for read in run.scored(voters[0]))
-    cells = sources, 0 * sources, (int(sources.max()) + 1, 1)
-    summed = np.hstack([tally(column, *cells) for column in zip(*counts, strict=True)])
+    summed = sum_rows(sources, np.array(counts, float))
     errors, sizes = summed[:, :2], summed[:, [2, 2]]
     accuracy, test = ratio_band(errors, sizes).complement(), paired_test(errors, sizes)
     return voters, voters[0], *accuracy.at(1), accuracy.value[0], *test.difference, test.p

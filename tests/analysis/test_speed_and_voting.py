@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from evalkit.report.sections.speed import section as speed_section
 from evalkit.results.speed import speed, throughput
 from evalkit.results.voting import error_overlap, voting
 from evalkit.scoring.rules import Rules
@@ -68,3 +69,10 @@ def test_gain_and_overlap():
 
 def test_two_engines_cannot_vote():
     assert voting(run_of(PAGES, {"a": [1] * 4, "b": [2] * 4})).empty
+
+
+@pytest.mark.parametrize(("slow", "trades"), [([1, 5, 4] * 4, False), ([0] * 12, True)])
+def test_speed_trades_only_against_a_real_difference(slow, trades):
+    reads = {"fast": [5, 1, 5] * 4, "slow": slow}
+    run = run_of([sample(n) for n in range(12)], reads, seconds={"fast": 1, "slow": 2})
+    assert ("trades" in speed_section(run).findings[0].text) == trades

@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 
 import evalkit as kit
+from evalkit.records import Sample
+from evalkit.report.sections.census import section
 from tests.decisions.runs import census_note, made_run, text
 from tests.support import evalkit
 
@@ -67,6 +69,7 @@ def test_worklist_is_never_overwritten(scans, tmp_path):
     [
         ({"by": "foldr"}, "did you mean 'folder'"),
         ({"by": "folder", "pages": 3}, "two pages from each stratum"),
+        ({"pages": 1}, "raise --pages"),
         ({"by": "folder", "method": "flat"}, "does not have"),
         ({"precision": 1}, "'1%'"),
         ({"precision": 0.01, "pages": 5}, "either"),
@@ -130,3 +133,25 @@ def test_a_stratum_of_one_page_is_pointed_out():
     run = made_run({"a": [1, 2, 3, 9]}, census=census_note({"x": (50, 3), "y": (50, 1)}))
     assert "Only one page is transcribed in y" in kit.cost(run, keying=1, correction=1).remarks[0]
     assert run.strata()["cer_high"].isna().tolist() == [True, False]
+
+
+def test_score_json_has_the_weighted_estimate(scans, tmp_path):
+    drawn = kit.census(scans, out=tmp_path / "worklist.csv", by="folder", pages=8)
+    transcribe(drawn.worklist, drawn)
+    printed = json.loads(evalkit("score", "worklist.csv", "output", "--json", cwd=tmp_path).stdout)
+    assert printed["collection"]["engines"][0]["cer"] == pytest.approx((0.9 + 0.1 * 50) / 499)
+
+
+def test_a_sample_of_blank_pages_estimates_nothing():
+    samples = [Sample(f"p{n}", "", None, f"p{n}") for n in range(4)]
+    run = made_run({"a": [0] * 4}, samples, census=census_note({"x": (9, 2), "y": (9, 2)}))
+    assert "accuracy is unknown" in section(run).findings[0].text
+
+
+def test_strata_have_one_table_not_two():
+    samples = [
+        Sample(f"p{n}", text(), None, f"p{n}", metadata={"stratum": "xy"[n // 2]}) for n in range(4)
+    ]
+    design = census_note({"x": (9, 2), "y": (9, 2)})
+    assert set(made_run({"a": [1] * 4}, samples).breakdown()["field"]) == {"stratum"}
+    assert made_run({"a": [1] * 4}, samples, census=design).breakdown().empty

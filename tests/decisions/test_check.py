@@ -180,3 +180,11 @@ def test_report_opens_with_the_verdict_and_outlives_its_baseline(tmp_path):
     kit.write_report(tmp_path / "new")
     assert "Verdict: too little data" in page.read_text()
     assert str(tmp_path) not in page.read_text() + (tmp_path / "new/summary.json").read_text()
+
+
+def test_exactly_the_share_is_not_under_it():
+    run = made_run({"a": [50] + [0] * 9}, census=census_note({"all": (10, 10)}))
+    pages = [{"kind": "pages", "share": share, "error": 0.02} for share in (0.1, 0.101)]
+    assert verdicts(run, *pages) == [FAIL, PASS]
+    words = [{"kind": "reject", "error": error, "accept": 1} for error in (0.05, 0.051)]
+    assert verdicts(run, *words) == [FAIL, UNSURE]

@@ -70,3 +70,15 @@ def test_each_stratum_gets_its_cheapest_method(tmp_path):
 def test_mistakes(costs, message):
     with pytest.raises(kit.EvalkitError, match=message):
         kit.cost(made_run({"a": [1, 2]}), **{"keying": 1, "correction": 2} | costs)
+
+
+def test_a_faultless_sample_does_not_make_correction_free():
+    plan = kit.cost(made_run({"a": [0] * 12}), keying=1, correction=2, pages=1000)
+    # Up to this share of pages may have a wrong word, when none of 12 had.
+    assert plan.total == pytest.approx((0, 0, 1000 * 2 * (1 - 0.025 ** (1 / 12))))
+
+
+def test_an_unfinished_run_is_named_as_one():
+    run = made_run({"a": [1, 2, 3, 4], "b": [1, 2]})
+    assert "unfinished" in kit.cost(run, keying=1, correction=2).remarks[0]
+    assert "unfinished" in kit.triage(run, share=0.1, error=0.1).remarks[0]

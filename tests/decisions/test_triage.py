@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 
 import evalkit as kit
+from evalkit.records import Sample
 from evalkit.synthesis.texts import read_paragraphs
-from tests.decisions.runs import made_run
+from tests.decisions.runs import census_note, made_run, text
 from tests.support import evalkit, needs
 
 
@@ -24,6 +25,23 @@ def test_a_small_sample_says_how_many_pages_would_do():
 def test_the_contract_must_be_stated_in_shares(contract):
     with pytest.raises(kit.EvalkitError, match="%"):
         kit.triage(made_run({"a": [1, 2]}), **contract)
+
+
+def test_the_default_engine_is_the_best_on_the_collection_not_on_the_sample():
+    design = census_note({"common": (990, 2), "rare": (10, 2)})
+    run = made_run({"a": [5, 5, 5, 5], "b": [1, 1, 50, 50]}, census=design)
+    assert kit.triage(run, share=0.1, error=0.1).engine == "b" == run.collection()["engine"][0]
+
+
+def test_without_a_model_every_page_is_listed(tmp_path):
+    samples = [Sample(f"p{n}", text() if n < 3 else None, None, f"p{n}") for n in range(5)]
+    found = kit.triage(made_run({"a": [1] * 5}, samples), share=0.1, error=0.1)
+    assert found.to_check["sample"].tolist() == ["p0", "p1", "p2", "p3", "p4"]
+    assert "at least 36" in found.obstacle
+    (tmp_path / "x.png").touch()
+    contract = {"share": 0.1, "error": 0.1, "collection": tmp_path, "out": tmp_path / "c.csv"}
+    kit.triage(made_run({"a": [1] * 5}), **contract)
+    assert (tmp_path / "c.csv").read_text().splitlines()[1] == "x.png,,,,no triage is possible"
 
 
 @needs("ocrad")

@@ -147,6 +147,8 @@ def test_mistakes_are_explained(fitted, tmp_path):
         api.fit(results, out=mine)
     with pytest.raises(EvalkitError, match="not a model"):
         api.predict(mine, results)
+    with pytest.raises(EvalkitError, match="file first"):
+        api.predict(mine.parent, mine)
     with pytest.raises(EvalkitError, match="did you mean 'book'"):
         api.fit(results, by="books")
     with pytest.raises(EvalkitError, match="3 or more groups"):

@@ -6,9 +6,9 @@ from evalkit.report.blocks import Cell, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, percent
 from evalkit.report.figures import rate_cell, records
 from evalkit.results.breakdown import breakdown
-from evalkit.results.matrices import as_text
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
+from evalkit.study.requirements import NO_VALUE, as_text
 
 _OPEN_TABLES = 3
 _MOST_OPEN_ROWS = 15
@@ -18,7 +18,7 @@ def section(results: Run) -> Section | None:
     figures = breakdown(results)
     if figures.empty:
         return None
-    figures["value"] = ["(none)" if pd.isna(v) or v == "" else as_text(v) for v in figures["value"]]
+    figures["value"] = [NO_VALUE if pd.isna(v) or v == "" else as_text(v) for v in figures["value"]]
     fields = [(str(field), rows) for field, rows in figures.groupby("field", sort=False)]
     tables = [_table(results, *field, place >= _OPEN_TABLES) for place, field in enumerate(fields)]
     return Section("Breakdown", tables, _findings(ranking(results)[0], fields))

@@ -26,9 +26,9 @@ def section(results: Run) -> Section | None:
         for row in records(engines)
     ]
     reading = "Each page counts for as many pages of the collection as it stands for."
-    blocks: list[Block] = [Table("The collection", ["Engine", *rates.values()], rows, reading)]
+    blocks: list[Block] = [Table("Estimated accuracy", ["Engine", *rates.values()], rows, reading)]
     findings = [Paragraph(f"{answer(results)} {SAMPLE_ONLY}")]
-    if len(drawn.strata) > 1:
+    if len(drawn.strata) > 1 and parts["cer"].notna().any():
         blocks += [_chart(parts, results.labels), _table(parts, drawn.pages)]
         findings.append(Paragraph(worst_stratum(results)))
     findings += [Paragraph(remark, "warning") for remark in drawn.remarks()]
@@ -44,12 +44,12 @@ def _table(parts: pd.DataFrame, pages: dict[str, str]) -> Table:
             [
                 Cell(row["stratum"], examples=link),
                 engine_cell(row["engine"]),
-                *(count_cell(row[name]) for name in ("size", "drawn", "transcribed")),
                 estimate_cell(rate(row, "character_accuracy")),
                 percent_cell(row["share_of_errors"], 0),
+                *(count_cell(row[name]) for name in ("size", "drawn", "transcribed")),
             ]
         )
-    header = "Stratum", "Engine", "Pages", "Drawn", "Transcribed", "Accuracy", "Share of errors"
+    header = "Stratum", "Engine", "Accuracy", "Share of errors", "Pages", "Drawn", "Transcribed"
     return Table("Strata", header, rows, "The worst first.", folded=len(rows) > 40)
 
 

@@ -3,7 +3,14 @@
 from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table, Tone
 from evalkit.report.cells import engine_cell, estimate_cell, percent_cell
-from evalkit.report.decisions import evidence, figure, stability_answers, subject, verdict_answer
+from evalkit.report.decisions import (
+    error_digits,
+    evidence,
+    figure,
+    stability_answers,
+    subject,
+    verdict_answer,
+)
 from evalkit.report.figures import records
 from evalkit.results.check import Gate, study_gate
 from evalkit.results.run import Run
@@ -12,21 +19,23 @@ _TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "too little data": "wa
 _MOST_NAMED = 3
 
 
-def section(results: Run) -> Section:
+def section(results: Run) -> Section | None:
+    if not results.study.requirements:
+        return None
     gate = study_gate(results)
     rows = records(gate.requirements)
     cells = [
         [
+            Cell(row["verdict"], tone=_TONES[row["verdict"]]),
             Cell(subject(row)),
             engine_cell(row["engine"]),
-            Cell(row["verdict"], tone=_TONES[row["verdict"]]),
             Cell(figure(row)[0], row["value"], figure(row)[1]),
             Cell(row["note"]),
         ]
         for row in rows
     ]
     reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
-    header = "Requirement", "Engine", "Verdict", "Measured", "Note"
+    header = "Verdict", "Requirement", "Engine", "Measured", "Note"
     blocks: list[Block] = [Table("Verdicts", header, cells, reading)]
     if len(gate.stability):
         blocks += [*map(Paragraph, stability_answers(gate)), _stability(gate)]
@@ -45,7 +54,10 @@ def _stability(gate: Gate) -> Table:
         cells = [Cell(subject(row)), engine_cell(row["engine"])]
         for point in ("", "further_"):
             error = Estimate(*(row[point + name] for name in ("error", "low", "high")))
-            cells += [percent_cell(row[f"{point}accept"], 1), estimate_cell(error, 3)]
+            cells += [
+                percent_cell(row[f"{point}accept"], 1),
+                estimate_cell(error, error_digits(error.value)),
+            ]
         rows.append(cells)
     header = "Requirement", "Engine", "Accepted", "Error", "Accepting more", "Error then"
     reading = "A stable engine's error barely rises when ten points more must be accepted."

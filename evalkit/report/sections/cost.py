@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
@@ -52,7 +52,11 @@ def _methods(plan: CostPlan) -> Table:
         f"For {plan.pages:,} pages of {number(plan.words_a_page)} words. A word costs "
         f"{costs.keying:g} to key, {costs.checking:g} to check and {costs.correction:g} to correct."
     )
-    header = "Method", "Cost", "Passed unseen (T)", "Word error of the rest (e)", "Break-even ratio"
+    if costs.share is not None and costs.error is not None:
+        share, error = 100 * costs.share, 100 * costs.error
+        reading += f" Under {share:g}% of pages may stay over {error:g}% error."
+    reading += " T is the share of words passed unseen, and e the word error of the rest."
+    header = "Method", "Cost", "Passed (T)", "Error (e)", "Break-even ratio"
     return Table("Each method on the whole collection", header, rows, reading)
 
 
@@ -81,7 +85,7 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     for row in records(engines):
         style = charts.engine_style(labels, row["engine"])
         line = row["fixed_share"] + row["corrected_share"] * ratios
-        axes.plot(ratios, line, markevery=16, **style)
+        axes.plot(ratios, line, markevery=(8, 16), **style)
         if 0 < (ratio := row["break_even"]) < np.inf:
             axes.plot(ratio, 1, "o", color=style["color"], fillstyle="none", markersize=9)
     if own:
@@ -89,6 +93,8 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     axes.set(
         xscale="log", xlim=ratios[[0, -1]], ylim=(0, max(2, 1.3 * engines["fixed_share"].max()))
     )
+    steps = (1, 2, 5) if ratios[-1] < 200 * ratios[0] else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=steps))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter("")
     charts.percent_ticks(axes.yaxis)

@@ -7,10 +7,10 @@ from evalkit.report.cells import ABSENT, engine_cell, known, listing, number, pe
 from evalkit.report.figures import Row, rate_cell, records
 from evalkit.report.sections.degradation_charts import sweep_charts
 from evalkit.results.degradation import breaking_points, degradation, robustness
-from evalkit.results.matrices import as_text
 from evalkit.results.run import Run
 from evalkit.results.sweeps import Sweep, sweeps
 from evalkit.results.totals import ranking
+from evalkit.study.requirements import as_text
 
 _MOST_ENGINES, _MOST_DEFECTS = 4, 6
 _PLAIN_WORDS = {

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from evalkit.report import charts
 from evalkit.report.blocks import Chart
 from evalkit.report.cells import listing
-from evalkit.report.figures import accuracy_axis, draw_band
+from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.results.run import Run
 from evalkit.results.sweeps import Sweep
 

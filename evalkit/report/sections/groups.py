@@ -13,16 +13,8 @@ from evalkit.report.cells import (
     percent,
     percent_cell,
 )
-from evalkit.report.figures import (
-    Row,
-    accuracy_axis,
-    draw_band,
-    points,
-    points_cell,
-    points_interval,
-    rate_cell,
-    records,
-)
+from evalkit.report.curves import accuracy_axis, draw_band
+from evalkit.report.figures import Row, points, points_cell, points_interval, rate_cell, records
 from evalkit.results.grouping import Grouping
 from evalkit.results.groups import chosen_grouping, quality_groups, slopes
 from evalkit.results.run import Run

@@ -30,7 +30,7 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
     faults = Counter(image["worst_fault"] for image in images if image["worst_fault"])
     common = listing([f"{fault} ({count:,})" for fault, count in faults.most_common(3)])
     finding = f"Of {plural(len(images), 'page')}, the worst is {_name(images[0])}. " + (
-        f"The commonest worst faults: {common}." if faults else "None has a fault that matters."
+        f"The main faults: {common}." if faults else "None has a fault that matters."
     )
     findings = [Paragraph(finding)]
     if unreadable:
@@ -45,17 +45,17 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
     rows: list[list[Cell | str]] = [
         [
             _name(image),
-            *(Cell(shown(name, image[name]), image[name]) for name in HEADINGS),
             image["worst_fault"] or "none",
+            *(Cell(shown(name, image[name]), image[name]) for name in HEADINGS),
         ]
         for image in images[:_ROWS]
     ]
     title = "Pages, the worst first" if len(images) <= _ROWS else f"The worst {_ROWS:,} pages"
     meanings = [[heading, name, MEASURES[name]] for name, (heading, _) in HEADINGS.items()]
     blocks: list[Block] = [
-        Table(title, ["Image", *(row[0] for row in meanings), "Worst fault"], rows),
-        Table("What the measures mean", ["Column", "Name", "Meaning"], meanings, folded=True),
         Gallery("The worst pages", pictures),
+        Table(title, ["Image", "Worst fault", *(row[0] for row in meanings)], rows),
+        Table("What the measures mean", ["Column", "Name", "Meaning"], meanings, folded=True),
     ]
     return Section("Quality", blocks, findings)
 
@@ -77,13 +77,17 @@ def _bleed_through(images: list[Entry], out: Path) -> Section:
             Picture(read_image(out / side["overlay"])[0].pixels, _name(side))
             for side in sides[:_PICTURES]
         ]
-        meanings = "; ".join(f"{name}: {meaning}" for name, meaning in BLEED_THROUGH.items())
+        reading = f"The strength is mi_background: {BLEED_THROUGH['mi_background']}."
+        meanings = list(BLEED_THROUGH.items())
         key = "Ink is blue, bleed-through orange, and ink over ink purple. All are in overlays/."
         blocks += [
-            Table("Sides, the strongest first", ["Page", "Back", *BLEED_THROUGH], rows, meanings),
             Gallery("The strongest bleed-through", pictures, key),
+            Table("Sides, the strongest first", ["Page", "Back", *BLEED_THROUGH], rows, reading),
+            Table("What the measures mean", ["Name", "Meaning"], meanings, folded=True),
         ]
     if refused := [[_name(image), image["not_a_leaf"]] for image in images if image["not_a_leaf"]]:
-        blocks.append(Table("Pages without measures", ["Page", "Reason"], refused[:_ROWS]))
+        blocks.append(
+            Table("Pages without measures", ["Page", "Reason"], refused[:_ROWS], folded=bool(sides))
+        )
     finding = f"Bleed-through was measured on {len(sides):,} of {plural(len(images), 'page')}."
     return Section("Bleed-through", blocks, [Paragraph(finding)])

@@ -71,8 +71,8 @@ def caution(fit: Fit) -> str:
     text = f"These figures hold for a new {fit.model.by} of the same kind as these."
     if fit.model.by == "source":
         text = (
-            "These figures hold for more pages of the same books. For new books, give the pages a "
-            "field called book (--name-fields, or a manifest's column) or name one with --by."
+            "These figures hold for more pages of the same books. To judge new books, hold out "
+            "whole ones, as in: evalkit fit RESULTS --by folder."
         )
     poor = fit.quality[~(fit.quality["spearman"] >= WEAK)]
     if weak := [f"{row.engine}'s {row.model} model" for row in poor.itertuples()]:

@@ -5,7 +5,8 @@ import pandas as pd
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, known, listing, percent, percent_cell
-from evalkit.report.figures import Row, draw_band, rate_cell, records
+from evalkit.report.curves import draw_band
+from evalkit.report.figures import Row, rate_cell, records
 from evalkit.results import reject
 from evalkit.results.run import Run
 from evalkit.scoring.judging import Level

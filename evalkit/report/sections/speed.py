@@ -14,7 +14,9 @@ from evalkit.report.cells import (
     percent,
     percent_cell,
 )
-from evalkit.report.figures import Row, accuracy_axis, records
+from evalkit.report.curves import accuracy_axis
+from evalkit.report.figures import Row, records
+from evalkit.results.comparison import compare
 from evalkit.results.run import Run
 from evalkit.results.speed import speed, throughput
 
@@ -36,7 +38,8 @@ def section(results: Run) -> Section | None:
     if len(drawn) > 1:
         blocks.append(_chart(results, drawn, unit))
     blocks.append(_throughput_table(results))
-    return Section("Speed", blocks, [Paragraph(_answer(drawn, unit))] if len(drawn) > 1 else [])
+    findings = [Paragraph(_answer(results, figures, unit))] if len(drawn) > 1 else []
+    return Section("Speed", blocks, findings)
 
 
 def _mostly_cached(figures: pd.DataFrame) -> list[str]:
@@ -44,12 +47,20 @@ def _mostly_cached(figures: pd.DataFrame) -> list[str]:
     return figures.loc[figures["cached"] > figures["samples"] / 2, "engine"].tolist()
 
 
-def _answer(figures: pd.DataFrame, unit: str) -> str:
+def _answer(results: Run, figures: pd.DataFrame, unit: str) -> str:
     unbeaten = records(figures[figures["unbeaten"]])
     cached = " (with cached times)" if _mostly_cached(figures) else ""
     if len(unbeaten) == 1:
         engine, seconds = unbeaten[0]["engine"], duration(unbeaten[0]["seconds"])
         return f"No engine is faster or more accurate than {engine}, at {seconds} a {unit}{cached}."
+    fastest, best = unbeaten[0], unbeaten[-1]
+    gap = compare(results, best["engine"], fastest["engine"])
+    if len(unbeaten) == 2 and not gap["different"].any():
+        return (
+            f"{fastest['engine']} is the fastest, at {duration(fastest['seconds'])} a {unit}"
+            f"{cached}, and {best['engine']} ({duration(best['seconds'])}) is not shown to be "
+            "more accurate."
+        )
     described = [
         f"{row['engine']} ({duration(row['seconds'])} a {unit}, {percent(row['accuracy'], 1)})"
         for row in unbeaten
