@@ -3,6 +3,7 @@ import pytest
 
 from evalkit.analysis.groups import slope_estimate
 from evalkit.errors import EvalkitError
+from evalkit.report.sections.groups import section
 from evalkit.results.groups import chosen_grouping, quality_groups, sample_groups, slopes
 from tests.analysis.runs import run_of, sample
 
@@ -82,3 +83,11 @@ def test_too_little_gives_no_groups_and_a_misspelt_field_an_error():
     assert quality_groups(run).empty
     with pytest.raises(EvalkitError, match="did you mean 'book'"):
         slopes(run, "books")
+
+
+@pytest.mark.parametrize(("step", "named"), [(1.04, False), (4, True)])
+def test_an_engine_is_said_to_fall_fastest_only_if_it_clearly_does(step, named):
+    pages = [sample(n, metadata={"level": float(n % 5)}) for n in range(30)]
+    errors = [3 * (n % 5) + n % 3 * (n % 5) for n in range(30)]
+    run = run_of(pages, {"a": errors, "b": [round(step * e) for e in errors]}, groups="level")
+    assert ("falls fastest" in section(run).findings[0].text) == named

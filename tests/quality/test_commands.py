@@ -14,6 +14,7 @@ from evalkit.formats.images import write_image
 from evalkit.synthesis.bleed import bleed_through
 from evalkit.synthesis.degrade import degrade
 from evalkit.synthesis.typeset import typeset
+from tests.analysis.runs import run_of, sample
 from tests.quality.pages import moved, page, prose, raster
 from tests.support import evalkit, needs
 
@@ -153,6 +154,10 @@ def test_mistakes_are_explained(fitted, tmp_path):
         api.fit(results, by="books")
     with pytest.raises(EvalkitError, match="3 or more groups"):
         api.fit(results, by="dataset")
+    with pytest.raises(EvalkitError, match="unfinished"):
+        api.predict(
+            folder / "model.json", run_of([sample(1)], {"ocrad": [0]}, folder=tmp_path / "r")
+        )
     mine.write_text((folder / "model.json").read_text("utf-8").replace('"ocrad"', '"gocr"'))
     with pytest.raises(EvalkitError, match="the model is of gocr"):
         api.predict(mine, results)

@@ -27,15 +27,14 @@ def section(results: Run) -> Section | None:
     cells = [
         [
             Cell(row["verdict"], tone=_TONES[row["verdict"]]),
-            Cell(subject(row)),
-            engine_cell(row["engine"]),
+            Cell(f"{row['engine']}: {subject(row)}", engine=row["engine"]),
             Cell(figure(row)[0], row["value"], figure(row)[1]),
             Cell(row["note"]),
         ]
         for row in rows
     ]
     reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
-    header = "Verdict", "Requirement", "Engine", "Measured", "Note"
+    header = "Verdict", "Requirement", "Measured", "Note"
     blocks: list[Block] = [Table("Verdicts", header, cells, reading)]
     if len(gate.stability):
         blocks += [*map(Paragraph, stability_answers(gate)), _stability(gate)]

@@ -73,7 +73,7 @@ def _answer(grouping: Grouping, groups: pd.DataFrame, figures: pd.DataFrame) -> 
         f"points a group{f' ({bounds})' if bounds else ''}."
     )
     steepest = records(figures.sort_values("slope", kind="stable"))[0]
-    if steepest["engine"] != best["engine"] and steepest["high"] < 0:
+    if steepest["slope"] < best["low"] and steepest["high"] < 0:
         answer += f" {steepest['engine']} falls fastest, at {points(steepest['slope'])}."
     return answer
 
