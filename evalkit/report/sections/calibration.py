@@ -92,8 +92,7 @@ def _region(found: Estimates) -> Chart:
     )
     edge = found.parameters[EDGE]
     levels = edge.estimate + (edge.high - edge.low) * np.arange(-2, 3)
-    style = {"colors": GREY, "linewidths": 0.7, "linestyles": "solid"}
-    lines = axes.contour(*grid, edge_displacement(*grid), levels, **style)
+    lines = axes.contour(*grid, edge_displacement(*grid), levels, colors=GREY, linewidths=0.7)
     axes.clabel(lines, fmt="%.2f px", fontsize=8)
     axes.grid(False)
     axes.fill(blur, thrs, color=COLOURS[0], alpha=0.3)
