@@ -1,6 +1,6 @@
 """Errors that are the user's to mend. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class EvalkitError(ValueError):
@@ -17,3 +17,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> EvalkitError:
     else:
         advice = f"choose from {', '.join(choices.values())}" if choices else "there are none"
     return EvalkitError(f"unknown {kind} '{name}': {advice}")
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The names for a message, with only a count of those after the fifth."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

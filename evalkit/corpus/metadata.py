@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalkit.errors import EvalkitError
+from evalkit.errors import EvalkitError, first_few
 from evalkit.formats.tabular import Row, column_numbers
 from evalkit.records import Sample, Value
 
@@ -14,9 +14,8 @@ def counted(names: Sequence[str], noun: str, plural: str, predicate: str) -> lis
     """A remark that counts files and names the first few, or none if there are none."""
     if not names:
         return []
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
     subject = f"{len(names):,} {noun if len(names) == 1 else plural}"
-    return [f"{subject} {predicate}: {', '.join(names[:5])}{more}."]
+    return [f"{subject} {predicate}: {first_few(names)}."]
 
 
 def describe(

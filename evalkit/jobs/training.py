@@ -5,7 +5,7 @@ from pathlib import Path
 from evalkit.analysis.competency.domain import just_beyond
 from evalkit.corpus.synthetic import synthetic_samples
 from evalkit.errors import EvalkitError
-from evalkit.jobs.report import load
+from evalkit.jobs.paths import as_run
 from evalkit.jobs.synth import write_samples
 from evalkit.records import Sample, Typeset
 from evalkit.results.maps import find_map
@@ -38,7 +38,7 @@ def training(
     if not 1 <= count <= MAX_COUNT:
         raise EvalkitError(f"count must be from 1 to {MAX_COUNT:,}, not {count}")
     load_plugins(plugins)
-    run = results if isinstance(results, Run) else load(results)
+    run = as_run(results)
     if (plan := run.study.map_plan) is None:
         raise EvalkitError("a training set is drawn from a map: make one with `evalkit map`")
     found = find_map(run, None)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalkit.analysis.census import Sampling
 from evalkit.analysis.intervals import Floats, as_columns, complement, number_sources
-from evalkit.errors import EvalkitError
+from evalkit.errors import EvalkitError, first_few
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
 from evalkit.scoring.counts import RATES
@@ -46,24 +46,20 @@ class Design(NamedTuple):
             found.append(
                 f"This is not an estimate of the whole collection: {self.size - self.covered:,} of "
                 f"its {self.size:,} pages are in strata with no transcribed page "
-                f"({_some(empty) or 'their rows have left the worklist'}), and are left out."
+                f"({first_few(empty) or 'their rows have left the worklist'}), and are left out."
             )
         if short := {n: s.drawn - s.transcribed for n, s in strata if 0 < s.transcribed < s.drawn}:
-            where = f" (in {_some(list(short))})" if len(self.strata) > 1 else ""
+            where = f" (in {first_few(list(short))})" if len(self.strata) > 1 else ""
             found.append(
                 f"Drawn but not transcribed and read: {sum(short.values()):,} of the pages{where}. "
                 "The others stand in for them, so if hard pages were skipped, the figures flatter."
             )
         if lone := [name for name, s in strata if s.transcribed == 1 < s.size]:
             found.append(
-                f"Only one page is transcribed in {_some(lone)}, so the interval borrows its "
+                f"Only one page is transcribed in {first_few(lone)}, so the interval borrows its "
                 "spread from the whole sample. Transcribe another."
             )
         return found
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 @view

@@ -3,6 +3,7 @@
 from typing import Any
 
 from evalkit.analysis.reject import reject_points
+from evalkit.records import MAP_SERIES
 from evalkit.results.run import Run
 from evalkit.results.totals import totals
 
@@ -22,6 +23,8 @@ def headline(run: Run) -> dict[str, Any]:
         for engine in run.engines
     ]
     remarks = [*run.remarks, *filter(None, [run.detail_remark])]
+    if not run.compared and any(sample.series == MAP_SERIES for sample in run.samples.values()):
+        remarks.append("`engines` counts each engine's own reads of the map, and cannot rank them.")
     return {"signature": signature(run), "engines": engines, "remarks": remarks}
 
 

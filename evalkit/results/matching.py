@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from evalkit.errors import first_few
 from evalkit.results.run import Run
 
 
@@ -47,5 +48,4 @@ def match_samples(old: Run, new: Run) -> tuple[dict[str, str], list[str]]:
 
 
 def _some(names: set[str]) -> str:
-    shown = ", ".join(sorted(names)[:3]) + ", …" * (len(names) > 3)
-    return f"{len(names):,} sample{'s' * (len(names) > 1)} ({shown})"
+    return f"{len(names):,} sample{'s' * (len(names) > 1)} ({first_few(sorted(names))})"

@@ -152,7 +152,8 @@ class Run:
         return Read(
             outcome.sample,
             outcome.status,
-            outcome.seconds,
+            # An engine that gives up at once is not a fast engine.
+            outcome.seconds if outcome.status in (*READ, "timeout") else None,
             outcome.cached,
             sum(confidences) / len(confidences) if confidences else None,
             read.input_tokens,

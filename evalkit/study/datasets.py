@@ -72,7 +72,11 @@ class DatasetPlan(Strict):
 
     def identity(self, folder: Path) -> str:
         """What tells its results from those of another dataset in the same results folder."""
-        return str((folder / self.images).resolve()) if self.images else f"text {self.text}"
+        if not self.images:
+            return f"text {self.text}"
+        path = (folder / self.images).resolve()
+        # A folder with such a manifest is read through it, so the two are one dataset.
+        return str(path.parent if path.stem == "manifest" else path)
 
 
 class Loaded(NamedTuple):

@@ -71,7 +71,7 @@ def test_changed_truth_and_rules_are_scored_again_without_reading(scans, tmp_pat
 
     def errors(**settings):
         engine = {"name": shout, "version": "1"}
-        results = api.run(scans, [engine], out=tmp_path / "r", workers=1, **settings)
+        results = api.run(scans, [engine], out=tmp_path / "r", workers=1, unit="line", **settings)
         return api.load(results.folder).summary()["character_errors"].item()
 
     assert errors() > 12

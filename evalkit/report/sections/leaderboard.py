@@ -36,6 +36,9 @@ def section(results: Results) -> Section | None:
         blocks += [_chart(results, order), _distribution(results)]
     elif len(results.compared) >= 10:
         blocks.append(_distribution(results))
+    if results.note("census"):
+        # The answer is then the collection's estimate, which weighs these pages.
+        return Section("Leaderboard of the sample", blocks, warnings)
     return Section("Leaderboard", blocks, [Paragraph(_answer(results, order)), *warnings])
 
 
