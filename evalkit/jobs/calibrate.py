@@ -104,6 +104,8 @@ def calibrate(
         remarks.append(
             "The images give no resolution, so size is in points at 300 ppi: set resn to change it."
         )
+    elif "resn" not in known and not 5 <= found.parameters["size"].estimate <= 20:
+        remarks.append(f"The size is unusual: if the files' {scans.dpi:g} ppi is wrong, set resn.")
     if engines:
         remarks.append(
             "Margins and accuracies on the map are those of look-alikes at the estimate. Real pages"
