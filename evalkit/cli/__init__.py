@@ -1,6 +1,9 @@
 """The `evalkit` command. Each subcommand is a module here, imported only when it is called."""
 
+import atexit
+import gc
 import importlib
+import os
 import sys
 
 import click
@@ -82,9 +85,18 @@ def evalkit() -> None:
     """Which OCR engine to choose, where each breaks down, and what using it will cost."""
 
 
+def _start_and_end_quickly() -> None:
+    """A command is short: collecting among its imports, or at its exit, takes a tenth of it."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Our matrices are small, and idle BLAS threads would spin on the engines' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def main() -> None:
     from evalkit.cli.terminal import warn
 
+    _start_and_end_quickly()
     try:
         evalkit.main(prog_name="evalkit")
     except _Interrupted:

@@ -32,7 +32,9 @@ def command(source: str, **settings: Any) -> None:
     or the name of a ready-made suite. Flags override the study. Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run.
     """
-    from evalkit.cli.leaderboard import print_results
     from evalkit.jobs.run import run
 
-    print_results(run(source, progress=True, **settings))
+    results = run(source, progress=True, **settings)
+    from evalkit.cli.leaderboard import print_results
+
+    print_results(results)

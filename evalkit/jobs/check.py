@@ -60,7 +60,7 @@ def read_study(study: str | Path | Mapping[str, Any], *keys: str) -> Study:
 
 def _write_junit(gate: Gate, path: Path) -> None:
     from evalkit.report.decisions import evidence, subject
-    from evalkit.report.page import write_whole
+    from evalkit.report.files import write_whole
 
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as earlier:

@@ -32,7 +32,8 @@ def fit(
     fitted = fit_run(run, measures, by, leaves=leaves)
     if out:
         from evalkit.report.charts import styled
-        from evalkit.report.page import write_page, write_whole
+        from evalkit.report.files import write_whole
+        from evalkit.report.page import write_page
         from evalkit.report.sections.prediction import fit_section
 
         write_whole(Path(out), fitted.model.to_json())

@@ -138,7 +138,8 @@ def _claimed(folder: Path) -> Path:
 
 
 def _publish(found: Inspection, folder: Path) -> None:
-    from evalkit.report.page import write_page, write_whole
+    from evalkit.report.files import write_whole
+    from evalkit.report.page import write_page
     from evalkit.report.sections.inspection import sections
 
     # What is saved may be passed on, so it names files from the folder that holds them all.

@@ -1,7 +1,9 @@
 """Open a results folder, and write its report and summary."""
 
 import gc
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,14 +52,19 @@ def finish(store: Store) -> Results:
 
 
 def _publish(results: Results, folder: Path) -> None:
-    from evalkit.report.page import write_whole
-    from evalkit.report.report import write_index
-    from evalkit.results.competency import map_json
-    from evalkit.results.summary import summarise
+    from evalkit.report.explorer import ExplorerData
+    from evalkit.report.files import write_whole
 
-    write_whole(folder / "summary.json", to_json(summarise(results)))
-    if competency := map_json(results):
-        write_whole(folder / "map.json", to_json(competency))
-    else:
-        (folder / "map.json").unlink(missing_ok=True)
-    write_index(results, folder)
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
+        explorer = ExplorerData(results, threads)
+        # Only now, with the pictures under way: matplotlib is slow to import.
+        from evalkit.report.report import write_index
+        from evalkit.results.competency import map_json
+        from evalkit.results.summary import summarise
+
+        write_whole(folder / "summary.json", to_json(summarise(results)))
+        if competency := map_json(results):
+            write_whole(folder / "map.json", to_json(competency))
+        else:
+            (folder / "map.json").unlink(missing_ok=True)
+        write_index(results, folder, explorer)

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
@@ -102,11 +103,13 @@ def svg(figure: Figure) -> str:
     with warnings.catch_warnings():
         # The browser sets the text, in fonts that do have these glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        # Measuring the labels directly spares the trial drawing of bbox_inches="tight".
+        figure.set_dpi(72)
+        extent = figure.get_tightbbox(RendererSVG(*figure.bbox.size, io.StringIO()))
         figure.savefig(
             stream,
             format="svg",
-            bbox_inches="tight",
-            pad_inches=0.08,
+            bbox_inches=extent.padded(0.08),
             metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
         )
     text = stream.getvalue()

@@ -1,17 +1,18 @@
 """The data behind the sample explorer: an index of all samples, and each one's detail."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import random
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from evalkit.corpus.render import render
 from evalkit.engines.identity import discreet
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample
-from evalkit.report.page import write_whole
+from evalkit.report.files import write_whole
 from evalkit.report.pictures import data_uri, joined
 from evalkit.results.results import Results
 from evalkit.results.run import Scored
@@ -26,54 +27,55 @@ _SAMPLES_A_FILE = 100
 _MOST_LEVELS = 40
 
 
-class ExplorerData(NamedTuple):
-    embedded: dict[str, Any]
-    remarks: list[str]
+class ExplorerData:
+    """Starts on the pictures at once, so that they are made while the analyses are."""
 
+    def __init__(self, results: Results, threads: Executor) -> None:
+        self._results, self._threads = results, threads
+        samples, favoured = results.samples.values(), _favoured(results)
+        with_images = {sample.id for sample in samples if sample.image}
+        self._pictured = with_images if results.whole else with_images & favoured
+        self._begun = {
+            name: threads.submit(_picture, results.samples[name]) for name in with_images & favoured
+        }
+        size = sum(len(sample.truth or "") + 200 for sample in samples) * len(results.labels)
+        all_fit = size <= EMBEDDED_CHARACTERS and self._pictured <= favoured
+        self._embedded = set(results.samples) if all_fit else favoured
+        self.remarks = []
+        if self._pictured != with_images:
+            self.remarks.append(
+                f"{len(self._pictured):,} of the {len(with_images):,} samples are pictured, the "
+                "worst among them; `evalkit report --whole` pictures all."
+            )
+        if len(self._embedded) < len(samples):
+            self.remarks.append(f"Most samples are kept in the folder {FOLDER}/, beside this file.")
 
-def explorer_data(results: Results, folder: Path, linked: Iterable[str]) -> ExplorerData:
-    """What the page embeds. The rest is written to files that the page loads when asked.
-
-    Pictures take time and room: they go to the worst samples and to those that charts link to.
-    """
-    samples = list(results.samples.values())
-    numbers = {sample.id: number for number, sample in enumerate(samples)}
-    index = _index(results, numbers)
-    favoured = _favoured(results, linked)
-    size = sum(len(sample.truth or "") + 200 for sample in samples) * len(results.labels)
-    with_images = {sample.id for sample in samples if sample.image}
-    pictured = with_images if results.whole else with_images & favoured
-    embedded = set(numbers) if size <= EMBEDDED_CHARACTERS and pictured <= favoured else favoured
-    remarks = []
-    if pictured != with_images:
-        remarks.append(
-            f"{len(pictured):,} of the {len(with_images):,} samples are pictured, the worst among "
-            "them; `evalkit report --whole` pictures all."
-        )
-    if len(embedded) < len(samples):
-        remarks.append(f"Most samples are kept in the folder {FOLDER}/, beside this file.")
-
-    for stale in (folder / FOLDER).glob("[0-9]*.js"):
-        stale.unlink()
-    details: dict[int, Any] = {}
-    with ThreadPoolExecutor() as threads:
-        for start in range(0, len(samples), _SAMPLES_A_FILE):
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Gives what the page embeds, and writes the rest to files that it loads when asked."""
+        for stale in (folder / FOLDER).glob("[0-9]*.js"):
+            stale.unlink()
+        samples = list(self._results.samples.values())
+        embedded: dict[int, Any] = {}
+        for file, start in enumerate(range(0, len(samples), _SAMPLES_A_FILE)):
             batch = samples[start : start + _SAMPLES_A_FILE]
-            pictures = {s.id: threads.submit(_picture, s) for s in batch if s.id in pictured}
+            pictures = {
+                s.id: self._begun.get(s.id) or self._threads.submit(_picture, s)
+                for s in batch
+                if s.id in self._pictured
+            }
             apart: dict[int, Any] = {}
-            for sample in batch:
+            for number, sample in enumerate(batch, start):
                 picture = pictures[sample.id].result() if sample.id in pictures else {}
-                detail = _detail(results, sample, picture)
-                (details if sample.id in embedded else apart)[numbers[sample.id]] = detail
+                detail = _detail(self._results, sample, picture)
+                (embedded if sample.id in self._embedded else apart)[number] = detail
             if apart:
                 data = json.dumps(apart, separators=(",", ":"))
-                write_whole(
-                    folder / FOLDER / f"{start // _SAMPLES_A_FILE}.js", f"addDetails({data})"
-                )
-    return ExplorerData({"index": index, "details": details}, remarks)
+                write_whole(folder / FOLDER / f"{file}.js", f"addDetails({data})")
+        return {"index": _index(self._results), "details": embedded}
 
 
-def _index(results: Results, numbers: dict[str, int]) -> dict[str, Any]:
+def _index(results: Results) -> dict[str, Any]:
+    numbers = {name: number for number, name in enumerate(results.samples)}
     statuses = sorted({read.status for reads in results.counted.values() for read in reads})
     characters: list[int | None] = [None] * len(numbers)
     status, errors = ([characters.copy() for _ in results.labels] for _ in range(2))
@@ -111,8 +113,8 @@ def _groups(results: Results) -> Iterator[dict[str, Any]]:
             yield {"name": name, "levels": list(map(_shown, levels)), "members": members}
 
 
-def _favoured(results: Results, linked: Iterable[str]) -> set[str]:
-    """By turns: the worst overall, each engine's worst, and those linked to, while room lasts."""
+def _favoured(results: Results) -> set[str]:
+    """By turns: the worst overall, each engine's worst, and any other, while room lasts."""
     rates = [
         {
             r.sample: r.counts.character_errors / max(1, r.counts.characters)
@@ -123,9 +125,10 @@ def _favoured(results: Results, linked: Iterable[str]) -> set[str]:
     ]
     overall = {s: sum(each.get(s, 0) for each in rates) for s in results.samples}
     queues = [sorted(each, key=each.__getitem__, reverse=True) for each in (overall, *rates)]
+    queues.append(random.Random(0).sample(list(results.samples), len(results.samples)))
     chosen: set[str] = set()
     room = 1.0
-    for name in chain.from_iterable(zip_longest(*queues, linked)):
+    for name in chain.from_iterable(zip_longest(*queues)):
         if name in results.samples and name not in chosen:
             room -= 1 / (PAGE_PICTURES if results.samples[name].unit == "page" else LINE_PICTURES)
             if room < -1e-9:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
@@ -14,6 +13,7 @@ import jinja2
 from evalkit.formats.tabular import write_csv
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Examples, Section, Table
+from evalkit.report.files import write_whole
 from evalkit.report.pictures import data_uri
 from evalkit.results.plain import plain
 
@@ -61,18 +61,6 @@ def write_page(
             links=lambda: plain([asdict(examples) for examples in links]),
         )
     write_whole(path, html)
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace the file in one step, so that a kill or a full disk never leaves half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        # A file name that is not UTF-8 holds lone surrogates.
-        partial.write_text(text, encoding="utf-8", errors="replace")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _runs_of_one_kind(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:

@@ -1,12 +1,12 @@
 """The report of a run: which sections, in which order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from evalkit.report import charts
-from evalkit.report.blocks import Chart, Explorer, Paragraph, Section
+from evalkit.report.blocks import Explorer, Paragraph, Section
 from evalkit.report.cells import plural
-from evalkit.report.explorer import explorer_data
+from evalkit.report.explorer import ExplorerData
 from evalkit.report.page import write_page
 from evalkit.report.sections import (
     breakdown,
@@ -52,9 +52,8 @@ _HOW_TO_EXPLORE = (
 )
 
 
-def write_index(results: Results, folder: Path) -> None:
+def write_index(results: Results, folder: Path, explorer: ExplorerData) -> None:
     sections = list(_evidence(results))
-    explorer = explorer_data(results, folder, _linked_samples(sections))
     notes = [Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))]
     sections += [Section("Samples", [*notes, Explorer()]), methods.section(results)]
     sizes = [plural(len(results.labels), "engine"), plural(len(results.samples), "sample")]
@@ -64,7 +63,7 @@ def write_index(results: Results, folder: Path) -> None:
         sections,
         results.labels,
         subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{results.rules.name} rules"]),
-        explorer=explorer.embedded,
+        explorer=explorer.write(folder),
     )
 
 
@@ -80,10 +79,3 @@ def _evidence(results: Results) -> Iterator[Section]:
             yield section
         else:
             yield Section(section.title, [*section.findings, *section.blocks])
-
-
-def _linked_samples(sections: Iterable[Section]) -> Iterator[str]:
-    for section in sections:
-        for block in section.blocks:
-            if isinstance(block, Chart):
-                yield from (name for link in block.examples for name in (link.samples or ())[:1])
