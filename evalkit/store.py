@@ -251,6 +251,13 @@ class Store:
                     read = unpack(row[1], row[2])
                     yield Outcome(sample, engine, row[0], read, row[3], bool(row[4]), row[5])
 
+    def confidences(self, engine: str) -> dict[str, float | None]:
+        """Each sample's mean word confidence. SQLite finds it far sooner than unpacking would."""
+        mean = "SELECT avg(json_extract(value, '$[2]')) FROM json_each(words)"
+        query = f"SELECT sample, ({mean}) FROM outcomes WHERE engine = ?1 AND edition = {_EDITION}"
+        with _explained(self.folder):
+            return dict(self._database.execute(query, [engine]))
+
 
 @contextmanager
 def _explained(folder: Path | None) -> Iterator[None]:

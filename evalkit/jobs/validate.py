@@ -1,7 +1,8 @@
 """Kanungo's two-sample test between scans and defect models, and its power function."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -17,6 +18,7 @@ from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.jobs.scans import read_scans
 from evalkit.quality.ink import Array
+from evalkit.quality.parallel import in_parallel
 from evalkit.records import Pixels, Value
 from evalkit.synthesis.fonts import DEFAULT_FONT
 from evalkit.synthesis.parameters import check_defects
@@ -65,11 +67,14 @@ def validate(
         raise EvalkitError(f"count must be from 5 to {_MOST:,}, and trials from 1 to 10,000")
     points = _points(models, vary)
     simulate = _simulator(symbol, font, check_defects(set))
+
+    def each_trial(defects: Defects, role: str) -> Iterator[list[Pixels]]:
+        seeds = [derive_seed(seed, role, n) for n in range(trials)]
+        return in_parallel(partial(simulate, defects, count), seeds, None)
+
     remarks: list[str] = []
     if images is None:
-        real = [
-            simulate(reference or {}, count, derive_seed(seed, "real", n)) for n in range(trials)
-        ]
+        real = list(each_trial(reference or {}, "real"))
     else:
         pool = _read(images, symbol, _POOL * count, seed, remarks)
         count, rng = min(count, len(pool)), np.random.default_rng(seed)
@@ -87,7 +92,7 @@ def validate(
     described, rows = [describe(group) for group in real], []
     for row, defects in points:
         rng = np.random.default_rng(seed)
-        made = (simulate(defects, count, derive_seed(seed, "model", n)) for n in range(trials))
+        made = each_trial(defects, "model")
         distances, p = np.transpose(
             [test(one, describe(other), rng) for one, other in zip(described, made, strict=True)]
         )

@@ -138,28 +138,27 @@ class Run:
                 ]
                 for label in self.labels
             }
-        return {label: list(map(self._count, self.outcomes(label))) for label in self.labels}
+        return {label: list(self._count(label)) for label in self.labels}
 
     @property
     def counts_key(self) -> list[Any]:
         """All that stored counts depend on beside the samples and outcomes."""
         return [self.rules.to_json(), self.rules.signature, list(Counts._fields), self.labels]
 
-    def _count(self, outcome: Outcome) -> Read:
-        read = outcome.recognition
-        confidences = [word.confidence for word in read.words if word.confidence is not None]
-        has_truth = self.samples[outcome.sample].truth is not None
-        return Read(
-            outcome.sample,
-            outcome.status,
-            # An engine that gives up at once is not a fast engine.
-            outcome.seconds if outcome.status in (*READ, "timeout") else None,
-            outcome.cached,
-            sum(confidences) / len(confidences) if confidences else None,
-            read.input_tokens,
-            read.output_tokens,
-            self._score(outcome).score.counts if has_truth else None,
-        )
+    def _count(self, engine: str) -> Iterator[Read]:
+        confidences = self._store.confidences(engine)
+        for sample, outcome, scored in self.each_scored(engine, list(self.samples), words=False):
+            yield Read(
+                sample.id,
+                outcome.status,
+                # An engine that gives up at once is not a fast engine.
+                outcome.seconds if outcome.status in (*READ, "timeout") else None,
+                outcome.cached,
+                confidences[sample.id],
+                outcome.recognition.input_tokens,
+                outcome.recognition.output_tokens,
+                None if sample.truth is None else scored.counts,
+            )
 
     @functools.cached_property
     def _comparable(self) -> list[Sample]:

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from statistics import NormalDist
 
@@ -43,6 +44,7 @@ def format_value(value: float | str) -> str:
     return value if isinstance(value, str) else repr(float(value)).removesuffix(".0")
 
 
+@lru_cache(maxsize=256)
 def parse_value(text: str) -> float | Distribution:
     match = _SYNTAX.fullmatch(text.strip().lower())
     if not match:

@@ -168,20 +168,24 @@ def draw_defects(defects: Mapping[str, object], seed: int) -> dict[str, Value]:
     drawn: dict[str, Value] = {}
     for name, value in defects.items():
         parsed = parse_defect(name, value)
-        if isinstance(parsed, Distribution):
-            drawn[name] = str(parsed) if parsed.per_symbol else draw(name, value, seed, 1)[0]
-        else:
+        if not isinstance(parsed, Distribution):
             drawn[name] = _confined(parameter(name), parsed)
+        else:
+            drawn[name] = str(parsed) if parsed.per_symbol else _draws(name, parsed, seed, 1)[0]
     return drawn
 
 
 def draw(name: str, value: object, seed: int, count: int) -> list[float]:
     """Draws of one parameter, which do not depend on what else is set."""
-    declared, parsed = parameter(name), parse_defect(name, value)
-    if not isinstance(parsed, Distribution):
-        return [parsed] * count
-    random = Random(derive_seed(seed, name))
-    return [_confined(declared, parsed.draw(random)) for _ in range(count)]
+    parsed = parse_defect(name, value)
+    return (
+        _draws(name, parsed, seed, count) if isinstance(parsed, Distribution) else [parsed] * count
+    )
+
+
+def _draws(name: str, distribution: Distribution, seed: int, count: int) -> list[float]:
+    declared, random = parameter(name), Random(derive_seed(seed, name))
+    return [_confined(declared, distribution.draw(random)) for _ in range(count)]
 
 
 def _confined(declared: Parameter, value: float) -> float:
@@ -198,7 +202,6 @@ class Levels(dict[str, float]):
     def acts(self, defect: str) -> bool:
         """Whether a step of the chain has anything to do."""
         return any(
-            declared.defect == defect and not declared.needs and self[name] != declared.neutral
-            for name in self
-            for declared in [parameter(name)]
+            declared.defect == defect and not declared.needs and level != declared.neutral
+            for declared, level in zip(map(parameter, self), self.values(), strict=True)
         )
