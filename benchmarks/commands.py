@@ -84,7 +84,7 @@ def _works(n: int) -> list[Work]:
         ),
         (f"{20 * n} lines", "calibrate lines", lambda: api.calibrate("lines")),
         (
-            f"{20 * n} glyphs",
+            f"{20 * n} lines",
             f"validate --model blur=1,thrs=0.5,sens=0.1 --reference blur=1,thrs=0.4,sens=0.1 "
             f"--count {20 * n}",
             lambda: api.validate(
