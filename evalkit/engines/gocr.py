@@ -14,8 +14,8 @@ from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
 from evalkit.errors import EvalkitError
 from evalkit.records import Raster, Recognition, Unit
 
-# Its XML is not always well formed, so it is read a tag at a time.
-_TAG = re.compile(r"<(line|space|box) ([^>]*)>")
+# Its XML is not always well formed, as in value="->", so it is read a line at a time.
+_TAG = re.compile(r"<(line|space|box) (.*)")
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 
 
@@ -51,6 +51,8 @@ class Gocr(Engine):
         x, y, width, height = (int(box[key]) for key in ("x", "y", "dx", "dy"))
         text, weight = html.unescape(box["value"]), int(box.get("weights", "0").split(",")[0])
         # A reject is an underscore too, but one with no guess or too weak a guess behind it.
-        if text == "_" and (weight < self._certainty or not box.get("achars", "").startswith("_")):
+        unsure = weight < self._certainty or not box.get("achars", "").startswith("_")
+        # Only its XML spells out a picture: its text has a reject there.
+        if (text == "_" and unsure) or text == "(PICTURE)":
             text, weight = REJECT, 0
         return Glyph(text, (x, y, x + width, y + height), min(weight, 100) / 100)

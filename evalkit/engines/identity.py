@@ -13,7 +13,7 @@ from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source, stamp
 from evalkit.records import EngineInfo, Value
 
-_ADAPTERS = 1
+_ADAPTERS = 2
 """Raise this whenever an adapter's output changes, so that no older output is reused."""
 
 _NO_EFFECT = ("concurrency", "retries", "key_env")

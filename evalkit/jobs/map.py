@@ -40,5 +40,10 @@ def map(
         raise EvalkitError(f"{given[0]} applies to {kind}")
     dataset = {"images": str(images)} if images else {"text": str(text or "prose"), "count": TEXTS}
     plan = {"axes": axes, "set": set or {}, "budget": budget, "design": design, "mark": mark or {}}
-    study = {"name": "map", "target": target, "datasets": [dataset | {"read": False}], "map": plan}
+    study = {
+        "name": "Competency map",
+        "target": target,
+        "datasets": [dataset | {"read": False}],
+        "map": plan,
+    }
     return run(study, engines, out=out, **settings)

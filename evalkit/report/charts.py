@@ -105,7 +105,8 @@ def svg(figure: Figure) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         # Measuring the labels directly spares the trial drawing of bbox_inches="tight".
         figure.set_dpi(72)
-        extent = figure.get_tightbbox(RendererSVG(*figure.bbox.size, io.StringIO()))
+        renderer = RendererSVG(*figure.bbox.size, io.StringIO())  # type: ignore[no-untyped-call]
+        extent = figure.get_tightbbox(renderer)
         figure.savefig(
             stream,
             format="svg",

@@ -48,7 +48,7 @@ _EVIDENCE = (
 
 _HOW_TO_EXPLORE = (
     "The worst come first. In each engine's text, grey and underlined is truth that it missed, and "
-    "yellow is what it wrote instead. Boxes on the image are words that it read wrongly."
+    "yellow is what it wrote instead. Click an image to enlarge it."
 )
 
 

@@ -69,7 +69,10 @@ def _table(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], s
         written = read_toml(path)
         name = {} if "name" in map(str.lower, written) else {"name": path.stem}
         return {**name, "folder": path.parent.resolve(), **written}, str(source)
-    return {"name": path.resolve().stem, "datasets": [{"images": str(path)}]}, ""
+    return {
+        "name": f"OCR engines on {path.resolve().name}",
+        "datasets": [{"images": str(path)}],
+    }, ""
 
 
 def _tidy(table: Mapping[str, Any], *, typed: bool) -> dict[str, Any]:

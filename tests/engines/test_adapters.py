@@ -12,15 +12,17 @@ from PIL import Image
 
 from evalkit.engines.base import EngineError
 from evalkit.engines.ink import ink_of, is_level_line
+from evalkit.engines.pictures import pnm
 from evalkit.engines.registry import load_engine
 from evalkit.engines.words import checked, from_lines
 from evalkit.errors import EvalkitError
+from evalkit.formats.images import read_image
 from evalkit.jobs.engines import check_engine
 from evalkit.records import ImageFile, Raster, Sample, Word
 from evalkit.scoring.score import score
 from evalkit.synthesis.typeset import typeset
 from tests.running.fixtures import read
-from tests.support import needs
+from tests.support import data, needs
 
 LINE = "Seven barges left the quay at 6 o'clock"
 PAGE = f"{LINE}\nwith coal, rope & snake_oil for the mills\nand none came back before dark"
@@ -132,6 +134,15 @@ def test_ocrad_and_gocr_give_their_own_text_but_for_the_reject_mark(tmp_path, na
     direct = direct.decode()
     text = checked(engine(name).read(raster, "page")).text
     assert "~" in text
+    assert text.replace("~", "_").split() == direct.replace("~", "_").split()
+
+
+@needs("gocr")
+def test_gocr_may_leave_an_angle_bracket_unescaped():
+    [raster] = read_image(data("real", "old-books/binarized_300dpi/minimum/tiff/a027.tiff"))
+    direct = subprocess.check_output(["gocr", "-f", "UTF8", "-"], input=pnm(raster.pixels)).decode()
+    text = engine("gocr").read(raster, "page").text
+    assert "->" in text
     assert text.replace("~", "_").split() == direct.replace("~", "_").split()
 
 

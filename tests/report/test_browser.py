@@ -119,6 +119,8 @@ def test_a_confusion_leads_to_its_examples_with_the_wrong_word_boxed(page):
     assert card.locator(".sought").all_inner_texts() == ["rn", "m"]
     picture, box = (card.locator(part).bounding_box() for part in (".picture img", ".picture i"))
     assert (box["x"] - picture["x"], box["width"]) == pytest.approx((0, 8), abs=0.1)
+    card.locator("select").select_option(label="none")
+    assert card.locator(".picture i").count() == 0
     page.get_by_role("button", name="Show all samples").click()
     expect(page.locator("#count")).to_have_text("1 to 8 of 20 samples")
 

@@ -148,24 +148,28 @@ function reading(sample, engine, read) {
   ];
 }
 
+// One engine's boxes at a time, since several engines' would hide the image.
 function picture(detail, engines, owner) {
   const [width, height] = detail.size;
-  const boxes = engines.flatMap((engine, nth) =>
-    (detail.reads[engine].boxes ?? []).map(([left, top, right, bottom]) => {
-      const box = element("i", { title: index.engines[engine] });
-      Object.assign(box.style, {
-        left: `${(100 * left) / width}%`,
-        top: `${(100 * top) / height}%`,
-        width: `${(100 * (right - left)) / width}%`,
-        height: `${(100 * (bottom - top)) / height}%`,
-        outlineColor: colours[engine],
-        outlineOffset: `${2 * (nth % 3)}px`,
-      });
-      return box;
-    }));
-  const onclick = () => owner.classList.toggle("zoomed");
   const image = element("img", { src: detail.image, alt: "The sample's image" });
-  return element("div", { className: "frame" }, element("div", { className: "picture", onclick }, image, boxes));
+  const shown = element("div", { className: "picture", onclick: () => owner.classList.toggle("zoomed") }, image);
+  const boxesOf = (engine) => detail.reads[engine]?.boxes ?? [];
+  const boxed = engines.filter((engine) => boxesOf(engine).length).sort((a, b) => boxesOf(a).length - boxesOf(b).length);
+  const choice = element("select", {}, boxed.map((engine) => new Option(index.engines[engine], engine)), new Option("none", ""));
+  choice.oninput = () => shown.replaceChildren(image, ...boxesOf(choice.value).map(([left, top, right, bottom]) => {
+    const box = element("i", {});
+    Object.assign(box.style, {
+      left: `${(100 * left) / width}%`,
+      top: `${(100 * top) / height}%`,
+      width: `${(100 * (right - left)) / width}%`,
+      height: `${(100 * (bottom - top)) / height}%`,
+      outlineColor: colours[choice.value],
+    });
+    return box;
+  }));
+  choice.oninput();
+  return element("div", {}, element("div", { className: "frame" }, shown),
+    boxed.length && element("label", { className: "reading" }, "Box the wrong words of ", choice));
 }
 
 function follow(chosen) {

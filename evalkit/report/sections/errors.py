@@ -13,7 +13,7 @@ from evalkit.results.totals import totals
 
 _CONFUSIONS = 10
 _EXAMPLES = 200
-_LONGEST_SHOWN = 14
+_LONGEST_CONFUSION = 4
 
 
 def section(results: Results) -> Section | None:
@@ -100,22 +100,21 @@ def _confusions(results: Results) -> Table:
     for label in results.labels:
         samples = confused_samples(results, label)
         column = []
-        for row in error_rows(results, "confusions", label)[:_CONFUSIONS]:
+        for row in islice(filter(_is_short, error_rows(results, "confusions", label)), _CONFUSIONS):
             confusion = row["truth"], row["output"]
             examples = Examples(label, list(islice(samples[confusion], _EXAMPLES)), confusion)
-            text = "-".join(f"{{{_visible(side)}}}" for side in confusion)
+            text = "-".join(f"{{{side}}}" for side in confusion).replace("\n", "↵")
             column.append(Cell(text, aside=plural(row["errors"], "error"), examples=examples))
         columns.append(column)
-    rows = [
-        [str(rank), *cells] for rank, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)
-    ]
-    reading = "{truth}-{output}, by the errors that each caused. Choose one to see its examples."
+    ranks = [Cell(str(rank + 1)) for rank in range(max(map(len, columns)))]
+    rows = list(zip_longest(ranks, *columns, fillvalue=Cell("")))
+    reading = "{truth}-{output}, of up to four characters. Choose one to see its examples."
     return Table("Costliest confusions", ["", *results.labels], rows, reading)
 
 
-def _visible(text: str) -> str:
-    shown = text.replace("\n", "↵")
-    return shown if len(shown) <= _LONGEST_SHOWN else f"{shown[:_LONGEST_SHOWN]}…"
+def _is_short(confusion: dict[str, Any]) -> bool:
+    """A lost line is one long run of errors too, but says nothing of which letters are confused."""
+    return max(len(confusion["truth"]), len(confusion["output"])) <= _LONGEST_CONFUSION
 
 
 def _operations(results: Results) -> Table:
