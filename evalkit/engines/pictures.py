@@ -22,17 +22,20 @@ def packed_bits(pixels: Pixels) -> Pixels | None:
 
 def pnm(pixels: Pixels) -> bytes:
     height, width = pixels.shape[:2]
-    # The comment is padding: Tesseract takes a file under 12 bytes for a list of file names.
-    size = b"\n# evalkit\n%d %d\n" % (width, height)
+    size = b"\n%d %d\n" % (width, height)
     if (bits := packed_bits(pixels)) is not None:
         return b"P4" + size + (~bits).tobytes()
     return (b"P5" if pixels.ndim == 2 else b"P6") + size + b"255\n" + pixels.tobytes()
 
 
-def png(raster: Raster, compression: int = 1) -> bytes:
+def png(raster: Raster, compression: int = 1, *, one_bit: bool = False) -> bytes:
+    """With `one_bit`, a black-and-white image is written with one bit to a pixel."""
     from PIL import Image
 
     file = io.BytesIO()
     dpi = (raster.dpi, raster.dpi) if raster.dpi else None
-    Image.fromarray(raster.pixels).save(file, "PNG", compress_level=compression, dpi=dpi)
+    image = Image.fromarray(raster.pixels)
+    if one_bit and (bits := packed_bits(raster.pixels)) is not None:
+        image = Image.frombytes("1", image.size, bits.tobytes())
+    image.save(file, "PNG", compress_level=compression, dpi=dpi)
     return file.getvalue()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.engines.base import Engine, EngineError, convert, digest, with_defaults
-from evalkit.engines.pictures import packed_bits, pnm
+from evalkit.engines.pictures import packed_bits, png
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError, unknown
@@ -94,8 +94,9 @@ class TesseractProgram(Engine):
             flags += ["-c", f"{name}={value}"]
         # Alone in its folder, since Tesseract would take its zones from a .uzn file beside it.
         with tempfile.TemporaryDirectory() as folder:
-            image, result = Path(folder, "image.pnm"), Path(folder, "result.hocr")
-            image.write_bytes(pnm(raster.pixels))
+            image, result = Path(folder, "image.png"), Path(folder, "result.hocr")
+            # Not PNM, of which it skips any first pixels whose bytes are those of white space.
+            image.write_bytes(png(raster, one_bit=True))
             try:
                 pytesseract.pytesseract.run_tesseract(
                     str(image),

@@ -146,6 +146,17 @@ def test_gocr_may_leave_an_angle_bracket_unescaped():
     assert text.replace("~", "_").split() == direct.replace("~", "_").split()
 
 
+@needs("tesseract", "ocrad", "gocr")
+@pytest.mark.parametrize("name", ["tesseract-cli", "ocrad", "gocr"])
+@pytest.mark.parametrize("byte", b" \n#")
+def test_a_first_byte_that_looks_like_part_of_a_header_is_still_pixels(name, byte):
+    grey = typeset("low tide").pixels.copy()
+    bilevel = np.where(grey < 128, 0, 255).astype(np.uint8)
+    grey[0, 0], bilevel[0, :8] = byte, 255 - 255 * np.unpackbits(np.uint8(byte))
+    for pixels in (grey, bilevel):
+        assert "tide" in engine(name).read(Raster(pixels, 300), "line").text
+
+
 @needs("gocr")
 def test_a_real_underscore_is_no_reject():
     assert "snake_o" in engine("gocr").read(page(), "page").text
