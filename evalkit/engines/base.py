@@ -23,6 +23,10 @@ class EngineCrashError(EngineError):
     """The engine's program was ended by a signal."""
 
 
+class UnavailableError(EngineError):
+    """The service or the set-up failed, whatever the image. The sample stays unread."""
+
+
 class Engine(ABC):
     """Making one checks its options and identifies it, cheaply. `load` does the slow part."""
 
@@ -38,6 +42,10 @@ class Engine(ABC):
     """How much of the last read went on failed attempts and pauses, and so is not timed."""
     pause: Callable[[float], None] = staticmethod(time.sleep)
     """Waits before another attempt. A worker puts in its own, which also restarts the time-out."""
+    remark: Callable[[str], None] = staticmethod(lambda sentence: None)
+    """Tells the user once, in the terminal and the report. A worker puts in its own."""
+    remote: ClassVar[bool] = False
+    """Whether a service reads. Its answers cost money, so none is asked for twice to check it."""
 
     def load(self) -> None:  # noqa: B027
         """Load models and warm up, so that no read is timed with it."""

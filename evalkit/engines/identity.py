@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 import shlex
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from evalkit.engines.registry import make_engine
@@ -45,6 +46,11 @@ def identify(spec: EngineSpec) -> Identity:
     shown = {name: _shown(name, value) for name, value in options.items() if name != "version"}
     name = spec.name.rpartition("/")[2]
     return Identity(EngineInfo(spec.label, name, engine.version, shown), key, engine.concurrency)
+
+
+def scrub(message: str, specs: Iterable[EngineSpec]) -> str:
+    """A message from one of these engines, fit to store and to show."""
+    return discreet(message)
 
 
 def discreet(text: str) -> str:
