@@ -79,6 +79,7 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
 
                 ids += read_map(plan, bases, runner, labels, rules, study.seed)
         store.keep_only(ids, labels)
+        store.set_note("remarks", store.note("remarks") + runner.engine_remarks)
         store.set_note("measures", _measure(samples, options) if measuring else {})
         # Imported last: pandas and SciPy would keep the engines waiting.
         from evalkit.jobs.report import finish

@@ -26,9 +26,9 @@ from evalkit.engines.plugin import import_target
 from evalkit.engines.registry import blaming
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
-from evalkit.records import ImageFile, Outcome, Sample, Typeset
+from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.local import WorkerPool
-from evalkit.running.messages import Job, Setup
+from evalkit.running.messages import Job, Reply, Setup
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2
@@ -98,12 +98,12 @@ class Cluster:
 
         def deliver(task: Any) -> None:
             try:
-                outcomes, seconds = _result(task)
+                replies, seconds = _result(task)
             except EvalkitError as error:
                 answer.set_exception(error)
             else:
-                for outcome in outcomes:
-                    emit(outcome)
+                for reply in replies:
+                    emit(reply)
                 answer.set_result(seconds)
             self._tasks.discard(task)
 
@@ -165,7 +165,7 @@ def _identify(parcel: bytes) -> Identity:
     return identify(pickle.loads(parcel))
 
 
-def _read_parcel(parcel: bytes) -> tuple[list[Outcome], float]:
+def _read_parcel(parcel: bytes) -> tuple[list[Reply], float]:
     started = time.perf_counter()
     run, setup, lane, jobs, files = pickle.loads(parcel)
     with _pools_lock:

@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol
 
 from evalkit.engines.identity import Identity
 from evalkit.engines.spec import EngineSpec
-from evalkit.records import ImageFile, Outcome, Sample
-from evalkit.running.messages import Job, Setup
+from evalkit.records import ImageFile, Sample
+from evalkit.running.messages import Job, Reply, Setup
 
 _LARGEST_BATCH = 128
 _SHARED = ""
@@ -34,7 +34,7 @@ class Backend(Protocol):
     def submit(
         self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
     ) -> Future[float]:
-        """Emits each outcome, then gives the seconds taken."""
+        """Emits each reply, then gives the seconds taken."""
 
 
 @dataclass
@@ -84,20 +84,20 @@ class Dispatcher:
         for lane in self._each_lane:
             lane.waiting = deque(sorted(lane.waiting, key=_size, reverse=True))
 
-    def exchange(self, wait: bool) -> list[Outcome]:
+    def exchange(self, wait: bool) -> list[Reply]:
         """Hand out what there is room for, and collect what has been read."""
         for lane in self._each_lane:
             self._fill(lane)
-        outcomes = []
+        replies = []
         with suppress(Empty):
             event = self._events.get(wait and self.busy)
             while True:
-                if isinstance(event, Outcome):
-                    outcomes.append(event)
+                if isinstance(event, Reply):
+                    replies.append(event)
                 elif isinstance(event, _Done):
                     self._finish(event)
                 event = self._events.get_nowait()
-        return outcomes
+        return replies
 
     def _fill(self, lane: _Lane) -> None:
         slots = lane.limit or self._backend.slots()

@@ -9,8 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from evalkit.engines.identity import Identity, identify
 from evalkit.engines.spec import EngineSpec
-from evalkit.records import Outcome
-from evalkit.running.messages import Job, Setup
+from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.worker import Worker
 
 
@@ -31,7 +30,7 @@ class WorkerPool:
         self._closed = False
         self._last_used = time.monotonic()
 
-    def read(self, lane: str, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def read(self, lane: str, jobs: Sequence[Job]) -> Iterator[Reply]:
         with self._changed:
             if self._closed:
                 return
@@ -98,8 +97,8 @@ class Local:
     def _read(self, lane: str, jobs: list[Job], emit: Callable[[object], None]) -> float:
         assert self._pool
         started = time.perf_counter()
-        for outcome in self._pool.read(lane, jobs):
-            emit(outcome)
+        for reply in self._pool.read(lane, jobs):
+            emit(reply)
         return time.perf_counter() - started
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from evalkit.records import Sample
+from evalkit.records import Outcome, Sample
 
 
 class Setup(NamedTuple):
@@ -24,6 +24,24 @@ class Job(NamedTuple):
 
     sample: Sample
     labels: tuple[str, ...]
+
+
+class Unread(NamedTuple):
+    """No outcome, since the service or the set-up failed rather than the engine."""
+
+    sample: str
+    engine: str
+    message: str
+
+
+class Remark(NamedTuple):
+    """What an engine has to tell the user."""
+
+    engine: str
+    sentence: str
+
+
+Reply = Outcome | Unread | Remark
 
 
 class Stage(NamedTuple):

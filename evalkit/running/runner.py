@@ -11,14 +11,14 @@ from typing import Self
 
 import cloudpickle
 
-from evalkit.engines.identity import Identity, discreet
+from evalkit.engines.identity import Identity
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Sample
 from evalkit.running.dispatch import Backend, Dispatcher
 from evalkit.running.fingerprints import Fingerprints
 from evalkit.running.local import Local
-from evalkit.running.messages import Setup
+from evalkit.running.messages import Remark, Reply, Setup, Unread
 from evalkit.running.progress import Progress
 from evalkit.store import Store
 from evalkit.synthesis.plugins import export_plugins
@@ -62,6 +62,9 @@ class Runner:
         self._failures_kept = 0
         self._failures: Counter[str] = Counter()
         self._working: set[str] = set()
+        self._unread: list[Unread] = []
+        self._unread_in_a_row: Counter[str] = Counter()
+        self.engine_remarks: list[str] = []
         self.remarks: list[str] = []
         """Why something that the folder held was, or was not, read again; and early warnings."""
 
@@ -163,7 +166,7 @@ class Runner:
                 ]
                 if not (more := len(intake) == _INTAKE):
                     dispatcher.no_more()
-            if outcomes := [_fit_to_show(o) for o in dispatcher.exchange(wait=not hungry)]:
+            if outcomes := list(self._sift(dispatcher.exchange(wait=not hungry))):
                 # Only now, so that an engine that cannot run leaves its earlier output alone.
                 for label in self._afresh & {outcome.engine for outcome in outcomes}:
                     self._store.forget(label)
@@ -172,8 +175,27 @@ class Runner:
                 yield outcomes
             if dispatcher.fault:
                 raise dispatcher.fault
+            if max(self._unread_in_a_row.values(), default=0) >= _BAD_START:
+                break
+        if self._unread:
+            _, label, cause = self._unread[-1]
+            raise EvalkitError(
+                f"engine '{label}' left samples unread: {cause}. The same command will resume"
+            )
         if stale:
             self._remark(f"Samples that have changed, and so were read again: {stale:,}.")
+
+    def _sift(self, replies: list[Reply]) -> Iterator[Outcome]:
+        for reply in replies:
+            if isinstance(reply, Remark):
+                if (remark := f"{reply.engine}: {reply.sentence}") not in self.engine_remarks:
+                    self.engine_remarks.append(remark)
+            elif isinstance(reply, Unread):
+                self._unread.append(reply)
+                self._unread_in_a_row[reply.engine] += 1
+            else:
+                self._unread_in_a_row[reply.engine] = 0
+                yield reply
 
     def _sort(self, sample: Sample, labels: list[str], dispatcher: Dispatcher) -> list[Outcome]:
         """Gives the outcomes that the store has, and hands the rest to the dispatcher."""
@@ -209,7 +231,3 @@ def _pickled(specs: Sequence[EngineSpec]) -> bytes:
             f"an engine cannot be sent to the workers ({error}): give a class that loads its "
             "model in __init__, rather than something that holds a loaded one"
         ) from None
-
-
-def _fit_to_show(outcome: Outcome) -> Outcome:
-    return replace(outcome, message=discreet(outcome.message)) if outcome.message else outcome

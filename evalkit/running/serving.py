@@ -9,17 +9,20 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from evalkit.corpus.render import render
-from evalkit.engines.base import Engine, EngineCrashError, EngineError
+from evalkit.engines.base import Engine, EngineCrashError, EngineError, UnavailableError
+from evalkit.engines.identity import scrub
 from evalkit.engines.registry import make_engine
+from evalkit.engines.spec import EngineSpec
 from evalkit.engines.words import checked, joined
 from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Raster, Recognition, Sample, Status
 from evalkit.running.cache import Cache, image_key
-from evalkit.running.messages import Job, Setup, Stage, Stop
+from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop, Unread
 from evalkit.synthesis.parameters import DefectError
 from evalkit.synthesis.plugins import install_plugins
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+_LONGEST_MESSAGE = 1000
 
 
 def serve(requests: int, replies: int) -> None:
@@ -27,30 +30,33 @@ def serve(requests: int, replies: int) -> None:
     for descriptor in (requests, replies):
         os.set_inheritable(descriptor, False)
     receive, send = Connection(requests).recv, Connection(replies).send
+    specs: dict[str, EngineSpec] = {}
     try:
         setup, jobs = receive()
-        reader = _Reader(setup, send)
+        try:
+            specs = pickle.loads(setup.engines)
+            install_plugins(setup.plugins)
+        except Exception as error:
+            raise EvalkitError(f"a worker cannot import your code: {_said(error)}") from None
+        reader = _Reader(setup, specs, send)
         send(Stage("rendering"))
         while True:
             for job in jobs:
                 reader.read(job)
             jobs = receive()
     except EvalkitError as error:
-        send(Stop(str(error)))
+        send(Stop(_fit_to_show(str(error), specs)))
     except (EOFError, BrokenPipeError):
         return
 
 
 class _Reader:
-    def __init__(self, setup: Setup, send: Callable[[Outcome | Stage], None]) -> None:
-        self._setup, self._send = setup, send
+    def __init__(
+        self, setup: Setup, specs: dict[str, EngineSpec], send: Callable[[Reply | Stage], None]
+    ) -> None:
+        self._setup, self._specs, self._send = setup, specs, send
         self._engines: dict[str, Engine] = {}
         self._cache = Cache()
-        try:
-            self._specs = pickle.loads(setup.engines)
-            install_plugins(setup.plugins)
-        except Exception as error:
-            raise EvalkitError(f"a worker cannot import your code: {_said(error)}") from None
 
     def read(self, job: Job) -> None:
         sample, keys = job.sample, self._setup.keys
@@ -62,6 +68,7 @@ class _Reader:
             message = _said(error)
             if isinstance(sample.image, ImageFile):
                 message = message.replace(sample.image.path, Path(sample.image.path).name)
+            message = _fit_to_show(message, self._specs)
             for label in job.labels:
                 self._send(Outcome(sample.id, label, "bad_image", message=message))
             return
@@ -71,11 +78,11 @@ class _Reader:
                 self._send(_success(sample, label, *hit, cached=True))
                 continue
             outcome = self._recognise(sample, rasters, label)
-            if label in keys and outcome.status in READ:
+            if label in keys and isinstance(outcome, Outcome) and outcome.status in READ:
                 self._cache.put(keys[label], image, outcome.recognition, outcome.seconds or 0)
             self._send(outcome)
 
-    def _recognise(self, sample: Sample, rasters: list[Raster], label: str) -> Outcome:
+    def _recognise(self, sample: Sample, rasters: list[Raster], label: str) -> Outcome | Unread:
         engine = self._engines.get(label) or self._load(label)
         parts, seconds = [], 0.0
         try:
@@ -92,8 +99,11 @@ class _Reader:
                 raise EvalkitError(
                     f"{error}: free some, and the same command will resume"
                 ) from None
+            message = _fit_to_show(_said(error), self._specs)
+            if isinstance(error, UnavailableError):
+                return Unread(sample.id, label, message)
             crashed = isinstance(error, EngineCrashError | MemoryError)
-            return Outcome(sample.id, label, "crash" if crashed else "error", message=_said(error))
+            return Outcome(sample.id, label, "crash" if crashed else "error", message=message)
         return _success(sample, label, joined(parts), seconds)
 
     def _load(self, label: str) -> Engine:
@@ -105,6 +115,7 @@ class _Reader:
                 f"run began with {expected}: install the same one everywhere"
             )
         engine.pause = self._pause
+        engine.remark = lambda said: self._send(Remark(label, _fit_to_show(said, self._specs)))
         try:
             engine.load()
         except (Exception, SystemExit) as error:
@@ -126,5 +137,9 @@ def _success(
 
 def _said(error: BaseException) -> str:
     ours = isinstance(error, EvalkitError | EngineError)
-    text = str(error) if ours else f"{type(error).__name__}: {error}".removesuffix(": ")
-    return text[:1000].encode(errors="replace").decode()
+    return str(error) if ours else f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _fit_to_show(message: str, specs: dict[str, EngineSpec]) -> str:
+    """Cut last, since half a secret would not be recognised."""
+    return scrub(message, specs.values())[:_LONGEST_MESSAGE].encode(errors="replace").decode()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import selectors
 import signal
 import subprocess
@@ -12,17 +13,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Pipe
 
-from evalkit.engines.programs import TAIL, describe_exit
+from evalkit.engines.identity import scrub
+from evalkit.engines.programs import describe_exit
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Status
 from evalkit.running import keeper
-from evalkit.running.messages import Job, Setup, Stage, Stop
+from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop
 
 PREPARING_LIMIT = 900.0
 """Seconds to start, to load an engine or to render a sample, unless the time-out is longer."""
 
 _MEMORY_SHARE = 0.8
 _PULSE = 0.25
+_PRINTED_BYTES = 2**16
+"""Far more than is shown, so that what is shown holds no secret that was cut in two."""
 _FROM_OUTSIDE = tuple(describe_exit(-number, b"") for number in (9, 15))
 """How a message begins that tells of SIGKILL or SIGTERM."""
 _ONE_THREAD = (
@@ -50,7 +54,7 @@ class Worker:
         self._spared: tuple[str, str] | None = None
         self._starting = threading.Lock()
 
-    def read(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def read(self, jobs: Sequence[Job]) -> Iterator[Reply]:
         left = list(reversed(jobs))
         while left:
             with self._starting:
@@ -60,9 +64,10 @@ class Worker:
             try:
                 process.send(left[::-1])
                 while left:
-                    outcome = process.receive()
-                    _tick_off(left)
-                    yield outcome
+                    reply = process.receive()
+                    if not isinstance(reply, Remark):
+                        _tick_off(left)
+                    yield reply
             except _LostError as loss:
                 self._discard(process)
                 if not self._closed:
@@ -146,7 +151,7 @@ class _Process:
         with suppress(BrokenPipeError):  # `receive` finds out why.
             self._requests.send((self._setup, jobs) if self.stage == "starting" else jobs)
 
-    def receive(self) -> Outcome:
+    def receive(self) -> Reply:
         pause = 0.0
         while True:
             timeout = self._setup.timeout
@@ -154,14 +159,17 @@ class _Process:
             message = self._next_message(limit, pause)
             if isinstance(message, Stop):
                 raise EvalkitError(message.message)
-            if isinstance(message, Outcome):
-                if message.status == "crash":  # The process may be short of memory, or damaged.
-                    raise _LostError("crash", message.message)
+            if isinstance(message, Stage):
+                self.stage, pause = message
+                continue
+            if isinstance(message, Outcome) and message.status == "crash":
+                # The process may be short of memory, or damaged.
+                raise _LostError("crash", message.message)
+            if not isinstance(message, Remark):
                 self.stage, self.used, self._printed = "rendering", True, b""
-                return message
-            self.stage, pause = message
+            return message
 
-    def _next_message(self, limit: float, pause: float) -> Outcome | Stage | Stop:
+    def _next_message(self, limit: float, pause: float) -> Reply | Stage | Stop:
         started = checked = time.monotonic()
         while True:
             ready = [pipe.fileobj for pipe, _ in self._pipes.select(min(_PULSE, limit))]
@@ -169,7 +177,7 @@ class _Process:
                 self._keep_printed()
             if self._replies in ready:
                 try:
-                    message: Outcome | Stage | Stop = self._replies.recv()
+                    message: Reply | Stage | Stop = self._replies.recv()
                 except (EOFError, OSError):
                     raise self._death() from None
                 return message
@@ -180,13 +188,17 @@ class _Process:
                 self._check_memory()
 
     def _keep_printed(self) -> None:
-        self._printed = (self._printed + (self._log.read(2**16) or b""))[-TAIL:]
+        self._printed = (self._printed + (self._log.read(_PRINTED_BYTES) or b""))[-_PRINTED_BYTES:]
 
     def _death(self) -> _LostError:
         status = self._keeper.wait()
         self._keep_printed()
         status = keeper.KILLED - status if status > keeper.KILLED else status
-        cause = describe_exit(status, self._printed)
+        printed = ""
+        with suppress(Exception):  # The user's code may not import here. Then nothing is shown.
+            specs = pickle.loads(self._setup.engines).values()
+            printed = scrub(self._printed.decode(errors="replace"), specs)
+        cause = describe_exit(status, printed.encode())
         hint = " (perhaps for lack of memory)" if status == -signal.SIGKILL else ""
         return _LostError("crash", cause + hint)
 
