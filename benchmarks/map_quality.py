@@ -145,7 +145,7 @@ def simulate(name: str, make: Callable[[int], Surface]) -> Iterator[Row]:
     for figure, share in zip(("share mastered", "breaking points", "band"), held, strict=True):
         yield Row(f"{name}: coverage of the {figure}", 100 * share, "%", target="92 to 98%")
     pairs = [contest(surfaces[n : n + 2], even_cover(2)) for n in range(0, SIMULATIONS, 2)]
-    called = fmean(pair.decided[pair.mastered].mean() for pair in pairs)
+    called = fmean(pair.decided[pair.side != "outside"].mean() for pair in pairs)
     yield Row(f"{name}: a winner among equal engines", 100 * called, "%", target="at most 6%")
 
 

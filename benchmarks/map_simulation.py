@@ -85,8 +85,8 @@ def coverage(surface: Surface) -> Coverage:
         through = np.array([0, height, 0, 0][: surface.axes])
         line = through + np.linspace(0, 1, 2001)[:, None] * np.eye(surface.axes)[0]
         breaks = line[(wedge(line) > 1 - TARGET).argmax(), 0]
-        ends = domain.limits(surface, through, 0)
-        held.append(ends is not None and (ends[1].low or 0) <= breaks <= (ends[1].high or 1))
+        verdict, end = domain.limits(surface, through, 0)[1]
+        held.append(verdict != "never meets" and (end.low or 0) <= breaks <= (end.high or 1))
     return Coverage(
         float(share.low <= (rates <= 1 - TARGET).mean() <= share.high),
         float(np.mean(held)),

@@ -140,14 +140,19 @@ def _totals(groups: Array, *columns: Array) -> Array:
     numbers = np.unique(groups, return_inverse=True)[1] % 500
     sizes = np.bincount(numbers)
     draws = np.random.default_rng(0).multinomial(len(sizes), [1 / len(sizes)] * len(sizes), 400)
-    draws = np.vstack([np.ones(len(sizes)), draws])
+    # Every resample of one group is that group, which would claim certainty.
+    draws = np.vstack([np.ones(len(sizes)), *draws[: None if len(sizes) > 1 else 0]])
     return np.array([draws @ np.bincount(numbers, column) / (draws @ sizes) for column in columns])
 
 
 def _estimate(values: Array) -> Estimate:
     if np.isnan(values[0]):
         return Estimate(None)
-    return Estimate(float(values[0]), *np.nanpercentile(values, [2.5, 97.5]).tolist())
+    value, (low, high) = float(values[0]), np.nanpercentile(values, [2.5, 97.5]).tolist()
+    # The percentiles of a skewed figure may both lie to one side of it.
+    return (
+        Estimate(value, min(low, value), max(high, value)) if len(values) > 1 else Estimate(value)
+    )
 
 
 def ranges(pages: Features) -> dict[str, tuple[float, float]]:

@@ -27,8 +27,8 @@ def verdicts(found: Estimates, font_given: bool) -> list[str]:
     font = font_name(found.font)
     score = f"misfit {found.misfit:.1f}; the limit is {MISFIT:g}"
     if found.fits:
-        loosely = " as far as can be told without their font" * (found.evidence == "unknown")
-        said = [f"Baird's model fits these scans{loosely} ({score})."]
+        loosely = ", as far as can be told without their font" * (found.evidence == "unknown")
+        said = [f"These scans show no misfit to Baird's model{loosely} ({score})."]
     else:
         worst = sorted(found.differences.items(), key=lambda item: -abs(item[1]))[:3]
         named = ", ".join(f"{name} ({'more' if z > 0 else 'less'})" for name, z in worst)

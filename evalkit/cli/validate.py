@@ -74,7 +74,10 @@ def command(
     if best.low > 0.05:
         say(f"\nEvery model is rejected more often than a true one would be. The nearest: {name}.")
     else:
-        say(f"\nSets of {found.count} do not tell {name} from the {real}.")
+        say(
+            f"\nSets of {found.count} are not shown to tell {name} from the {real}: it is rejected "
+            f"in {best.low:.0%} to {best.high:.0%} of tests, and a true model would be in 5%."
+        )
 
 
 def _row(row: Any) -> list[str]:

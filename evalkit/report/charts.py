@@ -31,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e6e9ec",
+    "hatch.linewidth": 0.4,
     "legend.frameon": False,
     "legend.fontsize": 9,
     "lines.linewidth": 1.6,

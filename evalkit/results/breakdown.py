@@ -1,9 +1,12 @@
 """Accuracy for each value of the metadata that divides a run into a few parts."""
 
+from math import comb
 from typing import Any
 
 import pandas as pd
 
+from evalkit.analysis.intervals import Band
+from evalkit.analysis.verdicts import clear_gap
 from evalkit.quality.names import BLEED_THROUGH, MEASURES
 from evalkit.results.run import Run, view
 from evalkit.results.totals import summary
@@ -36,6 +39,19 @@ def breakdown(run: Run) -> pd.DataFrame:
     ]
     columns = ["field", "value", "engine", *_KEPT.values()]
     return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def widest_gap(run: Run, engine: str) -> pd.DataFrame:
+    """The rows of `breakdown`, worse and better, of the engine's widest gap beyond chance."""
+    own = breakdown(run)[breakdown(run)["engine"] == engine]
+    fields = [rows for _, rows in own.groupby("field", sort=False)]
+    pairs = sum(comb(len(rows), 2) for rows in fields)
+    gaps = [
+        rows.iloc[list(ends)]
+        for rows in fields
+        if (ends := clear_gap(Band(*rows[["accuracy", "low", "high"]].to_numpy(float).T), pairs))
+    ]
+    return max(gaps, key=lambda ends: ends["accuracy"].diff().iloc[1], default=own.head(0))
 
 
 def summarise(run: Run) -> dict[str, Any]:

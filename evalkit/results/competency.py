@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalkit.analysis.competency import domain
 from evalkit.analysis.competency.points import even_lattice, far_apart
-from evalkit.records import Estimate
+from evalkit.analysis.verdicts import sides
 from evalkit.results.maps import Map, all_maps, find_map, unit_of
 from evalkit.results.run import Run, view
 from evalkit.study.map import check_point
@@ -18,6 +18,8 @@ from evalkit.study.map import check_point
 SIDES = {1: 101, 2: 41, 3: 21, 4: 11}
 """How many values of each axis a surface is given at, by the number of axes."""
 _GRIDS = {"accuracy": "accuracy", "accuracy_low": "low", "accuracy_high": "high"}
+_ENDS = {"lower": -1, "upper": 1}
+_WORST_FIRST = "never meets", "breaks", "undecided", "never breaks"
 
 
 @view
@@ -29,13 +31,11 @@ def competency(run: Run, name: str | None = None) -> pd.DataFrame:
     for engine, fitted in found.surfaces.items():
         reads = found.reads[found.reads["engine"] == engine]
         share = domain.share_mastered(fitted)
-        met = surface.loc[surface["engine"] == engine, "accuracy"] >= found.target
-        everywhere, nowhere = share.value == 1 and met.all(), share.value == 0 and not met.any()
         rows.append(
             {
                 "engine": engine,
                 "target": found.target,
-                "meets_target": "everywhere" if everywhere else "nowhere" if nowhere else "partly",
+                "meets_target": _extent(set(surface.loc[surface["engine"] == engine, "side"])),
                 "share": share.value,
                 "low": share.low,
                 "high": share.high,
@@ -45,6 +45,12 @@ def competency(run: Run, name: str | None = None) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def _extent(seen: set[str]) -> str:
+    if {"inside", "outside"} <= seen:
+        return "partly"
+    return "undecided" if "undecided" in seen else "everywhere" if "inside" in seen else "nowhere"
 
 
 @view
@@ -62,8 +68,7 @@ def map_surface(run: Run, name: str | None = None) -> pd.DataFrame:
         ],
         ignore_index=True,
     )
-    decided = [table["low"] >= found.target, table["high"] < found.target]
-    return table.assign(side=np.select(decided, ["inside", "outside"], "undecided"))
+    return table.assign(side=sides(table["low"], table["high"], found.target))
 
 
 def map_boundary(run: Run, name: str | None = None) -> pd.DataFrame:
@@ -119,8 +124,8 @@ def map_breaking_points(
 ) -> pd.DataFrame:
     """Where each engine stops meeting the target along each axis, the others held at `through`.
 
-    By default they are held at their mildest. `lower` or `upper` is NaN where the engine holds to
-    that end of the axis, and so is a bound of an interval that lies beyond the axis.
+    By default they are held at their mildest. `lower_verdict` and `upper_verdict` say what the band
+    shows towards each end. `lower`, `upper` or a bound is NaN if it does not lie on the axis.
     """
     found = find_map(run, name)
     point = _checked(found, found.mildest | dict(through or {}))
@@ -129,12 +134,12 @@ def map_breaking_points(
     for engine, fitted in found.surfaces.items():
         for index, axis in enumerate(point):
             ends = domain.limits(fitted, centre, index)
-            row = {"engine": engine, "axis": axis, "unit": unit_of(axis), "met": ends is not None}
-            for end, positions in zip(
-                ("lower", "upper"), ends or [Estimate(None)] * 2, strict=True
-            ):
-                values = found.space.value(axis, np.array(positions, float))
+            met = any(verdict in ("breaks", "never breaks") for verdict, _ in ends)
+            row = {"engine": engine, "axis": axis, "unit": unit_of(axis), "met": met}
+            for end, (verdict, position) in zip(_ENDS, ends, strict=True):
+                values = found.space.value(axis, np.array(position, float))
                 row |= dict(zip((end, f"{end}_low", f"{end}_high"), values, strict=True))
+                row[f"{end}_verdict"] = verdict
             held = ", ".join(
                 f"{other}={value:g}" for other, value in point.items() if other != axis
             )
@@ -148,6 +153,7 @@ def margins(
     """How far a point, by default the mark, is from each boundary along each axis.
 
     A margin is positive inside the domain, and NaN if the axis meets no boundary on the map.
+    `side` is the point's own, and `verdict` is that of the line through it.
     """
     found = find_map(run, name)
     point = _checked(found, point or found.mark)
@@ -157,20 +163,31 @@ def margins(
     for row in ends.to_dict("records"):
         value = point[row["axis"]]
         accuracy, low, high = np.ravel(domain.band(found.surfaces[row["engine"]], centre))
-        nearest = np.nan_to_num(np.abs([row["lower"] - value, row["upper"] - value]), nan=np.inf)
-        end, sign = ("lower", -1) if nearest[0] < nearest[1] else ("upper", 1)
-        bounds = [sign * (row[f"{end}_{bound}"] - value) for bound in ("low", "high")[::sign]]
+        side = sides(low, high, found.target).item()
         rows.append(
             {key: row[key] for key in ("engine", "axis", "unit")}
             | {"value": value, "accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
-            | {"inside": accuracy >= found.target, "boundary": row[end]}
-            | {
-                "margin": sign * (row[end] - value),
-                "margin_low": bounds[0],
-                "margin_high": bounds[1],
-            }
+            | {"inside": side == "inside", "side": side}
+            | _margin(row, value)
         )
     return pd.DataFrame(rows)
+
+
+def _margin(ends: dict[Any, Any], value: float) -> dict[str, Any]:
+    """The lesser of the distances to the two ends. Either end may be the one that bounds it."""
+    distances, verdicts = [], {ends[f"{end}_verdict"] for end in _ENDS}
+    for end, sign in _ENDS.items():
+        near, far = (ends[f"{end}_{bound}"] for bound in ("low", "high")[::sign])
+        near = sign * np.inf if ends[f"{end}_verdict"] == "never breaks" else near
+        distances.append(sign * (np.array([ends[end], near, far]) - value))
+    margin, low, high = np.transpose(distances)
+    return {
+        "verdict": next(each for each in _WORST_FIRST if each in verdicts),
+        "boundary": ends["lower" if margin[0] < margin[1] or np.isnan(margin[1]) else "upper"],
+        "margin": np.fmin(*margin),
+        "margin_low": low.min() if np.isfinite(low.min()) else np.nan,
+        "margin_high": np.fmin(*high),
+    }
 
 
 def _checked(found: Map, point: Mapping[str, float]) -> dict[str, float]:
@@ -184,9 +201,10 @@ def map_winners(run: Run, name: str | None = None) -> pd.DataFrame:
     found = find_map(run, name)
     axes = len(found.space.names)
     points = even_lattice(SIDES[axes], axes)
-    leader, decided, mastered = domain.contest(list(found.surfaces.values()), points)
+    leader, decided, side = domain.contest(list(found.surfaces.values()), points)
     outcome = {"leader": np.array(list(found.surfaces))[leader], "decided": decided}
-    return pd.DataFrame(found.space.values(points) | outcome | {"meets_target": mastered})
+    outcome |= {"meets_target": side == "inside", "side": side}
+    return pd.DataFrame(found.space.values(points) | outcome)
 
 
 @view
@@ -194,14 +212,14 @@ def map_wins(run: Run, name: str | None = None) -> dict[str, Any]:
     """The shares of the space that each engine wins, that are undecided, and that none masters."""
     found = find_map(run, name)
     points = domain.even_cover(len(found.space.names))
-    leader, decided, mastered = domain.contest(list(found.surfaces.values()), points)
-    won = decided & mastered
+    contest = domain.contest(list(found.surfaces.values()), points)
     return {
         "engines": {
-            engine: (won & (leader == n)).mean() for n, engine in enumerate(found.surfaces)
+            engine: (contest.won & (contest.leader == n)).mean()
+            for n, engine in enumerate(found.surfaces)
         },
-        "undecided": (mastered & ~decided).mean(),
-        "none_meets_target": (~mastered).mean(),
+        "undecided": contest.undecided.mean(),
+        "none_meets_target": (contest.side == "outside").mean(),
     }
 
 

@@ -30,8 +30,9 @@ def degradation(run: Run) -> pd.DataFrame:
 def breaking_points(run: Run, target: float | None = None) -> pd.DataFrame:
     """The level at which accuracy falls under the target, on each `side` of the clean level.
 
-    `verdict` is "breaks", "never breaks" or "never meets". The crossing lies between the levels
-    `last_good` and `first_bad`; a bound is NaN where the levels read do not confine it.
+    `verdict` is "breaks", "never breaks" or "never meets" if the intervals show it, or else
+    "undecided". The estimate crosses between the levels `last_good` and `first_bad`; a bound is NaN
+    where the levels read do not confine it.
     """
     target = run.study.target if target is None else target
     if not 0 < target < 1:

@@ -12,7 +12,9 @@ from evalkit.analysis.groups import (
     ranked_slope_estimate,
     slope_estimate,
 )
-from evalkit.analysis.intervals import Floats, divide, ratio_band
+from evalkit.analysis.intervals import Band, Floats, divide, ratio_band
+from evalkit.analysis.verdicts import clear_lowest
+from evalkit.records import Estimate
 from evalkit.results.grouping import Grouping, group_columns, grouping, sample_counts
 from evalkit.results.matrices import by_source
 from evalkit.results.run import Run, view
@@ -65,11 +67,22 @@ def slopes(run: Run, by: str | None = None) -> pd.DataFrame:
                 ordered = groups.method == "names"
                 slope = (*slope_estimate(errors, sizes, sorted_by_errors=ordered), None)
             # Groups chosen for their errors make the ratio of those errors surer than it is.
-            bounds = (None, None) if groups.method in ("isri", "names") else gain[1:]
+            unbounded = np.isnan(ratio_band(errors, sizes).low)
+            chosen = groups.method in ("isri", "names")
+            bounds = (None, None) if chosen or unbounded[[0, -1]].any() else (gain.low, gain.high)
             rows.append((label, *slope, gain.value, *bounds, accuracy.mean(), accuracy.std(ddof=1)))
     table = pd.DataFrame(rows, columns=["engine", *_SLOPE_FIGURES])
     table = table.astype(dict.fromkeys(_SLOPE_FIGURES, float))
     return table.sort_values(["mean", "spread"], ascending=[False, True], ignore_index=True)
+
+
+def steepest(run: Run) -> str | None:
+    """The engine that is shown to fall, and to fall faster than every other, if there is one."""
+    table = slopes(run)
+    place = clear_lowest(Band(*table[["slope", "low", "high"]].to_numpy(float).T))
+    if place is None or len(table) < 2 or table["high"][place] >= 0:
+        return None
+    return str(table["engine"][place])
 
 
 def sample_groups(run: Run) -> dict[str, str]:
@@ -83,6 +96,8 @@ def _isri_slopes(run: Run, label: str) -> tuple[float | None, ...]:
     place = run.labels.index(label)
     own, others = errors[:, place], np.delete(errors, place, axis=1)
     slope = ranked_slope_estimate(own, sizes, isri_ranks(errors, sizes), sources)
+    if np.isnan(ratio_band(*by_source(run.table, "engine", [label])).low[0]):
+        slope = Estimate(slope.value)
     if not others.any():
         return *slope, None
     return *slope, ranked_slope_estimate(own, sizes, isri_ranks(others, sizes), 0 * sources).value

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalkit.analysis.intervals import divide, ratio_estimate
-from evalkit.analysis.speed import PENALTIES, beaten_by, isri_throughput
+from evalkit.analysis.intervals import Floats, divide, ratio_estimate, tally
+from evalkit.analysis.speed import PENALTIES, ahead_of_all, beaten_by, isri_throughput, leads
 from evalkit.results.matrices import by_source
 from evalkit.results.run import Run, view
 
@@ -17,6 +17,7 @@ _FIGURES = ["accuracy", "seconds", "low", "high", "median_seconds"]
 def speed(run: Run) -> pd.DataFrame:
     """Each timed engine's seconds a sample, and the engines that beat it on speed and accuracy.
 
+    `verdict` is "beaten" or "unbeaten" where paired tests show it, or else "undecided".
     `cached` counts the samples whose time was measured in an earlier run.
     """
     errors, sizes = by_source(run.table, "engine", run.labels)
@@ -30,9 +31,14 @@ def speed(run: Run) -> pd.DataFrame:
         tallies = len(timed), int(timed["cached"].sum())
         rows.append((label, *tallies, accuracy[label], value, low, high, seconds.median()))
     table = pd.DataFrame(rows, columns=["engine", "samples", "cached", *_FIGURES])
-    beaten = beaten_by(table["accuracy"].to_numpy(float), table["seconds"].to_numpy(float))
-    table["unbeaten"] = [not row.any() for row in beaten]
+    places = [run.labels.index(label) for label in table["engine"]]
+    reading, time = leads(errors[:, places], sizes[:, places]), leads(*_microseconds(run))
+    beaten, unbeaten = beaten_by(reading, time), ahead_of_all(reading.ahead | time.ahead)
+    table["verdict"] = np.select([unbeaten, beaten.any(1)], ["unbeaten", "beaten"], "undecided")
+    table["unbeaten"] = unbeaten
     table["beaten_by"] = pd.Series([table["engine"][row].tolist() for row in beaten], dtype=object)
+    table["fastest"] = ahead_of_all(time.ahead)
+    table["less_accurate"] = reading.ahead.any(0)
     return table
 
 
@@ -45,6 +51,15 @@ def throughput(run: Run) -> pd.DataFrame:
         rates = isri_throughput(characters, errors, seconds, PENALTIES)
         rows += [(label, *pair) for pair in zip(PENALTIES, rates, strict=True)]
     return pd.DataFrame(rows, columns=["engine", "penalty", "throughput"])
+
+
+def _microseconds(run: Run) -> tuple[Floats, Floats]:
+    """The time taken and the samples timed, by source and timed engine."""
+    engines = pd.Index(list(_timed(run)))
+    rows = run.table[run.table["seconds"].notna() & run.table["engine"].isin(engines)]
+    sources, names = pd.factorize(rows["source"])
+    cells = sources, engines.get_indexer(pd.Index(rows["engine"])), (len(names), len(engines))
+    return tally(1e6 * rows["seconds"], *cells).round(), tally(np.ones(len(rows)), *cells)
 
 
 def _timed(run: Run) -> dict[str, pd.DataFrame]:

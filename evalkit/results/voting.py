@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalkit.analysis.comparison import LEVEL, paired_test
+from evalkit.analysis.comparison import LEVEL, holm, paired_test
 from evalkit.analysis.intervals import divide, number_sources, ratio_band, sum_rows
 from evalkit.results.run import Run, view
 from evalkit.results.totals import ranking
@@ -25,7 +25,9 @@ def voting(run: Run) -> pd.DataFrame:
     rows = [_vote_among(run, ranked[:size]) for size in sizes if run.compared]
     table = pd.DataFrame(rows, columns=["voters", "best", *_FIGURES])
     table = table.astype(dict.fromkeys(_FIGURES, float))
-    return table.assign(different=table["p"] < LEVEL)
+    # The better of the two votes is picked afterwards.
+    table["p"] = holm(table["p"])
+    return table.assign(different=(table["p"] < LEVEL) & table["gain_low"].notna())
 
 
 def _vote_among(run: Run, voters: list[str]) -> tuple[Any, ...]:

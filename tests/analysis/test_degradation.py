@@ -16,7 +16,7 @@ def swept(name, levels, **engines):
 
 
 def test_an_engine_breaks_or_never_does_or_never_meets_the_target():
-    run = swept("blur", [0.0, 1.0, 2.0], a=[1, 2, 20], sturdy=[0, 0, 5], poor=[9, 9, 50])
+    run = swept("blur", [0.0, 1.0, 2.0], a=[1, 2, 20], sturdy=[0, 0, 1], poor=[9, 9, 50])
     points = breaking_points(run).set_index("engine")
     assert points["verdict"].tolist() == ["breaks", "never breaks", "never meets"]
     expected = np.interp(logit(0.05), logit([0.02, 0.2]), [1, 2])
@@ -24,7 +24,7 @@ def test_an_engine_breaks_or_never_does_or_never_meets_the_target():
     assert row[["level", "last_good", "first_bad"]].tolist() == pytest.approx([expected, 1, 2])
     assert 1 < row["low"] < row["level"] < row["high"] < 2
     assert points["level"][1:].isna().all()
-    assert breaking_points(run, 0.5)["verdict"].tolist() == ["never breaks"] * 3
+    assert breaking_points(run, 0.3)["verdict"].tolist() == ["never breaks"] * 3
 
 
 def test_the_threshold_fails_at_both_ends_and_is_clean_in_the_middle():

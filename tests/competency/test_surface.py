@@ -56,7 +56,8 @@ def test_rare_disasters_count_in_full(lost):
 
 def test_both_ends_of_a_domain_and_its_share():
     surface = exact(lambda x: 0.01 + (x[:, 0] - 0.5) ** 2)
-    lower, upper = domain.limits(surface, MIDDLE[0], 0)
+    verdicts, (lower, upper) = zip(*domain.limits(surface, MIDDLE[0], 0), strict=True)
+    assert verdicts == ("breaks", "breaks")
     assert (lower.value, upper.value) == pytest.approx((0.3, 0.7), abs=0.005)
     assert lower.low < lower.value < lower.high < upper.low < upper.value < upper.high
     assert domain.share_mastered(surface).value == pytest.approx(0.4, abs=0.01)
@@ -71,7 +72,7 @@ def test_an_engine_without_a_boundary(rate, share):
     surface = mapped(Engine(0, lambda points: np.full(len(points), rate)), budget=100)
     assert domain.share_mastered(surface) == pytest.approx((share,) * 3, abs=0.01)
     ends = domain.limits(surface, np.array([0.5, 0.5]), 0)
-    assert ends == (((None,) * 3,) * 2 if share else None)
+    assert ends == (("never breaks" if share else "never meets", (None,) * 3),) * 2
     assert not len(domain.just_beyond(surface, 5, 0))
 
 
@@ -102,5 +103,5 @@ def test_a_winner_is_named_only_for_a_real_lead():
     points = domain.even_cover(2)
     assert not domain.contest([first, first], points).decided.any()
     assert domain.contest([first, twin], points).decided.mean() < 0.1
-    leader, decided, mastered = domain.contest([worse, first], points)
-    assert (decided & (leader == 1))[mastered].mean() > 0.8
+    leader, decided, side = domain.contest([worse, first], points)
+    assert (decided & (leader == 1))[side != "outside"].mean() > 0.8

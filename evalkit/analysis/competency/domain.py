@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from evalkit.analysis.competency.points import Floats, Indices, even_lattice, sobol
 from evalkit.analysis.competency.process import on_one_thread
 from evalkit.analysis.competency.surface import Surface
+from evalkit.analysis.verdicts import BreakVerdict, break_verdict, sides
 from evalkit.records import Estimate
 
 _DRAWS = 600
+_LEAST_RATE = 1e-15
 _LINE = np.linspace(0, 1, 401)
 
 
@@ -48,44 +50,48 @@ def share_mastered(surface: Surface) -> Estimate:
     return Estimate(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 
-def limits(surface: Surface, through: Floats, axis: int) -> tuple[Estimate, Estimate] | None:
-    """The two ends of the mastered stretch of a line along `axis`; None if there is none.
+class Limit(NamedTuple):
+    verdict: BreakVerdict
+    position: Estimate
+    """The position, or a bound, is None if the line does not hold it."""
 
-    Of several stretches it takes the one nearest to `through`. An end, or a bound of its interval,
-    that lies beyond the cube is None. The interval holds every position where the band holds the
-    target, as far as that is unbroken.
+
+def limits(surface: Surface, through: Floats, axis: int) -> tuple[Limit, Limit]:
+    """The lower and upper end of the mastered stretch of a line along `axis`.
+
+    Of several stretches it takes the one nearest to `through`. An end's interval runs from where
+    the band first touches the target to where it has wholly passed it.
     """
     line = np.tile(through, (len(_LINE), 1))
     line[:, axis] = _LINE
     mean, deviation = surface.predict(line)
-    inside = np.flatnonzero(mean <= 0)
-    if not inside.size:
+    best, worst = mean - surface.reach * deviation, mean + surface.reach * deviation
+    side = sides(-worst, -best, 0)
+    start = _start(mean, side, np.abs(_LINE - through[axis]))
+    down, up = slice(start, None, -1), slice(start, None)
+
+    def limit(walk: slice, *latents: Floats) -> Limit:
+        crossings = (_crossing(latent[walk], _LINE[walk]) for latent in latents)
+        return Limit(break_verdict(side, walk), Estimate(*crossings))
+
+    return limit(down, mean, best, worst), limit(up, mean, worst, best)
+
+
+def _start(mean: Floats, side: NDArray[np.str_], distance: Floats) -> int:
+    """The nearest point of the nearest mastered stretch: if it has any, one that is beyond doubt."""
+    if not (mastered := mean <= 0).any():
+        return int(mean.argmin())
+    nearest = int(np.where(mastered, distance, np.inf).argmin())
+    stretch = (~mastered).cumsum()
+    sure = (side == "inside") & (stretch == stretch[nearest])
+    return int(np.where(sure, distance, np.inf).argmin()) if sure.any() else nearest
+
+
+def _crossing(latent: Floats, positions: Floats) -> float | None:
+    """Where the values first rise over 0; None if they never do, or begin there."""
+    if not (after := int((latent > 0).argmax())):
         return None
-    start = int(inside[np.abs(_LINE[inside] - through[axis]).argmin()])
-    reach = surface.reach * deviation
-    lower = _end(mean[::-1], reach[::-1], _LINE[::-1], len(_LINE) - 1 - start)
-    return Estimate(lower.value, lower.high, lower.low), _end(mean, reach, _LINE, start)
-
-
-def _end(mean: Floats, reach: Floats, positions: Floats, start: int) -> Estimate:
-    """The first crossing onward from `start`, which is inside, and its near and far bounds."""
-
-    def onward(latent: Floats, first: int) -> int | None:
-        outside = np.flatnonzero(latent[first:] > 0)
-        return first + int(outside[0]) if outside.size else None
-
-    def crossing(latent: Floats, after: int | None) -> float | None:
-        if after is None:
-            return None
-        return float(np.interp(0, latent[after - 1 : after + 1], positions[after - 1 : after + 1]))
-
-    after = onward(mean, start)
-    sure = np.flatnonzero((mean + reach)[:after] <= 0)
-    near = onward(mean + reach, int(sure[-1])) if sure.size else None
-    far = None if after is None else onward(mean - reach, after)
-    return Estimate(
-        crossing(mean, after), crossing(mean + reach, near), crossing(mean - reach, far)
-    )
+    return float(np.interp(0, latent[after - 1 : after + 1], positions[after - 1 : after + 1]))
 
 
 def boundary(surface: Surface, side: int) -> Floats:
@@ -107,17 +113,30 @@ class Contest(NamedTuple):
     leader: Indices
     decided: NDArray[np.bool_]
     """Whether the leader is ahead of every other engine by more than chance."""
-    mastered: NDArray[np.bool_]
-    """Whether any engine meets the target."""
+    side: NDArray[np.str_]
+    """Inside if any engine surely meets the target, outside if all surely miss it, or undecided."""
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        return np.asarray(self.decided & (self.side == "inside"))
+
+    @property
+    def undecided(self) -> NDArray[np.bool_]:
+        return np.asarray(~self.won & (self.side != "outside"))
 
 
 def contest(surfaces: Sequence[Surface], points: Floats) -> Contest:
-    means, deviations = np.stack([surface.predict(points) for surface in surfaces], axis=1)
+    """Compare the logarithms of error rates: each surface's latent scale is its own.
+
+    The interval of a difference is made from those of its terms (Zou and Donner's MOVER).
+    """
+    accuracy, low, high = np.stack([band(surface, points) for surface in surfaces], axis=1)
+    error, most, least = np.log(np.maximum(1 - np.array([accuracy, low, high]), _LEAST_RATE))
     # The leader is picked after the fact, so the test is two-sided; it has to beat every other.
-    reaches = deviations * np.array([surface.reach for surface in surfaces])[:, None]
-    leader, each = means.argmin(0), np.arange(len(points))
-    behind = means - means[leader, each] > np.hypot(reaches, reaches[leader, each])
-    return Contest(leader, behind.sum(0) == len(surfaces) - 1, means[leader, each] <= 0)
+    leader, each = error.argmin(0), np.arange(len(points))
+    behind = error - error[leader, each] > np.hypot(error - least, (most - error)[leader, each])
+    side = sides(low.max(0), high.max(0), surfaces[0].link.target)
+    return Contest(leader, behind.sum(0) == len(surfaces) - 1, side)
 
 
 def just_beyond(surface: Surface, count: int, seed: int) -> Floats:

@@ -45,7 +45,7 @@ def section(found: Estimates, remarks: Sequence[str]) -> Section:
             folded=found.fits,
         ),
     ]
-    verdict = Paragraph(remarks[0], "good" if found.fits else "warning")
+    verdict = Paragraph(remarks[0], "plain" if found.fits else "warning")
     return Section("Estimates", blocks, [verdict, *map(Paragraph, remarks[1:])])
 
 

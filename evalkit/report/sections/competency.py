@@ -8,7 +8,7 @@ from typing import Any
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate
-from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
+from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table, Tone
 from evalkit.report.cells import (
     ABSENT,
     count_cell,
@@ -29,6 +29,9 @@ _DESIGNS = {
     "grid": "on a grid",
     "sobol": "spread evenly",
 }
+_TONES: dict[str, Tone] = {"inside": "good", "outside": "bad", "undecided": "warning"}
+_ENDS = {"never breaks": "holds", "never meets": "never met"}
+_MARGINS = dict.fromkeys(_ENDS, "no boundary on this line")
 _FEW_SOURCES = 10
 _LARGEST_PICTURE = 400, 1400
 
@@ -53,11 +56,10 @@ def finding(run: Run, found: Map) -> Paragraph:
 
 
 def _extent(row: dict[Any, Any]) -> str:
-    if row["meets_target"] == "partly":
-        return f"in {percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
-    # Few reads may show no boundary and yet not rule one out.
-    doubt = f" (it may be {interval(_share(row), 0)})" if row["high"] - row["low"] > 0.05 else ""
-    return f"{row['meets_target']}{doubt}"
+    if row["meets_target"] in ("everywhere", "nowhere"):
+        return str(row["meets_target"])
+    share = f"{percent(row['share'], 0)} of the space ({interval(_share(row), 0)})"
+    return f"in {share}" if row["meets_target"] == "partly" else f"in perhaps {share}"
 
 
 def _ranges(found: Map) -> str:
@@ -106,7 +108,7 @@ def _share_table(run: Run, found: Map) -> Table:
     rows = [
         [
             engine_cell(row["engine"]),
-            Cell(row["meets_target"]),
+            Cell(row["meets_target"], tone=_TONES.get(row["meets_target"], "plain")),
             estimate_cell(_share(row), 1),
             *([percent_cell(wins["engines"][row["engine"]], 0)] if wins else []),
             count_cell(row["reads"]),
@@ -117,8 +119,9 @@ def _share_table(run: Run, found: Map) -> Table:
     reading = "The share of the space in which the engine meets the target, with its 95% interval."
     if wins:
         reading += (
-            f" The winner is undecided in {percent(wins['undecided'], 0)} of the space, and no "
-            f"engine meets the target in {percent(wins['none_meets_target'], 0)}."
+            " An engine wins where it surely meets the target and surely leads. That is undecided "
+            f"in {percent(wins['undecided'], 0)} of the space, and every engine surely misses the "
+            f"target in {percent(wins['none_meets_target'], 0)}."
         )
     header = ["Engine", "Meets target", "Share mastered", *["Wins"] * bool(wins), "Reads", "Failed"]
     return Table("Share of the space mastered", header, rows, reading)
@@ -129,12 +132,12 @@ def breaking_table(run: Run, found: Map) -> Table:
 
     rows: list[list[Cell | str]] = []
     for row in map_breaking_points(run, found.name).to_dict("records"):
-        holds = "holds" if row["met"] else "never met"
-        ends = [_value_cell(row, end, holds) for end in ("lower", "upper")]
+        ends = [_value_cell(row, end, row[f"{end}_verdict"], _ENDS) for end in ("lower", "upper")]
         rows.append([engine_cell(row["engine"]), _axis(row), *ends, row["held"] or ABSENT])
     reading = (
         "Where accuracy falls under the target along one axis, with the others at their mildest. "
-        "“Holds” is to the end of the axis, and “…” a bound that lies off the map."
+        "“Holds” is to the end of the axis, by the whole 95% band. “Undecided” is where the band "
+        "allows both a break and none, and “…” is a bound that the map does not fix."
     )
     header = ["Engine", "Axis", "Breaks below", "Breaks above", "With"]
     return Table("Breaking points", header, rows, reading)
@@ -149,29 +152,34 @@ def margin_table(run: Run, found: Map) -> Table:
             estimate_cell(
                 Estimate(row["accuracy"], row["accuracy_low"], row["accuracy_high"]),
                 1,
-                "good" if row["inside"] else "bad",
+                _TONES[row["side"]],
             ),
+            Cell(row["side"], tone=_TONES[row["side"]]),
             _axis(row),
             Cell(number(row["value"]), row["value"]),
-            _value_cell(row, "margin", "no boundary on this line"),
+            _value_cell(row, "margin", row["verdict"], _MARGINS),
         ]
         for row in margins(run, name=found.name).to_dict("records")
     ]
     reading = "From the mark to the nearest boundary along each axis: negative if it lies outside."
-    return Table(
-        "Margins of the mark", ["Engine", "Accuracy", "Axis", "Mark", "Margin"], rows, reading
-    )
+    header = ["Engine", "Accuracy", "Side", "Axis", "Mark", "Margin"]
+    return Table("Margins of the mark", header, rows, reading)
 
 
 def _axis(row: dict[Any, Any]) -> str:
     return f"{row['axis']} ({row['unit']})" if row["unit"] else str(row["axis"])
 
 
-def _value_cell(row: dict[Any, Any], key: str, otherwise: str) -> Cell:
+def _value_cell(row: dict[Any, Any], key: str, verdict: str, words: dict[str, str]) -> Cell:
+    if verdict in words:
+        return Cell(words[verdict])
     bounds = [row[f"{key}_low"], row[f"{key}_high"]]
     aside = " to ".join(number(bound) if known(bound) else "…" for bound in bounds)
-    text = number(row[key]) if known(row[key]) else otherwise
-    return Cell(text, row[key], aside if any(map(known, bounds)) else "")
+    aside = aside if any(map(known, bounds)) else ""
+    if verdict == "breaks":
+        return Cell(number(row[key]), row[key], aside)
+    guess = f"perhaps {number(row[key])}" if known(row[key]) else ""
+    return Cell(verdict, aside=", ".join(filter(None, (guess, aside))), tone="warning")
 
 
 def _galleries(run: Run, found: Map) -> Iterator[Gallery]:

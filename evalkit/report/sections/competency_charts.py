@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, ListedColormap, to_rgba
+from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -14,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from evalkit.analysis.competency import domain
 from evalkit.analysis.competency.points import Floats, lattice
 from evalkit.report.blocks import Chart, Examples
-from evalkit.report.cells import number
+from evalkit.report.cells import number, percent
 from evalkit.report.charts import (
     GREY,
     engine_colour,
@@ -23,6 +24,7 @@ from evalkit.report.charts import (
     new_chart,
     percent_ticks,
 )
+from evalkit.report.curves import OFF_SCALE
 from evalkit.results.maps import Map, unit_of
 
 # Greys and yellow-greens, which are no engine's colours.
@@ -30,6 +32,7 @@ _SHADES = ("#a3a0ab", "#c4c2ca", "#e4e3e8", "#eaf5cf", "#cfe8a0", "#aed576")
 _INK, _UNDECIDED = "#1b1f24", "#d5d9dd"
 _SLICES = {2: [], 3: [np.linspace(0, 1, 4)], 4: [np.linspace(0, 1, 3)] * 2}
 _MOST_POINTS = 600
+_DOT: dict[str, Any] = {"s": 12, "linewidth": 0, "alpha": 0.7}
 
 
 class _Panel(NamedTuple):
@@ -55,14 +58,19 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
     line = np.linspace(0, 1, 101)
     floor = max(0, 1 - 6 * (1 - found.target))
     examples: list[Examples] = []
+    clipped: list[float] = []
     for engine, surface in found.surfaces.items():
         band, style = domain.band(surface, line[:, None]), engine_style(labels, engine)
         x = found.space.value(axis, line)
         axes.fill_between(x, band.low, band.high, color=style["color"], alpha=0.18, linewidth=0)
         axes.plot(x, band.accuracy, markevery=[], **style)
         pooled = _pooled(found, reads[reads["engine"] == engine], 40)
-        dots = axes.scatter(pooled[axis], pooled["accuracy"].clip(lower=floor), 12, style["color"])
-        dots.set(urls=_links(pooled, engine, examples), clip_on=False, linewidth=0, alpha=0.7)
+        under = pooled["accuracy"] < floor
+        clipped += pooled.loc[under, "accuracy"].tolist()
+        for rows, look in (pooled[~under], _DOT), (pooled[under], OFF_SCALE):
+            at = rows[axis], rows["accuracy"].clip(lower=floor)
+            dots = axes.scatter(*at, color=style["color"], **look)
+            dots.set(urls=_links(rows, engine, examples), clip_on=False)
     axes.axhline(found.target, color=GREY, linestyle="--", linewidth=1)
     if found.mark:
         axes.axvline(found.mark[axis], color=_INK, linestyle=":")
@@ -70,6 +78,10 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
     percent_ticks(axes.yaxis)
     legend(axes)
     reading = "Bands are 95% intervals and the dashed line is the target. A dot pools nearby reads."
+    if clipped:
+        reading += (
+            f" A hollow triangle is a dot below the scale: down to {percent(min(clipped), 0)}."
+        )
     return Chart(f"Accuracy against {axis}", figure, reading, examples)
 
 
@@ -94,6 +106,8 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
         _contour(panel, band.accuracy, found.target, _INK, 1.7)
         for edge in (band.low, band.high):
             _contour(panel, edge, found.target, _INK, 0.7, "dashed")
+        doubt = np.minimum(band.high - found.target, found.target - band.low)
+        _fill(panel, doubt, colors="none", hatches=["///"]).set(edgecolor=GREY, linewidth=0)
         near = pooled[nearest == index]
         faces = np.where(near["accuracy"] >= found.target, "white", _INK)
         x, y = (near[axis] for axis in found.space.names[:2])
@@ -104,8 +118,9 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     bar.set_ticks(levels[1:-1], labels=[f"{100 * level:.4g}%" for level in levels[1:-1]])
     bar.outline.set_visible(False)
     reading = (
-        "Character accuracy: green meets the target. The line is the boundary, between the dashes "
-        "of its 95% band. Dots are reads, white where they met the target; click one to see it."
+        "Character accuracy: plain green meets the target, and hatching is undecided. The line is "
+        "the boundary, between the dashes of its 95% band. Dots are reads, white where they met "
+        "the target; click one to see it."
     )
     return Chart(f"Where {engine} works", figure, reading, examples)
 
@@ -117,24 +132,24 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
     tints = [to_rgba(colour, 0.35) for colour in colours.values()]
     panels = list(_panels(figure, found))
     for panel in panels:
-        leader, decided, mastered = domain.contest(list(found.surfaces.values()), panel.points)
-        regions = [mastered & decided & (leader == n) for n in range(len(tints))]
-        for region, tint in zip([*regions, mastered & ~decided], [*tints, _UNDECIDED], strict=True):
-            panel.axes.contourf(panel.x, panel.y, panel.grid(region), [0.5, 2], colors=[tint])
+        contest = domain.contest(list(found.surfaces.values()), panel.points)
+        regions = [contest.won & (contest.leader == n) for n in range(len(tints))]
+        for region, tint in zip([*regions, contest.undecided], [*tints, _UNDECIDED], strict=True):
+            _fill(panel, region - 0.5, colors=[tint])
         for engine, surface in found.surfaces.items():
             accuracy = domain.band(surface, panel.points).accuracy
             _contour(panel, accuracy, found.target, colours[engine], 1.7)
     _mark(panels, found)
     keys = [Patch(fc=tint, ec=edge) for tint, edge in zip(tints, colours.values(), strict=True)]
     keys += [Patch(fc=_UNDECIDED), Patch(fc="white", ec=GREY)]
-    names = [f" {name}" for name in (*colours, "too close to call", "none")]
+    names = [f" {name}" for name in (*colours, "undecided", "none")]
     top = 0.9 if len(panels) == 1 else 0.93
     figure.legend(
         keys, names, loc="lower center", bbox_to_anchor=(0.5, top), ncols=3, handlelength=1
     )
     reading = (
         "Lines are the engines' boundaries. A tint is the engine that is clearly the most accurate "
-        "there; in grey, no lead is clear; in white, no engine meets the target."
+        "there and meets the target; grey is undecided; in white, every engine misses the target."
     )
     return Chart("Which engine wins where", figure, reading)
 
@@ -170,6 +185,11 @@ def _panels(figure: Figure, found: Map) -> Iterator[_Panel]:
 
 def _nearest(panels: list[_Panel], points: Floats) -> Any:
     return np.argmin([((points[:, 2:] - panel.held) ** 2).sum(1) for panel in panels], axis=0)
+
+
+def _fill(panel: _Panel, values: Floats, **style: Any) -> ContourSet:
+    """Fill the region in which the values are positive."""
+    return panel.axes.contourf(panel.x, panel.y, panel.grid(values), [0, 1e9], **style)
 
 
 def _contour(

@@ -27,6 +27,13 @@ _PLAIN_WORDS = {
     "eta": "speckle",
 }
 _SPOKEN_UNITS = ("px", "pt", "ppi", "mm", "degrees")
+_CLAUSES = {
+    "breaks": "falls under {} with {}",
+    "misses": "is under {} with {}, and perhaps at milder levels too",
+    "never breaks": "keeps {} at every level tried of {}",
+    "never meets": "is under {} at every level of {}",
+    "undecided": "may or may not keep {} with {}: that is undecided",
+}
 
 
 def section(results: Run) -> Section | None:
@@ -69,31 +76,46 @@ def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
 def _answer(results: Run, label: str, named: list[tuple[str, Sweep]], target: str) -> str:
     table = breaking_points(results)
     table = table[table["engine"] == label]
-    broken: list[str] = []
-    withstood: list[str] = []
-    missed: list[str] = []
+    said: dict[str, list[str]] = {kind: [] for kind in _CLAUSES}
     for name, sweep in named:
         sides, dataset = _of(table, sweep), name.removeprefix(sweep.parameter)
         plain = _PLAIN_WORDS.get(sweep.parameter)
         defect = f"{plain} ({sweep.parameter})" if plain else sweep.parameter
-        limits = [f"{s['side']} {number(s['level'], 2)}" for s in sides if s["verdict"] == "breaks"]
-        if limits:
-            unit = f" {sweep.unit}" if sweep.unit in _SPOKEN_UNITS else ""
-            broken.append(f"{defect} {' or '.join(limits)}{unit}{dataset}")
-        elif sides:
-            (missed if sides[0]["verdict"] == "never meets" else withstood).append(defect + dataset)
-    if len(missed) > 1 and not broken and not withstood:
+        unit = f" {sweep.unit}" if sweep.unit in _SPOKEN_UNITS else ""
+        for kind, limits in _claims(sides, unit).items():
+            said[kind].append(f"{defect} {' or '.join(filter(None, limits))}".strip() + dataset)
+    if len(said["never meets"]) == sum(map(len, said.values())) > 1:
         return f"{label} is under {target} at every level of every defect."
-    clauses = [
-        f"{verb} {_some(names)}"
-        for verb, names in (
-            (f"falls under {target} with", broken),
-            (f"keeps {target} at every level tried of", withstood),
-            (f"is under {target} at every level of", missed),
-        )
-        if names
-    ]
+    clauses = [_CLAUSES[kind].format(target, _some(names)) for kind, names in said.items() if names]
     return f"{label} {'. It '.join(clauses)}." if clauses else ""
+
+
+def _claims(sides: list[Row], unit: str) -> dict[str, list[str]]:
+    """What a sweep shows: for each of the `_CLAUSES` that applies, the levels to name in it."""
+    if verdict := _throughout(sides):
+        return {verdict: []}
+    claims: dict[str, list[str]] = {}
+    for side in sides:
+        way = side["side"]
+        near, far = (side["low"], side["high"])[:: 1 if way == "above" else -1]
+        if side["verdict"] == "breaks":
+            limit = f"{way} {number(side['level'], 2)}{unit} ({_bounds(side, 2)})"
+            claims.setdefault("breaks", []).append(limit)
+        elif side["verdict"] == "undecided":
+            kind, level = ("misses", far) if known(far) else ("undecided", near)
+            limit = f"{way} {number(level, 2)}{unit}" if known(level) else ""
+            claims.setdefault(kind, []).append(limit)
+    return claims
+
+
+def _throughout(sides: list[Row]) -> str:
+    """The verdict that holds at every level, if one does."""
+    verdicts = {side["verdict"] for side in sides}
+    return str(verdicts.pop()) if verdicts in ({"never breaks"}, {"never meets"}) else ""
+
+
+def _bounds(side: Row, digits: int = 3) -> str:
+    return f"{number(side['low'], digits)} to {number(side['high'], digits)}".replace(ABSENT, "?")
 
 
 def _some(names: list[str]) -> str:
@@ -113,7 +135,9 @@ def _break_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> T
     ]
     reading = (
         f"Where character accuracy falls under {target}, interpolated between levels, with "
-        "95% intervals. A ? is a bound that these levels and samples do not fix."
+        "95% intervals. A ? is a bound that these levels and samples do not fix. “Undecided” "
+        "means that the intervals do not show both a level that meets the target and one that "
+        "misses it."
     )
     return Table("Breaking points", ["Defect", *results.labels], rows, reading)
 
@@ -134,7 +158,7 @@ def _robustness_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:
     header = "Defect", "Engine", "Clean", "Mean, of clean", "Worst, of clean"
     reading = (
         "Clean is the accuracy at the mildest level read. The mean and the worst over the other "
-        "levels are shares of it."
+        "levels are shares of it. The next table has the intervals."
     )
     return Table("Accuracy relative to clean", header, rows, reading, folded=True)
 
@@ -147,21 +171,21 @@ def _at_level(value: float, level: object) -> Cell:
 def _break_cell(sides: list[Row]) -> Cell:
     if not sides:
         return Cell("not defined", aside="levels are not numbers")
-    if sides[0]["verdict"] == "never meets":
-        return Cell("at every level", tone="bad")
-    broken = [side for side in sides if side["verdict"] == "breaks"]
-    if not broken:
-        doubts = [
-            f"{side['side']} {number(bound)}"
-            for side in sides
-            if known(bound := side["low" if side["side"] == "above" else "high"])
-        ]
-        aside = f"but not sure {' or '.join(doubts)}" if doubts else "at the levels read"
-        tone: Tone = "plain" if doubts else "good"
-        return Cell("never", aside=aside, tone=tone)
-    text = " or ".join(f"{side['side']} {number(side['level'])}" for side in broken)
-    bounds = "; ".join(f"{number(side['low'])} to {number(side['high'])}" for side in broken)
-    return Cell(text, text, bounds.replace(ABSENT, "?"))
+    if verdict := _throughout(sides):
+        holds = Cell("never", aside="at the levels read", tone="good")
+        return holds if verdict == "never breaks" else Cell("at every level", tone="bad")
+    sides = [side for side in sides if side["verdict"] != "never breaks"]
+    text = "; ".join(dict.fromkeys(map(_break_text, sides)))
+    bounded = any(known(side[end]) for side in sides for end in ("low", "high"))
+    tone: Tone = "warning" if any(side["verdict"] == "undecided" for side in sides) else "plain"
+    return Cell(text, text, "; ".join(map(_bounds, sides)) if bounded else "", tone)
+
+
+def _break_text(side: Row) -> str:
+    limit = f"{side['side']} {number(side['level'])}"
+    if side["verdict"] == "breaks":
+        return limit
+    return f"undecided, perhaps {limit}" if known(side["level"]) else "undecided"
 
 
 def _level_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:

@@ -2,11 +2,13 @@
 
 import textwrap
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from evalkit.analysis.degradation import curve
 from evalkit.report import charts
 from evalkit.report.blocks import Chart
 from evalkit.report.cells import listing
@@ -15,7 +17,10 @@ from evalkit.results.run import Run
 from evalkit.results.sweeps import Sweep
 
 _PANELS = 4
-_READING = "Shading is the 95% interval, and the dotted line is the target."
+_READING = (
+    "Marks are the levels read, joined by the curve that gives the breaking points. Shading is the "
+    "95% interval, and the dotted line is the target."
+)
 
 
 def sweep_charts(results: Run, named: list[tuple[str, Sweep]]) -> list[Chart]:
@@ -61,9 +66,13 @@ def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
     places = range(len(sweep.levels)) if levels is None else levels
     seen = [target]
     for label, error in sweep.errors.items():
-        accuracy = pd.DataFrame(error.complement()._asdict())
-        draw_band(axes, results.labels, label, places, accuracy, "value", markersize=3.5)
-        seen += accuracy["value"].tolist()
+        at, drawn = (np.array(places), error) if levels is None else curve(levels, error, target)
+        accuracy = pd.DataFrame(drawn.complement()._asdict())
+        read = np.searchsorted(at, places).tolist()
+        draw_band(
+            axes, results.labels, label, at, accuracy, "value", markersize=3.5, markevery=read
+        )
+        seen += (1 - error.value).tolist()
     if levels is None:
         names = [str(level).replace("(", "\n(").replace("/", "\n/") for level in sweep.levels]
         axes.set_xticks(places, names, rotation=90 if len(names) > 4 else 0, fontsize=7.5)

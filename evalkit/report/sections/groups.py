@@ -16,7 +16,7 @@ from evalkit.report.cells import (
 from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.report.figures import Row, points, points_cell, points_interval, rate_cell, records
 from evalkit.results.grouping import Grouping
-from evalkit.results.groups import chosen_grouping, quality_groups, slopes
+from evalkit.results.groups import chosen_grouping, quality_groups, slopes, steepest
 from evalkit.results.run import Run
 
 _METHODS = {
@@ -42,7 +42,7 @@ def section(results: Run) -> Section | None:
         _slope_table(figures),
         _group_table(results, grouping, groups),
     ]
-    return Section("Quality groups", blocks, [Paragraph(_answer(grouping, groups, figures))])
+    return Section("Quality groups", blocks, [Paragraph(_answer(results, grouping))])
 
 
 def _notes(results: Run, grouping: Grouping) -> list[Paragraph]:
@@ -62,19 +62,20 @@ def _notes(results: Run, grouping: Grouping) -> list[Paragraph]:
     return notes
 
 
-def _answer(grouping: Grouping, groups: pd.DataFrame, figures: pd.DataFrame) -> str:
+def _answer(results: Run, grouping: Grouping) -> str:
+    groups, figures = quality_groups(results), slopes(results)
     best = records(figures)[0]
     accuracy = groups.loc[groups["engine"] == best["engine"], "accuracy"]
     made = f"by {grouping.by}" if grouping.by else "made from the engines' scores"
     bounds = points_interval(best["low"], best["high"])
+    doubt = "" if best["low"] > 0 or best["high"] < 0 else ", which could be chance"
     answer = (
         f"Across {len(accuracy)} quality groups {made}, {best['engine']} goes from "
         f"{percent(accuracy.iloc[0])} to {percent(accuracy.iloc[-1])}: {points(best['slope'])} "
-        f"points a group{f' ({bounds})' if bounds else ''}."
+        f"points a group ({bounds or 'too few sources for an interval'}){doubt}."
     )
-    steepest = records(figures.sort_values("slope", kind="stable"))[0]
-    if steepest["slope"] < best["low"] and steepest["high"] < 0:
-        answer += f" {steepest['engine']} falls fastest, at {points(steepest['slope'])}."
+    for row in records(figures[figures["engine"] == steepest(results)]):
+        answer += f" {row['engine']} falls fastest, at {points(row['slope'])}."
     return answer
 
 

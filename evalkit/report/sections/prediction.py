@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from evalkit.analysis.verdicts import sides
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
 from evalkit.report.cells import (
     ABSENT,
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 
 _TITLES = {"image": "From the image alone", "full": "From the image, output and confidences"}
 _SCALES = {1.0: "error", 0.5: "√error", 0.0: "log(error)"}
+_CAUTIONS = {
+    "outside": "Too weak to rank pages by",
+    "undecided": "Not shown to be strong enough to rank pages by",
+}
 _POINTS = 1500
 
 
@@ -34,14 +39,13 @@ def fit_section(fit: Fit, labels: Sequence[str]) -> Section:
     blocks: list[Block] = [quality_table(fit), Paragraph(caution(fit))]
     blocks += [_chart(fit, kind, labels) for kind in fit.quality["model"].unique()]
     blocks.append(_weights(fit))
-    ranked = fit.quality.dropna(subset="spearman").sort_values("spearman").to_dict("records")
+    useful = fit.quality[fit.quality["spearman_low"] >= WEAK].sort_values("spearman")
     findings = [
         Paragraph(
             f"Without truth, {best['engine']}'s pages can be ranked by their error with a rank "
-            f"correlation of {best['spearman']:.2f}, the best of any engine and model here."
+            f"correlation of {best['spearman']:.2f} ({_correlation(best, 'spearman').aside})."
         )
-        for best in ranked[-1:]
-        if best["spearman"] >= WEAK
+        for best in useful.tail(1).to_dict("records")
     ]
     return Section("Predicting error without truth", blocks, findings)
 
@@ -74,18 +78,19 @@ def caution(fit: Fit) -> str:
             "These figures hold for more pages of the same books. To judge new books, hold out "
             "whole ones, as in: evalkit fit RESULTS --by folder."
         )
-    poor = fit.quality[~(fit.quality["spearman"] >= WEAK)]
-    if weak := [f"{row.engine}'s {row.model} model" for row in poor.itertuples()]:
-        text += f" Too weak to rank pages by: {listing(weak)}."
+    side = sides(fit.quality["spearman_low"], fit.quality["spearman_high"], WEAK)
+    for which, verdict in _CAUTIONS.items():
+        rows = fit.quality[side == which].itertuples()
+        if models := [f"{row.engine}'s {row.model} model" for row in rows]:
+            text += f" {verdict}: {listing(models)}."
     return text
 
 
 def _correlation(row: Any, name: str) -> Cell:
     if not known(row[name]):
         return Cell(ABSENT)
-    return Cell(
-        f"{row[name]:.2f}", row[name], f"{row[name + '_low']:.2f} to {row[name + '_high']:.2f}"
-    )
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    return Cell(f"{row[name]:.2f}", row[name], f"{low:.2f} to {high:.2f}" if known(low) else "")
 
 
 def _chart(fit: Fit, kind: str, labels: Sequence[str]) -> Chart:
@@ -94,7 +99,7 @@ def _chart(fit: Fit, kind: str, labels: Sequence[str]) -> Chart:
     figure, axes = charts.new_chart("Predicted error (CER)", "True error (CER)", (4.2, 3.8))
     rows = fit.held_out[fit.held_out["model"] == kind]
     rows = rows.sample(_POINTS, random_state=0) if len(rows) > _POINTS else rows
-    top = min(max(1.5 * fit.held_out[["predicted", "error"]].max().max(), 0.02), 1.3)
+    top = max(1.5 * fit.held_out[["predicted", "error"]].max().max(), 0.02)
     axes.plot([0, top], [0, top], color=charts.GREY, linewidth=0.8, linestyle="--")
     for label, pages in rows.groupby("engine", sort=False):
         style = charts.engine_style(labels, str(label))

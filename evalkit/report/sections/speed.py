@@ -16,7 +16,6 @@ from evalkit.report.cells import (
 )
 from evalkit.report.curves import accuracy_axis
 from evalkit.report.figures import Row, records
-from evalkit.results.comparison import compare
 from evalkit.results.run import Run
 from evalkit.results.speed import speed, throughput
 
@@ -38,7 +37,7 @@ def section(results: Run) -> Section | None:
     if len(drawn) > 1:
         blocks.append(_chart(results, drawn, unit))
     blocks.append(_throughput_table(results))
-    findings = [Paragraph(_answer(results, figures, unit))] if len(drawn) > 1 else []
+    findings = [Paragraph(_answer(figures, unit))] if len(drawn) > 1 else []
     return Section("Speed", blocks, findings)
 
 
@@ -47,25 +46,31 @@ def _mostly_cached(figures: pd.DataFrame) -> list[str]:
     return figures.loc[figures["cached"] > figures["samples"] / 2, "engine"].tolist()
 
 
-def _answer(results: Run, figures: pd.DataFrame, unit: str) -> str:
-    unbeaten = records(figures[figures["unbeaten"]])
+def _answer(figures: pd.DataFrame, unit: str) -> str:
     cached = " (with cached times)" if _mostly_cached(figures) else ""
-    if len(unbeaten) == 1:
-        engine, seconds = unbeaten[0]["engine"], duration(unbeaten[0]["seconds"])
-        return f"No engine is faster or more accurate than {engine}, at {seconds} a {unit}{cached}."
-    fastest, best = unbeaten[0], unbeaten[-1]
-    gap = compare(results, best["engine"], fastest["engine"])
-    if len(unbeaten) == 2 and not gap["different"].any():
-        return (
-            f"{fastest['engine']} is the fastest, at {duration(fastest['seconds'])} a {unit}"
-            f"{cached}, and {best['engine']} ({duration(best['seconds'])}) is not shown to be "
-            "more accurate."
+    standing = records(figures[figures["verdict"] != "beaten"])
+    unbeaten = [row for row in standing if row["unbeaten"]]
+    undecided = [row for row in standing if not row["unbeaten"]]
+    first = standing[0]
+    engine, time = first["engine"], f"{duration(first['seconds'])} a {unit}{cached}"
+
+    def described(rows: list[Row]) -> str:
+        return listing(
+            [
+                f"{row['engine']} ({duration(row['seconds'])} a {unit}, "
+                f"{percent(row['accuracy'], 1)})"
+                for row in rows
+            ]
         )
-    described = [
-        f"{row['engine']} ({duration(row['seconds'])} a {unit}, {percent(row['accuracy'], 1)})"
-        for row in unbeaten
-    ]
-    return f"Speed trades against accuracy{cached}: {listing(described)} are each unbeaten on both."
+
+    if len(standing) == 1:
+        return f"No engine is faster or more accurate than {engine}, at {time}."
+    if first["fastest"] and not first["less_accurate"]:
+        return f"{engine} is the fastest, at {time}, and no engine is shown to be more accurate."
+    if len(unbeaten) < 2:
+        return f"The best for speed and accuracy{cached} is undecided among {described(standing)}."
+    rest = f" That is undecided for {described(undecided)}." if undecided else ""
+    return f"Speed trades against accuracy{cached}: {described(unbeaten)} are each unbeaten.{rest}"
 
 
 def _table(figures: pd.DataFrame, unit: str) -> Table:
@@ -75,7 +80,7 @@ def _table(figures: pd.DataFrame, unit: str) -> Table:
             _time_cell(row),
             Cell(duration(row["median_seconds"]), row["median_seconds"]),
             percent_cell(row["accuracy"]),
-            Cell("none", tone="good") if row["unbeaten"] else Cell(", ".join(row["beaten_by"])),
+            Cell("none", tone="good") if row["unbeaten"] else Cell(_beaten_by(row)),
             Cell(f"{row['cached']:,} of {row['samples']:,}", row["cached"]),
         ]
         for row in records(figures)
@@ -85,8 +90,12 @@ def _table(figures: pd.DataFrame, unit: str) -> Table:
         ["Engine", f"Mean a {unit}", "Median", "Character accuracy", "Beaten on both by", "Cached"],
         rows,
         "Fastest first. Each time is the engine's own in one worker, without loading it or "
-        "preparing the image.",
+        "preparing the image. “Beaten” and “none” are said only where paired tests show them.",
     )
+
+
+def _beaten_by(row: Row) -> str:
+    return ", ".join(row["beaten_by"]) or "undecided"
 
 
 def _time_cell(row: Row) -> Cell:
@@ -115,7 +124,7 @@ def _chart(results: Run, figures: pd.DataFrame, unit: str) -> Chart:
     axes.minorticks_off()
     accuracy_axis(axes, figures["accuracy"])
     charts.legend(axes)
-    reading = "Up and to the left is better. A dotted line joins those that no other beats on both."
+    reading = "Up and to the left is better. A dotted line joins those shown to be unbeaten."
     return Chart("Accuracy against time", figure, reading)
 
 

@@ -24,8 +24,6 @@ def section(results: Run) -> Section | None:
 
 def _answer(vote: Row) -> str:
     reads = f"A vote of {listing(vote['voters'])} would read {percent(vote['accuracy'])}"
-    if vote["gain"] <= 0:
-        return f"{reads}, no better than {vote['best']} alone ({percent(vote['best_accuracy'])})."
     doubt = "" if vote["different"] else ", which could be chance"
     return f"{reads}: {points(vote['gain'])} points on {vote['best']} alone{doubt}."
 
