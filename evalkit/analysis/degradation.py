@@ -87,7 +87,7 @@ def curve(levels: Floats, error: Band, target: float) -> tuple[Floats, Band]:
 
 
 def _cliffs(rates: Floats, allowed: float) -> NDArray[np.bool_]:
-    """The steps between meeting the target and ruin. With no slope to go by, it may fall anywhere."""
+    """The steps from the target to ruin. With no slope to go by, the fall may lie anywhere."""
     better, worse = np.minimum(rates[:-1], rates[1:]), np.maximum(rates[:-1], rates[1:])
     return (better <= allowed) & (worse > max(_RUINED, allowed))
 

@@ -1,5 +1,6 @@
 """Engines' curves, drawn from the rows of the analyses' DataFrames."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -41,10 +42,12 @@ def accuracy_axis(axes: Axes, accuracy: "pd.Series[float]") -> None:
     margin = 0.06 * (1 - lowest)
     axes.set_ylim(lowest - margin, 1 + margin / 2)
     charts.percent_ticks(axes.yaxis)
+    stacked: Counter[float] = Counter()
     for line in axes.lines:
         marks = np.asarray(line.get_xydata())[cast(Any, line.get_markevery() or slice(None))]
         for x, value in marks[marks[:, 1] < lowest - margin]:
             foot, colour = (x, lowest - margin), line.get_color()
             axes.scatter(*foot, color=colour, clip_on=False, **OFF_SCALE)
             above: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "size": 7}
-            axes.annotate(percent(value, 0), foot, (0, 5), color=colour, **above)
+            stacked[x] += 1
+            axes.annotate(percent(value, 0), foot, (0, 8 * stacked[x] - 3), color=colour, **above)

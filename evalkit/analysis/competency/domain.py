@@ -78,7 +78,7 @@ def limits(surface: Surface, through: Floats, axis: int) -> tuple[Limit, Limit]:
 
 
 def _start(mean: Floats, side: NDArray[np.str_], distance: Floats) -> int:
-    """The nearest point of the nearest mastered stretch: if it has any, one that is beyond doubt."""
+    """The nearest point of the nearest mastered stretch: if it has any, one beyond doubt."""
     if not (mastered := mean <= 0).any():
         return int(mean.argmin())
     nearest = int(np.where(mastered, distance, np.inf).argmin())
