@@ -52,7 +52,8 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
         first = int(bad[0]) if len(bad) else len(path)
         # The curve between two levels is unknown: the bounds allow a straight line or a steep one.
         outward = np.sign(path[1] - path[0])
-        cliff = path[first - 1 :][:2] if _cliffs(rates.value[: first + 1], allowed).any() else []
+        ruined = _cliffs(rates.value[: first + 1], allowed).any()
+        cliff = path[first - 1 :][:2] if ruined else np.empty(0)
         earliest = np.r_[_crossings(path, rates.high, allowed), cliff]
         latest = np.r_[_crossings(path, rates.low, allowed, _LEAST_RATE**2), cliff]
         early, late = outward * np.min(outward * earliest), outward * np.max(outward * latest)

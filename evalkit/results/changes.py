@@ -27,7 +27,7 @@ def changes(run: Run) -> pd.DataFrame:
         pairs.insert(2, "rate", rate)
         pairs.insert(3, "before", pairs["other"].map(values).astype(float))
         pairs.insert(4, "after", pairs["engine"].map(values).astype(float))
-        parts.append(pairs)
+        parts.append(pairs.assign(different=pairs["different"] & pairs["low"].notna()))
     return pd.concat(parts, ignore_index=True)
 
 

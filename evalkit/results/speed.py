@@ -38,7 +38,7 @@ def speed(run: Run) -> pd.DataFrame:
     table["unbeaten"] = unbeaten
     table["beaten_by"] = pd.Series([table["engine"][row].tolist() for row in beaten], dtype=object)
     table["fastest"] = ahead_of_all(time.ahead)
-    table["less_accurate"] = reading.ahead.any(0)
+    table["less_accurate"] = np.asarray(reading.ahead.any(0))
     return table
 
 

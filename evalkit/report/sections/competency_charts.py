@@ -135,7 +135,7 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
         contest = domain.contest(list(found.surfaces.values()), panel.points)
         regions = [contest.won & (contest.leader == n) for n in range(len(tints))]
         for region, tint in zip([*regions, contest.undecided], [*tints, _UNDECIDED], strict=True):
-            _fill(panel, region - 0.5, colors=[tint])
+            _fill(panel, np.where(region, 1.0, -1.0), colors=[tint])
         for engine, surface in found.surfaces.items():
             accuracy = domain.band(surface, panel.points).accuracy
             _contour(panel, accuracy, found.target, colours[engine], 1.7)
