@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 import shlex
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,12 +15,15 @@ from typing import Any
 from evalkit.engines.base import Engine, EngineError, concurrency_of, digest, with_defaults
 from evalkit.engines.pictures import png
 from evalkit.engines.programs import MAX_OUTPUT, find_program, run_program
+from evalkit.engines.scrubbing import hide_keys
+from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.documents import FORMATS, parse_document
 from evalkit.records import Raster, Recognition, Unit
 
 _SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
 _USUAL_DPI = 300
+_ANY_BYTES = "surrogateescape"
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*" """, re.VERBOSE)
 _SHELL_SYNTAX = re.compile(r"^\s*\w+=\S*|(?<!\S)(?:[|&;<]+|\d?>+)|(?<=\})[|;>]")
 _WITH_A_SHELL = """as in cmd:sh -c 'myocr < "$0" | tidy' {image}"""
@@ -30,8 +34,15 @@ class Command(Engine):
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         chosen = with_defaults(
-            options, command=None, format="", encoding="utf-8", version="", concurrency=None
+            options,
+            command=None,
+            format="",
+            encoding="utf-8",
+            version="",
+            concurrency=None,
+            public=None,
         )
+        self._spec = EngineSpec("", "cmd", options)
         self._format, self._encoding = chosen["format"] or None, chosen["encoding"]
         if self._format and self._format not in FORMATS:
             raise unknown("format", self._format, FORMATS)
@@ -47,6 +58,8 @@ class Command(Engine):
                 f"input use a shell, {_WITH_A_SHELL}"
             )
         name = os.path.expanduser(arguments[0])  # noqa: PTH111 - a Path would drop a leading ./
+        if re.search(r"\s-|=", name) and not shutil.which(name):
+            raise EvalkitError("the command must start with a program alone, then its arguments")
         program = find_program(name, "check its name and PATH")
         self._arguments = [str(program), *arguments[1:]]
         self.version = chosen["version"]
@@ -70,6 +83,8 @@ class Command(Engine):
             data, name = run_program(arguments), "output"
             if any("{output}" in argument for argument in self._arguments):
                 data, name = _written(Path(outputs))
+        # A client may print a service's complaint, which quotes the key, and still exit with 0.
+        data = hide_keys(data.decode(errors=_ANY_BYTES), self._spec).encode(errors=_ANY_BYTES)
         try:
             return parse_document(data, name, self._format, self._encoding)
         except EvalkitError as error:

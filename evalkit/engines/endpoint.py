@@ -58,6 +58,7 @@ class Endpoint(Engine):
             retries=4,
             concurrency=4,
             version="",
+            public=None,
         )
         if not chosen["url"] or not chosen["model"]:
             raise EvalkitError(f"it needs url and model: {self.advice}")

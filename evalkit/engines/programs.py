@@ -48,7 +48,9 @@ def run_program(arguments: Sequence[str | Path], image: bytes = b"") -> bytes:
 
 def describe_exit(status: int, printed: bytes) -> str:
     cause = (signal.strsignal(-status) or "") if status < 0 else f"exit status {status}"
-    last_words = " ".join(printed[-TAIL:].decode(errors="replace").split())
+    words = printed[-TAIL:].decode(errors="replace").split()
+    # The end of a secret that was cut in two would not be recognised as one.
+    last_words = " ".join(words[1:] if len(printed) >= TAIL and words[1:] else words)
     return f"{cause}: {last_words}" if last_words else cause
 
 

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from evalkit.engines.base import Engine, EngineError
+from evalkit.engines.scrubbing import hide_values, scrub_version
 from evalkit.engines.spec import BUILT_IN, EngineLike, EngineSpec, parse_engines
 from evalkit.errors import EvalkitError, unknown
 
@@ -26,20 +27,31 @@ class Availability(NamedTuple):
 
 
 def make_engine(spec: EngineSpec) -> Engine:
-    """The engine, checked and identified but not loaded."""
-    with blaming(spec.label):
-        if spec.target is None and spec.name in BUILT_IN:
-            engine: Engine = resolve_name(BUILT_IN[spec.name])(spec.options)
+    """The engine, checked and identified but not loaded, with a version that is fit to show."""
+    engine = build_engine(spec)
+    engine.version = scrub_version(engine.version, spec)
+    return engine
+
+
+def build_engine(spec: EngineSpec) -> Engine:
+    """The engine with its exact version."""
+    options = dict(spec.options)
+    if spec.name not in _NEED_OPTIONS:
+        options.pop("public", None)
+    if spec.target is None and spec.name in BUILT_IN:
+        with blaming(spec.label):
+            engine: Engine = resolve_name(BUILT_IN[spec.name])(options)
             return engine
+    with blaming(spec.label, spec):
         from evalkit.engines.plugin import Plugin, import_target
 
         if spec.target is not None:
-            return Plugin(spec.options, spec.target)
+            return Plugin(options, spec.target)
         if ":" in spec.name:
-            return Plugin(spec.options, import_target(spec.name))
+            return Plugin(options, import_target(spec.name))
         if spec.name in (installed := _entry_points()).names:
             entry = installed[spec.name]
-            return Plugin(spec.options, import_target(f"{entry.module}:{entry.attr}"))
+            return Plugin(options, import_target(f"{entry.module}:{entry.attr}"))
     raise unknown("engine", spec.name, [*BUILT_IN, *installed.names])
 
 
@@ -47,7 +59,7 @@ def load_engine(spec: EngineLike) -> Engine:
     """One engine in this process, with no isolation: `load_engine(spec).read(raster, unit)`."""
     [parsed] = parse_engines([spec])
     engine = make_engine(parsed)
-    with blaming(parsed.label):
+    with blaming(parsed.label, parsed):
         engine.load()
     return engine
 
@@ -63,14 +75,18 @@ def installed_engines() -> list[str]:
 
 
 @contextmanager
-def blaming(label: str) -> Iterator[None]:
-    """Names the engine in whatever keeps it from running at all."""
+def blaming(label: str, spec: EngineSpec | None = None) -> Iterator[None]:
+    """Names the engine in whatever keeps it from running at all, less the values of `spec`."""
+
+    def said(error: Exception) -> str:
+        return hide_values(str(error), [spec]) if spec else str(error)
+
     try:
         yield
     except (EvalkitError, EngineError) as error:
-        raise EvalkitError(f"engine '{label}': {error}") from None
+        raise EvalkitError(f"engine '{label}': {said(error)}") from None
     except (ImportError, OSError) as error:
-        raise EvalkitError(f"engine '{label}' cannot run: {error}") from None
+        raise EvalkitError(f"engine '{label}' cannot run: {said(error)}") from None
 
 
 def _availability(name: str) -> Availability:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shlex
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -20,10 +22,10 @@ BUILT_IN = {
     "cmd": "evalkit.engines.command:Command",
 }
 
-_KEY = r"[A-Za-z_][\w.]*"
+_KEY = r"[A-Za-z_]\w*(?:\.[\w.-]*)?"
 _LABEL = re.compile(r"([^=:]*)=")
 _OBJECT = re.compile(r"([^:]+:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
-_COMMAND_OPTION = r"(version|format|encoding|concurrency)=([^,\s'\"]+)"
+_COMMAND_OPTION = r"(version|format|encoding|concurrency|public)=([^,\s'\"]+)"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,13 @@ class EngineSpec:
     options: Mapping[str, Any] = field(default_factory=dict)
     target: Any = field(default=None, repr=False)
     """The function, class or object itself, where Python code gave one rather than its name."""
+
+    @property
+    def public(self) -> list[str]:
+        """The flags, options, environment variables and values that the user lets be shown."""
+        given = self.options.get("public", ())
+        names = given if isinstance(given, list | tuple) else str(given).split("+")
+        return [str(name) for name in names if name]
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> EngineSpec:
@@ -72,6 +81,29 @@ def parse_engines(specs: Iterable[EngineLike]) -> list[EngineSpec]:
     return engines
 
 
+def command_arguments(command: Any) -> list[str]:
+    """The arguments of a command, which need not be a valid one."""
+    if isinstance(command, list | tuple):
+        return list(map(str, command))
+    try:
+        arguments = shlex.split(str(command))
+    except ValueError:
+        return str(command).split()
+    in_quotes = len(arguments) == 1 and "{image}" in arguments[0] and arguments[0] != command
+    return command_arguments(arguments[0]) if in_quotes else arguments
+
+
+def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
+    """With dotted names in place of inner tables, as a SPEC has them."""
+    flat = {}
+    for name, value in table.items():
+        if isinstance(value, Mapping) and value:
+            flat |= {f"{name}.{inner}": item for inner, item in flattened(value).items()}
+        else:
+            flat[name] = value
+    return flat
+
+
 def _as_spec(spec: Any) -> EngineSpec:
     if isinstance(spec, EngineSpec):
         return spec
@@ -80,7 +112,10 @@ def _as_spec(spec: Any) -> EngineSpec:
     if isinstance(spec, Mapping):
         return EngineSpec.from_table(spec)
     if not callable(spec) and not hasattr(spec, "read"):
-        raise EvalkitError(f"{spec!r} is not an engine: give a name, a function or a class")
+        raise EvalkitError(
+            f"a value of type {type(spec).__name__} is not an engine: give a name, a function "
+            "or a class"
+        )
     named = spec if hasattr(spec, "__qualname__") else type(spec)
     return EngineSpec("", f"{named.__module__}:{named.__name__.strip('<>')}", target=spec)
 
@@ -144,5 +179,7 @@ def _typed(value: str) -> Any:
 def _default_label(spec: EngineSpec) -> str:
     if spec.name == "cmd" and (command := spec.options.get("command")):
         program = command.split()[0] if isinstance(command, str) else command[0]
-        return PurePath(str(program).strip("'\"")).name or spec.name
+        # What is no program's name, such as NAME=value or a whole command, may hold a secret.
+        if shutil.which(str(program)) or not re.search(r"[=\s]", str(program)):
+            return PurePath(str(program).strip("'\"")).name or spec.name
     return spec.name.rpartition(":")[2]

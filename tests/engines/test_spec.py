@@ -128,18 +128,23 @@ def test_faults_of_a_module_in_the_working_folder_are_explained(tmp_path, monkey
         load_engine("script.py:read")
 
 
-def test_a_report_sees_no_folder_and_no_secret():
-    command = f"{sys.executable} /home/me/ocr.py '/my models/a.bin' --api-key hush TOKEN=hush "
+def test_a_report_sees_no_folder_and_no_secret(tmp_path):
+    script, model = tmp_path / "ocr.py", tmp_path / "my models" / "a.bin"
+    model.parent.mkdir()
+    script.touch()
+    model.touch()
+    command = f"{sys.executable} {script} '{model}' --api-key hush TOKEN=hush "
     command += (
         "-H 'Authorization: Bearer hush' http://me:hush@127.0.0.1/a/b?key=hush -m=/opt/b {image}"
     )
     [program, function] = parse_engines(
-        [f"cmd:{command}", {"name": lambda image, **_: "", "api_key": "hush", "model": "/a b/c.pt"}]
+        [f"cmd:{command}", {"name": lambda image, **_: "", "api_key": "hush", "model": str(model)}]
     )
     shown = identify(program).info.options["command"]
-    assert not any(part in shown for part in ("hush", "/home", "models", "/opt", sys.prefix))
-    assert all(part in shown for part in ("ocr.py", "a.bin", "127.0.0.1/a/b", "{image}"))
-    assert identify(function).info.options == {"api_key": "[hidden]", "model": "c.pt"}
+    assert not any(part in shown for part in ("hush", str(tmp_path), "models", "/opt", sys.prefix))
+    assert all(part in shown for part in ("ocr.py", "a.bin", "--api-key", "{image}"))
+    options = identify(function).info.options
+    assert (options["api_key"], options["model"]) == ("[hidden]", "a.bin")
 
 
 def test_an_objects_key_follows_its_state_and_not_its_process():

@@ -1,0 +1,137 @@
+"""What a report may say of an engine's options: only that which is known to be harmless."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
+
+from evalkit.engines.spec import BUILT_IN, EngineSpec, command_arguments, flattened
+from evalkit.records import Value
+
+HIDDEN = "[hidden]"
+DIGEST = "values digest"
+"""Stands among the options for all the values that are not known to be harmless."""
+
+_TRIVIAL = re.compile(r".{0,3}|true|false|none|-?\d{1,3}\.\d{1,3}|\de-\d\d?", re.IGNORECASE)
+_FLAG = re.compile(r"--[a-z][a-z_-]*\d?(?:=|$)|-[A-Za-z]")
+_PLACEHOLDER = re.compile(r"(\{(?:image|output|dpi|unit)\})")
+_USUAL_IN_URL = re.compile(r"v\d(beta\d?)?|openai|chat|completions|deployments|models")
+_FOLDERS = re.compile(r"""(?<![^\s'"=@,(\[])(?:file://)?~?/(?:[^/\s'"]+/)+|(?<=['"])/[^'"]*/""")
+_SLOW: dict[str, int] = {"n": 2**15, "r": 8, "p": 1, "maxmem": 2**26}
+"""Each guess at a digest's values costs 32 MB and about a tenth of a second."""
+
+
+class Disclosure:
+    """An engine's options, sorted into what is shown and what is withheld."""
+
+    def __init__(self, spec: EngineSpec) -> None:
+        self.withheld: list[str] = []
+        self._public = spec.public
+        self._unknown: list[str] = []
+        self._kind = spec.name if spec.target is None and spec.name in BUILT_IN else "plug-in"
+        options = flattened(spec.options) if self._kind == "openai" else spec.options
+        shown = {name: self._option(name, options[name]) for name in sorted(options)}
+        self._shown = {name: shown[name] for name in options}
+
+    def options(self) -> dict[str, Value]:
+        if not self._unknown:
+            return self._shown
+        values, salt = json.dumps(self._unknown), json.dumps(sorted(self._shown))
+        digest = hashlib.scrypt(values.encode(), salt=salt.encode(), dklen=3, **_SLOW)
+        return {**self._shown, DIGEST: digest.hex()}
+
+    def _option(self, name: str, value: Any) -> Value:
+        text = str(value).lower() if isinstance(value, bool) else _text(value)
+        if (self._kind, name) == ("cmd", "command"):
+            return " ".join(self._command(command_arguments(value)))
+        if (self._kind, name) == ("openai", "url"):
+            return self._url(text)
+        ours = self._kind != "plug-in" and not name.startswith("request.")
+        if ours or name in ("version", "concurrency", "public"):
+            shown = _without_folder(text)
+        elif (shown := self._value(text, name)) == HIDDEN:
+            self.withheld += _leaves(value)
+        return value if shown == text and type(value) in (int, float) else shown
+
+    def _command(self, arguments: list[str]) -> Iterator[str]:
+        yield from (PurePath(program).name for program in arguments[:1])
+        previous = ""
+        for argument in arguments[1:]:
+            flag = found[0] if (found := _FLAG.match(argument)) else ""
+            name = flag.rstrip("=") or previous
+            parts = _PLACEHOLDER.split(argument.removeprefix(flag))
+            parts[::2] = (self._value(part, name) for part in parts[::2])
+            shown = flag + "".join(parts)
+            if flag and shown == flag + HIDDEN and not flag.endswith("="):
+                self.withheld.append(argument)  # It may be no flag, but a value with a dash first.
+            yield shlex.quote(shown) if not shown or re.search(r"\s", shown) else shown
+            previous = argument if argument == flag else ""
+
+    def _url(self, url: str) -> str:
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            return self._value(url, "url")
+        user, at, host = parts.netloc.rpartition("@")
+        path = "/".join(
+            step if _USUAL_IN_URL.fullmatch(step) else self._value(step, "url")
+            for step in parts.path.split("/")
+        )
+        return parts._replace(
+            netloc=self._value(user) + at + host,
+            path=path,
+            query=self._value(parts.query, "url"),
+            fragment=self._value(parts.fragment, "url"),
+        ).geturl()
+
+    def _value(self, value: str, name: str = "") -> str:
+        if _TRIVIAL.fullmatch(value):
+            return value
+        if name in self._public or value in self._public or is_path(value):
+            value = shown = _without_folder(value)
+        else:
+            self.withheld.append(value)
+            shown = HIDDEN
+        self._unknown.append(f"{name}={value}")
+        return shown
+
+
+def without_folders(text: str) -> str:
+    """The text with only the last step of each absolute path."""
+    return _FOLDERS.sub("", text)
+
+
+def is_path(value: str) -> bool:
+    """Whether it names a file or folder that is there."""
+    return os.path.exists(value)  # noqa: PTH110 - a Path would raise an error for long text
+
+
+def is_trivial(value: str) -> bool:
+    """Whether it is too short or too common to be a secret."""
+    return bool(_TRIVIAL.fullmatch(value))
+
+
+def _without_folder(value: str) -> str:
+    return PurePath(value).name if value.startswith(("/", "~/")) else without_folders(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return shlex.join(map(_text, value))
+    # An object's address would give it a new digest in every run.
+    return re.sub(r" at 0x[0-9a-f]+(?=>)", "", str(value))
+
+
+def _leaves(value: Any) -> list[str]:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set):
+        return [leaf for item in value for leaf in _leaves(item)]
+    return [str(value)]
