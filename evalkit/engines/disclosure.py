@@ -38,14 +38,14 @@ class Disclosure:
         self._kind = spec.name if spec.target is None and spec.name in BUILT_IN else "plug-in"
         options = flattened(spec.options) if self._kind == "openai" else spec.options
         shown = {name: self._option(name, options[name]) for name in sorted(options)}
-        self._shown = {name: shown[name] for name in options}
+        self.shown = {name: shown[name] for name in options}
 
     def options(self) -> dict[str, Value]:
         if not self._unknown:
-            return self._shown
-        values, salt = json.dumps(self._unknown), json.dumps(sorted(self._shown))
+            return self.shown
+        values, salt = json.dumps(self._unknown), json.dumps(sorted(self.shown))
         digest = hashlib.scrypt(values.encode(), salt=salt.encode(), dklen=3, **_SLOW)
-        return {**self._shown, DIGEST: digest.hex()}
+        return {**self.shown, DIGEST: digest.hex()}
 
     def _option(self, name: str, value: Any) -> Value:
         text = str(value).lower() if isinstance(value, bool) else _text(value)

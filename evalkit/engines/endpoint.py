@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
-import base64
+import json
 import os
 import random
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
-from evalkit.engines.base import Engine, EngineError, concurrency_of, with_defaults
+from evalkit.engines.base import (
+    Engine,
+    EngineError,
+    UnavailableError,
+    concurrency_of,
+    with_defaults,
+)
 from evalkit.engines.chat import read_reply
-from evalkit.engines.pictures import png
+from evalkit.engines.complaints import NOT_CHAT, Complaint, complaint_in, retry_after
+from evalkit.engines.disclosure import HIDDEN
 from evalkit.engines.programs import MAX_OUTPUT, TAIL
-from evalkit.errors import EvalkitError
+from evalkit.engines.scrubbing import hide_keys, hide_values
+from evalkit.engines.spec import EngineSpec, flattened
+from evalkit.engines.upload import FORMATS, USUAL_LIMIT, data_url, shrunk
+from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Raster, Recognition, Unit
 
 if TYPE_CHECKING:
@@ -27,22 +38,25 @@ PROMPT = (
 )
 _CONNECT_SECONDS = 10
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 120
-_PASSING = (408, 409, 429)
-_FATAL = {
-    401: "it refused the key: set key_env to the variable that holds the right one",
-    402: "it wants payment",
-    403: "it refused the key, or this use of it",
-    404: "it has no such path or model: check url, which usually ends in /v1, and model",
-    405: "it is not a chat endpoint: check url, which usually ends in /v1",
+_OPTIONAL = {
+    "logprobs": "The service gives no log-probabilities, so there are no confidences.",
+    "temperature": "The service sets the temperature itself, so its answers may vary.",
 }
+"""Fields that are left out if a service refuses them, and what that means for the results."""
+_AS_JPEG = "Images too large to send as PNG went as JPEG. image_format=png keeps every pixel."
+_HEADER = re.compile(r"[\w-]+", re.ASCII)
+_SHORT_KEY = 4
 _LONG_KEY = 12
 """A shorter key, such as vLLM's EMPTY, is no secret and may well be a word on the page."""
 
 
 class Endpoint(Engine):
     advice = "name a server and a model, as in openai:url=http://127.0.0.1:8000/v1,model=NAME"
+    remote = True
 
     def __init__(self, options: Mapping[str, Any]) -> None:
+        self._spec, options = EngineSpec("", "openai", options), flattened(options)
+        fields, headers = _take(options, "request"), _take(options, "header_env")
         if options.keys() & {"key", "api_key", "token"}:
             raise EvalkitError("put the key in an environment variable, and set key_env=ITS_NAME")
         self._chosen = chosen = with_defaults(
@@ -55,6 +69,8 @@ class Endpoint(Engine):
             temperature=0.0,
             logprobs=True,
             markdown=True,
+            image_format="auto",
+            max_side=0,
             retries=4,
             concurrency=4,
             version="",
@@ -62,10 +78,13 @@ class Endpoint(Engine):
         )
         if not chosen["url"] or not chosen["model"]:
             raise EvalkitError(f"it needs url and model: {self.advice}")
-        if chosen["retries"] < 0 or chosen["max_tokens"] < 1:
-            raise EvalkitError("retries must be at least 0, and max_tokens at least 1")
+        if min(chosen["retries"], chosen["max_side"]) < 0 or chosen["max_tokens"] < 1:
+            raise EvalkitError("retries and max_side must be at least 0, and max_tokens at least 1")
+        if chosen["image_format"] not in FORMATS:
+            raise unknown("image_format", chosen["image_format"], FORMATS)
         self._url, self._host = _chat_url(chosen["url"])
-        self._key = _key(chosen["key_env"])
+        self._fields = _fields(chosen, fields)
+        self._headers = _headers(chosen["key_env"], headers)
         self.version = chosen["version"]
         self.concurrency = concurrency_of(chosen["concurrency"])
 
@@ -74,7 +93,7 @@ class Endpoint(Engine):
 
         self._answered = False
         self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            headers=self._headers,
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             follow_redirects=False,
             # A proxy named in the environment cannot reach this machine's own ports.
@@ -82,54 +101,74 @@ class Endpoint(Engine):
         )
 
     def read(self, raster: Raster, unit: Unit) -> Recognition:
-        chosen = self._chosen
-        image = f"data:image/png;base64,{base64.b64encode(png(raster, 6)).decode()}"
+        kind, fields, remarks = self._chosen["image_format"], self._fields, []
+        raster = shrunk(raster, self._chosen["max_side"])
+        image = data_url(raster, "png" if kind == "auto" else kind)
+        may_compress = kind == "auto"
+        compress = may_compress and len(image) > USUAL_LIMIT
+        started = time.perf_counter()
+        while True:
+            if compress:
+                image, may_compress = data_url(raster, "jpeg"), False
+                remarks.append(_AS_JPEG)
+            answer = self._ask(self._request(fields, image), started)
+            if isinstance(answer, Recognition):
+                break
+            if not (compress := may_compress and answer.is_of_size):
+                if (mended := _mended(fields, answer)) is None:
+                    raise answer.error(self._host, self._hide)
+                remarks += [_OPTIONAL[name] for name in _OPTIONAL.keys() & fields - mended.keys()]
+                fields = mended
+        # Only success shows that those fields were at fault.
+        self._fields = fields
+        for remark in remarks:
+            self.remark(remark)
+        return answer
+
+    def _request(self, fields: Mapping[str, Any], image: str) -> dict[str, Any]:
         content = [
             {"type": "image_url", "image_url": {"url": image}},
-            {"type": "text", "text": chosen["prompt"]},
+            {"type": "text", "text": self._chosen["prompt"]},
         ]
-        request = {key: chosen[key] for key in ("model", "temperature", "max_tokens")}
-        request["messages"] = [{"role": "user", "content": content}]
-        if chosen["logprobs"]:
-            request["logprobs"] = True
-        reply = self._ask(request)
-        if len(self._key) >= _LONG_KEY:
-            reply = self._hide(reply)
-        try:
-            return read_reply(reply, chosen["markdown"])
-        except EngineError as error:
-            raise EngineError(self._hide(str(error))) from None
+        return {**fields, "messages": [{"role": "user", "content": content}]}
 
-    def _ask(self, request: Mapping[str, Any]) -> str:
+    def _ask(self, request: Mapping[str, Any], started: float) -> Recognition | Complaint:
+        """The answer, or a complaint that no waiting would mend."""
         import httpx
 
-        started, retries = time.perf_counter(), self._chosen["retries"]
+        retries = self._chosen["retries"]
         for attempt in range(retries + 1):
             self.waited = time.perf_counter() - started
-            wait = _FIRST_WAIT * 2**attempt * random.uniform(0.75, 1)
+            wait = min(_FIRST_WAIT * 2**attempt * random.uniform(0.75, 1), _LONGEST_WAIT)
             failure: Exception
             try:
                 response, body = self._post(request)
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                failure = EvalkitError(f"cannot reach {self._host}: {self._hide(str(error))}")
-                if not self._answered:
-                    raise failure from None
-            except httpx.HTTPError as error:
-                failure = EngineError(f"{type(error).__name__}: {self._hide(str(error))}")
-            else:
                 self._answered = True
-                if response.is_success:
-                    if "text/html" in response.headers.get("Content-Type", ""):
-                        raise EvalkitError(f"{self._host} sent a web page: {_FATAL[405]}")
-                    return body
-                failure = self._failure(response.status_code, body)
-                if response.status_code < 500 and response.status_code not in _PASSING:
-                    raise failure
-                if re.fullmatch(r"\d+(\.\d+)?", after := response.headers.get("Retry-After", "")):
-                    wait = float(after)
+                if not (complaint := complaint_in(response.status_code, body)):
+                    return self._recognition(response, body)
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+                failure = UnavailableError(f"cannot reach {self._host}: {self._hide(str(error))}")
+                if not self._answered:
+                    raise EvalkitError(str(failure)) from None
+            except httpx.HTTPError as error:
+                failure = UnavailableError(f"{type(error).__name__}: {self._hide(str(error))}")
+            except UnavailableError as error:
+                failure = UnavailableError(self._hide(str(error)))
+            else:
+                if not complaint.is_passing:
+                    return complaint
+                failure = complaint.error(self._host, self._hide)
+                if (wait := retry_after(response.headers) or wait) > _LONGEST_WAIT:
+                    raise EvalkitError(f"{failure}: it asks for a pause of {wait / 60:.0f} minutes")
             if attempt < retries:
-                self.pause(min(wait, _LONGEST_WAIT))
+                self.pause(wait)
         raise failure
+
+    def _recognition(self, response: httpx.Response, body: str) -> Recognition:
+        if "text/html" in response.headers.get("Content-Type", ""):
+            raise EvalkitError(f"{self._host} sent a web page: {NOT_CHAT}")
+        body = hide_keys(self._without_keys(body, _LONG_KEY), self._spec)
+        return read_reply(body, self._chosen["markdown"])
 
     def _post(self, request: Mapping[str, Any]) -> tuple[httpx.Response, str]:
         body = bytearray()
@@ -140,29 +179,73 @@ class Endpoint(Engine):
                     raise EngineError(f"it sent more than {MAX_OUTPUT >> 20} MB")
         return response, body.decode(errors="replace")
 
-    def _failure(self, status: int, body: str) -> Exception:
-        # What a server says of a wrong key often quotes part of it, so that is never shown.
-        said = "" if status in (401, 403) else " ".join(self._hide(body)[:TAIL].split())
-        message = f"{self._host} answered {status}" + (f" ({said})" if said else "")
-        if 300 <= status < 400:
-            return EvalkitError(f"{self._host} redirects elsewhere: set url to the final address")
-        if status in _FATAL:
-            return EvalkitError(f"{message}: {_FATAL[status]}")
-        if "insufficient_quota" in body:
-            return EvalkitError(message)
-        # A complaint about the request rather than its image would meet every sample.
-        setting = re.search(
-            r"logprobs|max_tokens|temperature|model\W+(\w+\W+){0,4}?(not|invalid)", body
-        )
-        if status in (400, 422) and setting and not re.search("image|context", body, re.IGNORECASE):
-            return EvalkitError(f"{message}: check model, logprobs, max_tokens and temperature")
-        return EngineError(message)
+    def _hide(self, message: str) -> str:
+        # Far enough for any value that begins in the part that is shown.
+        return hide_values(self._without_keys(message[: 20 * TAIL], _SHORT_KEY), [self._spec])
 
-    def _hide(self, text: str) -> str:
-        key = self._key
-        for form in (key, key.replace("/", r"\/"), quote(key, safe="")) if key else ():
-            text = text.replace(form, "[key]")
+    def _without_keys(self, text: str, shortest: int) -> str:
+        for header in self._headers.values():
+            if len(key := header.removeprefix("Bearer ")) >= shortest:
+                for form in (key, key.replace("/", r"\/"), quote(key, safe="")):
+                    text = text.replace(form, HIDDEN)
         return text
+
+
+def _take(options: dict[str, Any], table: str) -> dict[str, Any]:
+    """Removes the options named `table.NAME`, and gives them by NAME."""
+    if options.pop(table, {}) != {}:
+        raise EvalkitError(f"{table} is a table: write {table}.NAME=VALUE for each entry")
+    names = [name for name in options if name.startswith(f"{table}.")]
+    return {name.removeprefix(f"{table}."): options.pop(name) for name in names}
+
+
+def _fields(chosen: Mapping[str, Any], further: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a request but its messages."""
+    fields = {name: chosen[name] for name in ("model", "temperature", "max_tokens")}
+    if chosen["logprobs"]:
+        fields["logprobs"] = True
+    if "max_completion_tokens" in further:
+        del fields["max_tokens"]
+    for name, value in further.items():
+        *tables, last = steps = name.split(".")
+        if steps[0] in ("messages", "stream", *chosen) or any(
+            other.startswith(f"{name}.") for other in further
+        ):
+            raise EvalkitError(f"request.{name} clashes with another option or field: remove it")
+        inner = fields
+        for table in tables:
+            inner = inner.setdefault(table, {})
+        inner[last] = value
+        if isinstance(value, str) and value.startswith(("[", "{")):
+            with suppress(ValueError):
+                inner[last] = json.loads(value)
+    try:
+        json.dumps(fields, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise EvalkitError(f"the request cannot be written as JSON: {error}") from None
+    return fields
+
+
+def _mended(fields: Mapping[str, Any], complaint: Complaint) -> dict[str, Any] | None:
+    """The fields without one that the service refuses, if it can be done without."""
+    mended = dict(fields)
+    if "max_tokens" in fields and complaint.refuses(r"use.{1,3}max_completion_tokens"):
+        mended["max_completion_tokens"] = mended.pop("max_tokens")
+    elif "logprobs" in fields and complaint.refuses("log.?prob"):
+        del mended["logprobs"]
+    # A temperature that the user chose is never dropped.
+    elif fields.get("temperature") == 0 and complaint.refuses("temperature"):
+        del mended["temperature"]
+    return None if mended == fields else mended
+
+
+def _headers(key_variable: str, variables: Mapping[str, Any]) -> dict[str, str]:
+    headers = {"authorization": f"Bearer {_key(key_variable, 'key_env')}"} if key_variable else {}
+    for name, variable in variables.items():
+        if not _HEADER.fullmatch(name):
+            raise EvalkitError("a header's name has only letters, digits and dashes")
+        headers[name.lower()] = _key(str(variable), f"header_env.{name}")
+    return headers
 
 
 def _chat_url(url: str) -> tuple[str, str]:
@@ -175,17 +258,16 @@ def _chat_url(url: str) -> tuple[str, str]:
     if not valid:
         raise EvalkitError("url must be an address such as http://127.0.0.1:8000/v1")
     if "@" in parts.netloc or re.search("key|token|secret|sig", parts.query, re.IGNORECASE):
-        raise EvalkitError("url must hold no password or key: set key_env to a variable's name")
+        raise EvalkitError("url must hold no password or key; use key_env or header_env.NAME")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     return parts._replace(path=path).geturl(), parts.netloc
 
 
-def _key(variable: str) -> str:
-    key = os.environ.get(variable, "").strip() if variable else ""
-    if variable and not key:
+def _key(variable: str, option: str) -> str:
+    if not (key := os.environ.get(variable, "").strip()):
         # It may be the key itself, given by mistake.
         name = f" {variable}" if re.fullmatch(r"[A-Z][A-Z_]*\d?", variable) else ""
-        raise EvalkitError(f"the environment variable{name} that key_env names is not set")
+        raise EvalkitError(f"the environment variable{name} that {option} names is not set")
     if not (key.isascii() and key.isprintable()):
-        raise EvalkitError(f"the key in {variable} holds characters that no key has")
+        raise EvalkitError(f"{variable} holds characters that no key or header has")
     return key

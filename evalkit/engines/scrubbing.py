@@ -23,7 +23,7 @@ _LONGEST_WORD = 14
 _KEY_LIKE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
 _EXCERPT = 8
 """So many characters of a value give it away, as when a message quotes its start or is cut."""
-_OUR_WORDS = re.compile(rf"exit status \d+|{re.escape(HIDDEN)}")
+_OUR_WORDS = rf"exit status \d+|{re.escape(HIDDEN)}"
 _SECRET = r"[\w.-]*(?:key|token|secret|passw(?:or)?d|authorization|credentials?)"
 _MARKED = re.compile(
     rf"""((?:(?<!\S)-{_SECRET}\s+|\b{_SECRET}['"]?[=:]\s*|\bBearer\s+|(?<!\S)(?:-u|--user)\s+)"""
@@ -46,31 +46,34 @@ def scrub_version(version: str, spec: EngineSpec) -> str:
 
 def hide_values(message: str, specs: Iterable[EngineSpec]) -> str:
     """The message without any value that the engines were given, whole or in part."""
-    forms, excerpts = _traces(_values(specs))
-    spans = [
-        (start, start + _EXCERPT)
-        for start in range(len(message))
-        if message[start : start + _EXCERPT] in excerpts
-    ]
+    values, public = _values(specs)
+    forms, excerpts = _traces(values)
+    harmless = [_OUR_WORDS, *(re.escape(text) for text in public if not is_trivial(text))]
+    kept = {
+        index
+        for pattern in harmless
+        for found in re.finditer(pattern, message)
+        for index in range(*found.span())
+    }
+    hidden: set[int] = set()
+    for start in range(len(message)):
+        span = range(start, start + _EXCERPT)
+        if message[start : span.stop] in excerpts and kept.isdisjoint(span):
+            hidden.update(span)
     for form in filter(message.__contains__, forms):
         # A short word is no trace of a value where it is only part of a longer one.
         short = len(form) < _EXCERPT and _WORD.fullmatch(form)
         pattern = rf"(?<![a-z]){form}(?![a-z])" if short else re.escape(form)
-        spans += (found.span() for found in re.finditer(pattern, message))
-    ours = [found.span() for found in _OUR_WORDS.finditer(message)]
-    hidden = {
-        index
-        for start, end in spans
-        if not any(first <= start and end <= last for first, last in ours)
-        for index in range(start, end)
-    }
+        for found in re.finditer(pattern, message):
+            if not kept.issuperset(span := range(*found.span())):
+                hidden.update(span)
     runs = groupby(range(len(message)), hidden.__contains__)
     return "".join(HIDDEN if hide else "".join(message[i] for i in run) for hide, run in runs)
 
 
 def hide_keys(text: str, spec: EngineSpec) -> str:
     """For text that is scored: without only those values that no page would hold by chance."""
-    keys = (value for value in _values([spec]) if _KEY_LIKE.fullmatch(value))
+    keys = (value for value in _values([spec])[0] if _KEY_LIKE.fullmatch(value))
     for key in sorted(keys, key=len, reverse=True):
         for form in (key, key.replace("/", r"\/"), quote(key, safe="", errors="replace")):
             text = text.replace(form, HIDDEN)
@@ -82,17 +85,24 @@ def discreet(text: str) -> str:
     return without_folders(_MARKED.sub(rf"\1\2{HIDDEN}", text))
 
 
-def _values(specs: Iterable[EngineSpec]) -> frozenset[str]:
+def _values(specs: Iterable[EngineSpec]) -> tuple[frozenset[str], set[str]]:
+    """Those to withhold, with their parts, and those that the report shows in any case."""
     values: set[str] = set()
     public: set[str] = set()
     for spec in specs:
-        for value in (*Disclosure(spec).withheld, *_held(spec.target)):
-            values |= {value, *_SEPARATORS.split(value)}
-        public |= {*spec.public, spec.label, str(spec.options.get("version", ""))}
+        disclosure = Disclosure(spec)
+        for value in (*disclosure.withheld, *_held(spec.target)):
+            values |= {value, *_parts(value)}
+        public |= {*spec.public, spec.label, *spec.name.split(":")}
+        public |= {part for value in disclosure.shown.values() for part in _parts(str(value))}
     for name, value in os.environ.items():
         if name not in public and not _HARMLESS_VARIABLE.fullmatch(name):
             values |= _in_variable(value.strip())
-    return frozenset(value for value in values - public if not is_trivial(value))
+    return frozenset(value for value in values - public if not is_trivial(value)), public
+
+
+def _parts(value: str) -> list[str]:
+    return [*value.split(), *_SEPARATORS.split(value)]
 
 
 @functools.lru_cache(1024)
@@ -100,7 +110,7 @@ def _in_variable(value: str) -> frozenset[str]:
     if value.startswith("/") and is_path(value):
         return frozenset()
     # Some hold prose, such as a commit's message, whose words would be struck from every message.
-    parts = (part for part in _SEPARATORS.split(value) if not (" " in value and _is_word(part)))
+    parts = (part for part in _parts(value) if not (" " in value and _is_word(part)))
     return frozenset((value, *parts))
 
 
@@ -125,7 +135,7 @@ def _traces(values: frozenset[str]) -> tuple[set[str], set[str]]:
     excerpts = {
         form[start : start + _EXCERPT]
         for form in forms
-        if not _SEPARATORS.search(form.replace("/", ""))
+        if " " not in form
         for start in range(len(form) - _EXCERPT + 1)
     }
     return forms, {excerpt for excerpt in excerpts if not _WORD.fullmatch(excerpt)}

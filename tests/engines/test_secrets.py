@@ -84,7 +84,7 @@ def test_no_planted_secret_is_kept_or_shown(tmp_path, monkeypatch):
         '[[datasets]]\nimages = "images"'
     )
     run = evalkit("run", "study.toml", "--out", "out", cwd=tmp_path)
-    rows = evalkit("export", "out", "--format", "jsonl", cwd=tmp_path).stdout
+    rows = evalkit("export", "out", "--format", "jsonl", "--texts", cwd=tmp_path).stdout
     assert rows.count("refused") == 2
     files = [p for name in ("out", "cache") for p in (tmp_path / name).rglob("*") if p.is_file()]
     texts = {str(path): path.read_bytes().decode("latin-1") for path in files}
