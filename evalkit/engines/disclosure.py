@@ -36,7 +36,8 @@ class Disclosure:
         self._public = spec.public
         self._unknown: list[str] = []
         self._kind = spec.name if spec.target is None and spec.name in BUILT_IN else "plug-in"
-        options = flattened(spec.options) if self._kind == "openai" else spec.options
+        options = flattened(spec.options) if self._kind == "openai" else dict(spec.options)
+        options.pop("public", None)
         shown = {name: self._option(name, options[name]) for name in sorted(options)}
         self.shown = {name: shown[name] for name in options}
 
@@ -54,7 +55,7 @@ class Disclosure:
         if (self._kind, name) == ("openai", "url"):
             return self._url(text)
         ours = self._kind != "plug-in" and not name.startswith("request.")
-        if ours or name in ("version", "concurrency", "public"):
+        if ours or name in ("version", "concurrency"):
             shown = _without_folder(text)
         elif (shown := self._value(text, name)) == HIDDEN:
             self.withheld += _leaves(value)

@@ -39,7 +39,6 @@ def identify(spec: EngineSpec) -> Identity:
     key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=stamp).encode()).hexdigest()
     options.pop("version", None)
     shown = Disclosure(replace(spec, options=options | {"public": spec.public})).options()
-    del shown["public"]
     name, version = spec.name.rpartition("/")[2], scrub_version(engine.version, spec)
     return Identity(EngineInfo(spec.label, name, version, shown), key, engine.concurrency)
 

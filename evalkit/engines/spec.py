@@ -95,7 +95,7 @@ def command_arguments(command: Any) -> list[str]:
 
 def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
     """With dotted names in place of inner tables, as a SPEC has them."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, Mapping) and value:
             flat |= {f"{name}.{inner}": item for inner, item in flattened(value).items()}
