@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.harness import Row
+from evalkit.analysis import census_draw
 from evalkit.analysis.census import Sampling
-from evalkit.analysis.census_draw import allocate, draw_sequential, draw_stratified, variation
+from evalkit.analysis.census_draw import variation
 from evalkit.analysis.intervals import Floats, Indices
 from evalkit.analysis.prediction import fit_model
 from evalkit.analysis.triage import choose_threshold
@@ -45,10 +46,7 @@ def draw(
 ) -> tuple[Indices, Sampling]:
     strata = pages.strata if method == "stratified" else np.zeros_like(pages.strata)
     sizes = np.bincount(strata)
-    if method == "sequential":
-        drawn = draw_sequential(len(strata), count, rng)
-    else:
-        drawn = draw_stratified(strata, allocate(sizes, count), rng)
+    drawn = census_draw.draw(strata, count, rng, sequential=method == "sequential")
     return drawn, Sampling(np.arange(count), strata[drawn], sizes.astype(float))
 
 

@@ -73,7 +73,7 @@ class Sampling:
         weights = self.weights if among is None else self.weights * among
         if not weights.any():
             return Estimate(None)
-        value = float(weights @ flagged / weights.sum())
+        value = min(float(weights @ flagged / weights.sum()), 1.0)
         if self.strata is not None and (self.weights == 1).all():
             return Estimate(value, value, value)
         trials = self.trials(weights)
@@ -133,7 +133,9 @@ def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Fl
     low = gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
     high = np.minimum(high, np.where(is_share, 1, 2 * (errors / np.maximum(sizes, 1)).max(0)))
     low, high = (np.where(one_error == 0, rate, bound) for bound in (low, np.maximum(high, rate)))
-    return Band(value, np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high))
+    low, high = np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high)
+    # Mirroring twice may round a bound past the value.
+    return Band(value, np.minimum(low, value), np.maximum(high, value))
 
 
 def _freedom(variances: Floats, pages: Floats) -> Floats:

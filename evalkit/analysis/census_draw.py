@@ -1,6 +1,11 @@
-"""Which pages of a collection to transcribe, and how many."""
+"""Which pages of a collection to transcribe, and how many.
+
+A seed puts all the pages in one order, and a sample is the first so many. So a larger sample
+contains a smaller one.
+"""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +14,7 @@ from evalkit.analysis.intervals import Floats, Indices, t_quantile
 
 FEWEST_IN_STRATUM = 2
 _GOOD_FLOOR = 5
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _PILOT_MARGIN = 1.2
 """A pilot has seldom met the worst pages. Set by simulation."""
 
@@ -45,30 +51,49 @@ def variation(errors: Floats, sizes: Floats, strata: Indices, weights: Floats) -
     return Variation(float(np.average(squares, weights=weights) ** 0.5), float(residuals.max()))
 
 
-def allocate(sizes: Indices, pages: int) -> Indices:
-    """Pages in proportion to each stratum's size, but enough of a small one to show it."""
-    floor = np.clip(pages // (2 * len(sizes)), FEWEST_IN_STRATUM, _GOOD_FLOOR)
-    drawn: Indices = np.minimum(sizes, floor)
-    for _ in range(pages - drawn.sum()):
-        # The next page goes where each page drawn stands for the most.
-        drawn[np.argmax(sizes / drawn)] += 1
-    return drawn
+def allocate(sizes: Indices, pages: int, earlier: Indices | None = None) -> Indices:
+    """The stratum of each page to draw, in turn, until there are `pages` with the `earlier` ones.
+
+    Adams's divisor method, which is proportional and never takes a page back as the total grows.
+    A small stratum first gets enough pages to show it.
+    """
+    drawn = np.zeros_like(sizes) if earlier is None else earlier.copy()
+    turns = []
+    for total in range(drawn.sum(), pages):
+        floor = min(max((total + len(sizes)) // (2 * len(sizes)), FEWEST_IN_STRATUM), _GOOD_FLOOR)
+        short = np.flatnonzero(drawn < np.minimum(sizes, floor))
+        turns.append(short[drawn[short].argmin()] if len(short) else (sizes / drawn).argmax())
+        drawn[turns[-1]] += 1
+    return np.array(turns, np.intp)
 
 
-def draw_stratified(strata: Indices, drawn: Indices, rng: np.random.Generator) -> Indices:
-    """The pages drawn, in an order such that the first so many are a stratified sample too."""
-    members = np.split(np.argsort(strata, kind="stable"), np.bincount(strata).cumsum()[:-1])
-    pages = [rng.choice(own, n, replace=False) for own, n in zip(members, drawn, strict=True)]
-    place = np.concatenate([np.arange(count) for count in drawn])
-    turn = np.where(
-        place < FEWEST_IN_STRATUM, place - FEWEST_IN_STRATUM, place / drawn.repeat(drawn)
-    )
-    return np.concatenate(pages)[np.argsort(turn, kind="stable")]
+def draw(
+    strata: Indices,
+    pages: int,
+    rng: np.random.Generator,
+    *,
+    sequential: bool = False,
+    earlier: Sequence[int] = (),
+) -> Indices:
+    """The pages that bring the `earlier` ones up to `pages`, from each page's stratum."""
+    sizes, kept = np.bincount(strata), np.array(earlier, np.intp)
+    # A stream of its own, unrelated to whatever else may have drawn the earlier pages.
+    (rng,) = rng.spawn(1)
+    order = _spread_out(len(strata), rng) if sequential else rng.permutation(len(strata))
+    order = order[~np.isin(order, kept)]
+    by_stratum = order[np.argsort(strata[order], kind="stable")]
+    held = np.bincount(strata[kept], minlength=len(sizes))
+    queues = [iter(own) for own in np.split(by_stratum, (sizes - held).cumsum()[:-1])]
+    return np.array([next(queues[turn]) for turn in allocate(sizes, pages, held)], np.intp)
 
 
-def draw_sequential(collection: int, pages: int, rng: np.random.Generator) -> Indices:
-    """Evenly spaced pages from a random start, each as likely as any other, in random order."""
-    return rng.permutation((rng.integers(collection) + np.arange(pages) * collection) // pages)
+def _spread_out(collection: int, rng: np.random.Generator) -> Indices:
+    """Golden-ratio steps round the collection: any first so many are nearly evenly spaced.
+
+    The start is random, so each page is as likely as any other.
+    """
+    steps = (np.arange(collection) * _GOLDEN_RATIO % 1).argsort().argsort()
+    return (rng.integers(collection) + steps) % collection
 
 
 def cut_strata(values: Floats, count: int) -> Indices:

@@ -29,11 +29,12 @@ from evalkit.cli.terminal import print_json, say, warn
 )
 @options.name_fields
 @click.option("--truth", type=options.PATH, help="Where truth will go.  [default: truth, by --out]")
+@click.option("--extend", is_flag=True, help="Add pages to the worklist --out, keeping its rows.")
 @click.option("--dry-run", is_flag=True, help="Say how many pages, and write nothing.")
 @options.seed
 @options.workers
 @options.as_json
-def command(source: Path, out: Path, dry_run: bool, as_json: bool, **settings: Any) -> None:
+def command(source: Path, as_json: bool, **settings: Any) -> None:
     """Draw a sample of a collection, and write a worklist of pages to transcribe.
 
     SOURCE is a folder of images or a manifest. Once the truth is there, `evalkit run WORKLIST`
@@ -41,7 +42,7 @@ def command(source: Path, out: Path, dry_run: bool, as_json: bool, **settings: A
     """
     from evalkit.jobs.census import census
 
-    drawn = census(source, out=None if dry_run else out, progress=True, **settings)
+    drawn = census(source, progress=True, **settings)
     for remark in drawn.remarks:
         warn(remark)
     if as_json:
@@ -52,6 +53,8 @@ def command(source: Path, out: Path, dry_run: bool, as_json: bool, **settings: A
         print_some(("Stratum", "Pages", "Drawn"), rows, "in --json")
         say()
     say(f"A {drawn.sampling} sample of {len(drawn.pages):,} of the {drawn.size:,} pages.")
+    if drawn.kept:
+        say(f"The worklist had {drawn.kept:,} of them. The others follow those.")
     if drawn.precision:
         say(f"It should give accuracy to about ±{100 * drawn.precision:.2g} points, {drawn.basis}.")
     if drawn.worklist:

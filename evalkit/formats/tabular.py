@@ -87,11 +87,11 @@ def column_numbers(rows: Sequence[Row], column: str) -> list[float | None] | Non
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """Write a table in which no text can act as a formula. None and NaN are empty cells."""
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_guarded, header))
-    writer.writerows(map(_guarded, row) for row in rows)
+    writer.writerow(map(guarded, header))
+    writer.writerows(map(guarded, row) for row in rows)
 
 
-def _guarded(cell: object) -> object:
+def guarded(cell: object) -> object:
     if isinstance(cell, str):
         return f"'{cell}" if _FORMULA.match(cell) else cell
     return None if isinstance(cell, float) and cell != cell else cell

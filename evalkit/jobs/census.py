@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from evalkit.analysis import census_draw as drawing
 from evalkit.analysis.census_draw import FEWEST_IN_STRATUM, Variation
 from evalkit.errors import EvalkitError, unknown
-from evalkit.jobs.census_strata import Page, list_pages, stratify
-from evalkit.jobs.paths import as_run, refuse_existing, write_new_csv
-from evalkit.study.census import COLUMNS
+from evalkit.jobs.census_strata import list_pages, stratify
+from evalkit.jobs.census_worklist import Earlier, add_rows, make_rows, read_earlier
+from evalkit.jobs.paths import as_run, write_new_csv
 from evalkit.study.decisions import inner_fraction
 
 if TYPE_CHECKING:
@@ -27,7 +24,6 @@ PRECISION, SPREAD = 0.005, 0.03
 _WORST = 3
 """Without a pilot, the worst page is taken to lie this many standard deviations out."""
 _FEWEST_PAGES = 10
-_SUFFIX_OR_ESCAPE = re.compile(r"\.[^./]*$|^[./]*/|(?<=/)\.\./")
 
 
 class Allocation(NamedTuple):
@@ -51,6 +47,8 @@ class Census:
     worklist: Path | None
     truth: Path | None
     remarks: list[str]
+    kept: int = 0
+    """How many of the pages the worklist had before it was extended."""
 
 
 def census(
@@ -67,27 +65,36 @@ def census(
     name_fields: str | None = None,
     truth: str | Path | None = None,
     seed: int = 0,
+    extend: bool = False,
+    dry_run: bool = False,
     workers: int | None = None,
     progress: bool = False,
 ) -> Census:
     """Draw `pages` of a folder or manifest, or as many as a `precision` of accuracy needs.
 
     `by` makes strata: of `folder`, of metadata, or of `quality` or another image measure. The
-    worklist names a file in the folder `truth` for each page. With `out=None` nothing is written.
+    worklist names a file in the folder `truth` for each page. `extend` adds to the worklist
+    `out` until it is that large. With `dry_run` or `out=None` nothing is written.
     """
     method = method or ("stratified" if by else "flat")
     _check(method, by, pages, precision, pilot, spread)
     wanted = inner_fraction(PRECISION if precision is None else precision, "precision")
     worklist = Path(out) if out else None
-    if worklist and worklist.suffix.lower() != ".csv":
-        raise EvalkitError(f"{worklist}: end the worklist's name in .csv")
-    refuse_existing(worklist)
+    _check_worklist(worklist if extend or not dry_run else None, extend)
     listed, remarks = list_pages(Path(source), name_fields)
     if method == "stratified":
         names, numbers = stratify(listed, by or "folder", strata, workers, progress)
     else:
         names, numbers = ["all"], np.zeros(len(listed), np.intp)
     sizes = np.bincount(numbers)
+    earlier = Earlier([])
+    if worklist and extend:
+        earlier = read_earlier(worklist, listed, [names[number] for number in numbers], method)
+        if earlier.removed:
+            remarks.append(
+                f"{earlier.removed:,} of the drawn rows had left {worklist}, and are no longer "
+                "counted as drawn. If they were hard pages, the estimate will flatter."
+            )
     variation, basis = _variation(pilot, spread, set(names))
     fewest = int(np.minimum(sizes, FEWEST_IN_STRATUM).sum())
     if pages is None:
@@ -102,20 +109,40 @@ def census(
     if pages >= len(listed):
         pages = len(listed)
         remarks.append("The sample is the whole collection.")
-    rng, counts = np.random.default_rng(seed), drawing.allocate(sizes, pages)
-    if method == "sequential":
-        drawn = drawing.draw_sequential(len(listed), pages, rng)
-    else:
-        drawn = drawing.draw_stratified(numbers, counts, rng)
-    shares = list(map(Allocation, names, sizes.tolist(), counts.tolist()))
-    chosen = [listed[number] for number in drawn]
-    home = (Path(truth) if truth else worklist.parent / "truth") if worklist else None
-    if worklist and home:
-        designs = [(*shares[number], len(listed), method) for number in numbers[drawn]]
-        _write(worklist, home, chosen, designs, Counter(map(_stem, listed)))
-    expected = variation.precision(pages, len(listed))
-    ids = [page.id for page in chosen]
-    return Census(method, len(listed), ids, shares, expected, basis, worklist, home, remarks)
+    kept, rng = len(earlier.pages), np.random.default_rng(seed)
+    if pages <= kept:
+        remarks.append(f"{worklist} has {kept:,} pages already, so none is added.")
+    added = drawing.draw(
+        numbers, pages, rng, sequential=method == "sequential", earlier=earlier.pages
+    ).tolist()
+    drawn = earlier.pages + added
+    counts = np.bincount(numbers[drawn], minlength=len(sizes)).tolist()
+    shares = list(map(Allocation, names, sizes.tolist(), counts))
+    worklist, home = None if dry_run else worklist, None
+    if worklist:
+        home = Path(truth) if truth else earlier.truth or worklist.parent / "truth"
+        designs = [(listed[n], (*shares[numbers[n]], len(listed), method)) for n in added]
+        rows = make_rows(worklist, home, designs, listed)
+        if not extend:
+            header = list(dict.fromkeys(name for row in rows for name in row))
+            write_new_csv(worklist, header, (map(row.get, header) for row in rows))
+        elif rows:
+            add_rows(worklist, rows, dict(zip(names, counts, strict=True)))
+    expected = variation.precision(len(drawn), len(listed))
+    ids = [listed[number].id for number in drawn]
+    return Census(method, len(listed), ids, shares, expected, basis, worklist, home, remarks, kept)
+
+
+def _check_worklist(worklist: Path | None, extend: bool) -> None:
+    if worklist and worklist.suffix.lower() != ".csv":
+        raise EvalkitError(f"{worklist}: end the worklist's name in .csv")
+    if extend and not (worklist and worklist.is_file()):
+        raise EvalkitError(f"there is no {worklist or 'worklist'} to extend: name it with --out")
+    if not extend and worklist and worklist.exists():
+        raise EvalkitError(
+            f"{worklist} exists, and is never overwritten: add pages to it with --extend, or "
+            "choose another --out"
+        )
 
 
 def _check(
@@ -150,29 +177,3 @@ def _variation(
     groups = np.zeros(len(sizes), np.intp) if own is None else own
     found = drawing.variation(errors, sizes, groups, pages.sampling.weights)
     return found, f"going by {engine} on the pilot's {len(sizes):,} pages"
-
-
-def _stem(page: Page) -> str:
-    # A manifest's names may lead out of its folder, and truth must not follow them.
-    return _SUFFIX_OR_ESCAPE.sub("", page.id)
-
-
-def _write(
-    worklist: Path, home: Path, pages: list[Page], designs: list[Any], stems: Counter[str]
-) -> None:
-    def relative(path: str | Path) -> str:
-        whole = Path(path).parent.resolve() / Path(path).name
-        return Path(os.path.relpath(whole, worklist.parent.resolve())).as_posix()
-
-    def truth(page: Page) -> Path:
-        stem = _stem(page)
-        stem += Path(page.id).suffix if stems[stem] > 1 else ""
-        tagged = home / f"{stem}.gt.txt"
-        return page.truth or (tagged if tagged.exists() else home / f"{stem}.txt")
-
-    fields = list(dict.fromkeys(n for page in pages for n in page.fields if n not in COLUMNS))
-    rows = [
-        (relative(p.image), relative(truth(p)), p.id, *design, *map(p.fields.get, fields))
-        for p, design in zip(pages, designs, strict=True)
-    ]
-    write_new_csv(worklist, ("image", "truth", "sample", *COLUMNS, *fields), rows)

@@ -23,7 +23,7 @@ COLUMNS = (STRATUM, "stratum_size", "stratum_drawn", "collection_size", "samplin
 _WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[,.'\s]\d{3})+|\d{1,12})(?:[.,]00?)?")
 
 
-def _column(name: str) -> str:
+def column_name(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
@@ -53,24 +53,24 @@ def take_design(
     It is read from every row, so that it knows of the pages that have no truth yet.
     """
     names = {name for sample in samples for name in sample.metadata}
-    if not any(_column(name) in COLUMNS[1:3] for name in names):
+    if not any(column_name(name) in COLUMNS[1:3] for name in names):
         return None, list(samples)
     path = (manifest_in(source) if source.is_dir() else None) or source
-    design = _read_design(path, read_manifest(path, encoding))
+    design = read_design(path, read_manifest(path, encoding))
     design["pages"] = {prefix + page: stratum for page, stratum in design["pages"].items()}
-    dropped = {name for name in names if _column(name) in COLUMNS[1:]}
+    dropped = {name for name in names if column_name(name) in COLUMNS[1:]}
     return design, [
         replace(s, metadata={k: v for k, v in s.metadata.items() if k not in dropped})
         for s in samples
     ]
 
 
-def _read_design(path: Path, entries: list[Entry]) -> dict[str, Any]:
+def read_design(path: Path, entries: list[Entry]) -> dict[str, Any]:
     strata: dict[str, tuple[int, int]] = {}
     collections, pages = set(), {}
     for entry in entries:
         assert entry.row is not None
-        row = {_column(name): normalize("NFC", cell) for name, cell in entry.row.items()}
+        row = {column_name(name): normalize("NFC", cell) for name, cell in entry.row.items()}
         place = f"{path}, line {entry.row.line}"
         if empty := [name for name in COLUMNS if not row.get(name)]:
             raise EvalkitError(

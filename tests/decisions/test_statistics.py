@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 
 from benchmarks.decisions_quality import estimates, triage_trials
 from evalkit.analysis.census import Sampling
-from evalkit.analysis.census_draw import Variation, allocate, cut_strata, draw_sequential
+from evalkit.analysis.census_draw import Variation, allocate, cut_strata, draw
 from evalkit.analysis.triage import choose_threshold, pages_needed
 
 
@@ -79,21 +79,56 @@ def test_threshold_is_the_highest_that_the_bound_allows():
 
 
 def test_allocation_is_proportional_with_a_floor():
-    assert allocate(np.array([9000, 1000]), 100).tolist() == [90, 10]
-    assert allocate(np.array([9000, 30, 1]), 100).tolist() == [94, 5, 1]
+    assert np.bincount(allocate(np.array([9000, 1000]), 100)).tolist() == [90, 10]
+    assert np.bincount(allocate(np.array([9000, 30, 1]), 100)).tolist() == [94, 5, 1]
     rng = np.random.default_rng(0)
     for _ in range(100):
         sizes = rng.integers(1, 30, rng.integers(1, 8))
         pages = rng.integers(np.minimum(sizes, 2).sum(), sizes.sum() + 1)
-        drawn = allocate(sizes, pages)
+        drawn = np.bincount(allocate(sizes, pages))
+        assert (drawn >= np.minimum(sizes, 2)).all()
         assert drawn.sum() == pages and (drawn <= sizes).all()
 
 
-def test_sequential_pages_are_evenly_spaced_and_equally_likely():
+def test_sequential_pages_are_nearly_evenly_spaced_at_any_size():
+    order = draw(np.zeros(1024, int), 200, np.random.default_rng(0), sequential=True)
+    for count in range(10, 201):
+        pages = np.sort(order[:count])
+        gaps = np.diff(pages, append=pages[0] + 1024) * count / 1024
+        assert gaps.min() > 1 / 3 and gaps.max() < 2.1
+    assert 0.35 < (order % 2).mean() < 0.65
+
+
+@pytest.mark.parametrize("sequential", [False, True])
+def test_pages_are_equally_likely_also_when_a_sample_is_extended(sequential):
+    rng, strata, drawn = np.random.default_rng(0), np.zeros(10, int), []
+    for _ in range(2000):
+        first = draw(strata, 2, rng, sequential=sequential).tolist()
+        drawn += [*first, *draw(strata, 4, rng, sequential=sequential, earlier=first)]
+    assert np.bincount(drawn) / 2000 == pytest.approx([0.4] * 10, abs=0.035)
+
+
+def test_any_sample_is_the_start_of_every_larger_one():
     rng = np.random.default_rng(0)
-    draws = np.sort([draw_sequential(10, 4, rng) for _ in range(3000)])
-    assert set(np.diff(draws).ravel()) == {2, 3}
-    assert np.bincount(draws.ravel()) / 3000 == pytest.approx([0.4] * 10, abs=0.03)
+    for seed in range(30):
+        sizes = rng.geometric(0.05, rng.integers(1, 8))
+        strata = rng.permutation(np.arange(len(sizes)).repeat(sizes))
+        every = draw(strata, len(strata), np.random.default_rng(seed)).tolist()
+        assert sorted(every) == list(range(len(strata)))
+        for count in rng.integers(1, len(strata) + 1, 5):
+            assert draw(strata, count, np.random.default_rng(seed)).tolist() == every[:count]
+
+
+def test_a_stratified_interval_holds_its_estimate():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        strata = np.r_[0, 1, rng.integers(2, size=rng.integers(8))]
+        sizes = np.bincount(strata) * rng.choice([1.0, 3, 1000], 2)
+        sampling = Sampling(np.arange(len(strata)), strata, sizes)
+        characters = np.ceil(rng.lognormal(4, 3, len(strata)))
+        errors = rng.binomial(characters.astype(int), rng.beta(0.3, 0.3, len(strata)))
+        for value, low, high in sampling.ratio(errors, characters), sampling.share(errors > 0):
+            assert low is None or low <= value <= high
 
 
 def test_pages_needed_follows_cochran():

@@ -50,7 +50,7 @@ def _table(parts: pd.DataFrame, pages: dict[str, str]) -> Table:
             ]
         )
     header = "Stratum", "Engine", "Accuracy", "Share of errors", "Pages", "Drawn", "Transcribed"
-    return Table("Strata", header, rows, "The worst first.", folded=len(rows) > 40)
+    return Table("Strata", header, rows, "The worst estimate first.", folded=len(rows) > 40)
 
 
 def _chart(parts: pd.DataFrame, labels: Sequence[str]) -> Chart:
@@ -72,4 +72,4 @@ def _chart(parts: pd.DataFrame, labels: Sequence[str]) -> Chart:
     )
     charts.percent_ticks(axes.xaxis)
     charts.legend(axes)
-    return Chart("Error in each stratum", figure, "The worst first, with 95% intervals.")
+    return Chart("Error in each stratum", figure, "The worst estimate first, with 95% intervals.")
