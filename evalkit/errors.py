@@ -1,6 +1,9 @@
 """Errors that are the user's to mend. The command line prints them without a traceback."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+_DESKTOP_LIBRARIES = ("libGL.so", "libgthread-2.0.so", "libglib-2.0.so")
 
 
 class EvalkitError(ValueError):
@@ -17,6 +20,21 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> EvalkitError:
     else:
         advice = f"choose from {', '.join(choices.values())}" if choices else "there are none"
     return EvalkitError(f"unknown {kind} '{name}': {advice}")
+
+
+@contextmanager
+def explaining_libraries() -> Iterator[None]:
+    """Say how to mend OpenCV's desktop build on a server, whichever process failed to import it."""
+    try:
+        yield
+    except (ImportError, EvalkitError) as error:
+        if not (library := next((name for name in _DESKTOP_LIBRARIES if name in str(error)), "")):
+            raise
+        raise EvalkitError(
+            f"OpenCV needs the system library {library}, which is missing. Install it (Debian and "
+            "Ubuntu: apt install libgl1 libglib2.0-0), or use the build that needs none: "
+            "pip uninstall opencv-python, then pip install --force-reinstall opencv-python-headless"
+        ) from None
 
 
 def first_few(names: Sequence[str]) -> str:

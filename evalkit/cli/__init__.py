@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from evalkit.errors import EvalkitError, unknown
+from evalkit.errors import EvalkitError, explaining_libraries, unknown
 
 COMMANDS = {
     "Start here": {
@@ -98,7 +98,8 @@ def main() -> None:
 
     _start_and_end_quickly()
     try:
-        evalkit.main(prog_name="evalkit")
+        with explaining_libraries():
+            evalkit.main(prog_name="evalkit")
     except _Interrupted:
         warn("\nInterrupted. The same command resumes a run.")
         sys.exit(130)

@@ -73,6 +73,10 @@ def calibrate(
     `out` gets a page and a study of look-alikes. With `engines`, that study is run too, and maps
     where each reaches the `target` accuracy in `budget` reads; `running` is as for `run`.
     """
+    if running:
+        from evalkit.study.sources import check_settings
+
+        check_settings(running)
     known = check_defects(set)
     check_complete(known)
     fonts = [fonts] if isinstance(fonts, str) else [str(font) for font in fonts]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evalkit.corpus.outputs import pair_outputs
 from evalkit.errors import EvalkitError, unknown
+from evalkit.guard import check_keywords
 from evalkit.store import Store
 from evalkit.study.census import take_design
 from evalkit.study.rules import load_rules
@@ -24,6 +26,7 @@ def score_files(truth: str | Path, *outputs: str | Path, **settings: Any) -> Res
     """
     from evalkit.jobs.report import finish
 
+    check_keywords(settings, signature(store_outputs).parameters.keys() - {"outputs"})
     return finish(store_outputs(truth, outputs, **settings))
 
 

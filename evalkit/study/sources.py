@@ -1,13 +1,16 @@
 """From what the user names (a study file, a suite, a folder or a manifest) to a study."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from evalkit.bundled import DATASETS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
+from evalkit.guard import check_keywords
+from evalkit.running.runner import RunOptions
 from evalkit.study.base import listed, plain_keys
 from evalkit.study.datasets import FOR_IMAGES, FOR_TEXT, DatasetPlan
 from evalkit.study.study import Study, validate_study
@@ -23,8 +26,16 @@ def suites() -> dict[str, Path]:
     return {file.stem: file for file in sorted(DATASETS.glob("*.toml"))}
 
 
+def check_settings(keywords: Iterable[str]) -> None:
+    """Refuse any keyword that is not a setting of `run`."""
+    running = (field.name for field in fields(RunOptions))
+    known = *Study.model_fields, *DatasetPlan.model_fields, *running, "out"
+    check_keywords(keywords, known)
+
+
 def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, Any]) -> Study:
     """The study for `source`. `settings` override its keys, or those of all its datasets."""
+    check_settings(settings)
     table, origin = _table(source)
     try:
         table = _tidy(table, typed=bool(origin))
