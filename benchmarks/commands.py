@@ -68,8 +68,10 @@ def _works(n: int) -> list[Work]:
         ),
         (
             "those pages",
-            "cost run --keying 0.01 --correction 0.04 --share 25% --error 20%",
-            lambda: api.cost("run", keying=0.01, correction=0.04, out="cost2.html", **CONTRACT),
+            "cost run --keying 0.01 --correction 0.04 --checking 0.002 --share 25% --error 20%",
+            lambda: api.cost(
+                "run", keying=0.01, correction=0.04, checking=0.002, out="cost2.html", **CONTRACT
+            ),
         ),
         (
             f"{100 * n} reads",

@@ -15,8 +15,11 @@ from evalkit.errors import EvalkitError
 @options.results_folder
 @click.option("--keying", type=float, help="Cost of keying one word of running text.")
 @click.option("--correction", type=float, help="Cost of correcting one wrong word.")
-@click.option("--checking", type=float, help="Cost of checking one word.  [default: 0]")
+@click.option("--checking", type=float, help="Cost of checking one word against its image.")
 @contract
+@click.option(
+    "--collection", type=options.EXISTING, help="Results on all pages: price what triage lists."
+)
 @click.option("--pages", type=int, help="The collection's size, if no census gave it.")
 @click.option("--by", metavar="FIELD", help="Choose a method for each value.  [default: strata]")
 @click.option(

@@ -28,11 +28,13 @@ def print_decisions(run: Run) -> None:
     if run.note("census"):
         _print_collection(run)
     if study.get("costs"):
-        from evalkit.report.decisions import plan_answer
+        from evalkit.report.decisions import no_plan, plan_answer
         from evalkit.results.cost import study_plan
 
         if plan := study_plan(run):
             say(f"\n{plan_answer(plan)} `evalkit cost` has the plan.")
+        elif reason := no_plan(run):
+            say(f"\n{reason}")
     if study.get("requirements"):
         from evalkit.report.decisions import verdict_answer
         from evalkit.results.check import study_gate
@@ -79,20 +81,25 @@ def print_plan(plan: CostPlan) -> None:
     def cost(row: Row) -> tuple[str, str]:
         return text.money(row["cost"]), text.money_interval(row["low"], row["high"]) or ABSENT
 
+    def break_even(row: Row) -> str:
+        ratio, bounds = text.break_even_text(row)
+        return f"{ratio} ({bounds})" if bounds else ratio
+
     methods = [
         (
             *(text.method_name(row), *cost(row)),
             *(percent(row["triage_rate"], 1), percent(row["error_rate"])),
-            text.break_even_text(row),
+            break_even(row),
         )
         for row in plan.methods.to_dict("records")
     ]
     header = "Method", "Cost", "95% interval", "Passed (T)", "Error (e)", "Break-even ratio"
     print_table(header, methods)
-    cheapest = [
-        (row["stratum"], f"{row['pages']:,}", text.method_name(row), *cost(row))
-        for row in plan.strata[plan.strata["cheapest"]].to_dict("records")
-    ]
+    cheapest = []
+    for name, table in plan.strata.groupby("stratum", sort=False):
+        rows = table.to_dict("records")
+        best = next(row for row in rows if row["cheapest"])
+        cheapest.append((name, f"{best['pages']:,}", text.cheapest_text(rows), *cost(best)))
     if len(cheapest) > 1:
         say()
         print_some(("Stratum", "Pages", "Cheapest", "Cost", "95% interval"), cheapest, "in --json")

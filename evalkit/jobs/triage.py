@@ -46,6 +46,13 @@ def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
     )
 
 
+def collection_of(run: Run, collection: Run | str | Path | None) -> Run | Path | None:
+    """The one named or, if the run read pages without truth, the run itself."""
+    if collection is not None:
+        return run_or_images(collection)
+    return run if any(sample.truth is None for sample in run.samples.values()) else None
+
+
 def triage(
     results: Run | str | Path,
     *,
@@ -74,9 +81,7 @@ def triage(
     share, error = inner_fraction(share, "share"), fraction(error, "error")
     if error == 1:
         raise EvalkitError("error should be under 1, such as 0.01 or '1%'")
-    if collection is None and any(sample.truth is None for sample in run.samples.values()):
-        collection = run
-    pages = None if collection is None else run_or_images(collection)
+    pages = collection_of(run, collection)
     if out and pages is None:
         raise EvalkitError("--out lists a collection's pages to check: name it with --collection")
     refuse_existing(out)
@@ -90,7 +95,7 @@ def triage(
     drawn, table = design(run), None
     remarks = run.remarks + (drawn.remarks() if drawn else [])
     if pages is not None:
-        table = _apply(found, triager, pages, workers, progress)
+        table = apply_triage(found, triager, pages, workers, progress)
         if drawn and len(table) != drawn.size:
             remarks.append(
                 f"The sample was drawn from {drawn.size:,} pages, but {len(table):,} were triaged. "
@@ -102,7 +107,7 @@ def triage(
     return triaged
 
 
-def _apply(
+def apply_triage(
     found: Triage,
     triager: Triager,
     collection: Run | Path,
@@ -111,7 +116,7 @@ def _apply(
 ) -> pd.DataFrame:
     fit = triager.fit()
     if not fit or found.engine not in fit.model.engines:
-        unranked = pd.DataFrame({"sample": _names(collection)}).reindex(columns=_LISTED)
+        unranked = pd.DataFrame({"sample": page_names(collection)}).reindex(columns=_LISTED)
         return unranked.assign(reason=_NO_TRIAGE, check=True)
     table = predict(fit, collection, workers=workers, progress=progress)
     table = table[table["engine"] == found.engine].set_index("sample")
@@ -124,7 +129,7 @@ def _apply(
     table.loc[known_bad & (table["reason"] == ""), "reason"] = "over the error against its truth"
     if isinstance(collection, Run):
         statuses = {read.sample: read.status for read in collection.counted[found.engine]}
-        table = table.reindex(pd.Index(_names(collection), name="sample"))
+        table = table.reindex(pd.Index(page_names(collection), name="sample"))
         status = table.index.map(lambda page: statuses.get(page, "missing"))
         table["reason"] = table["reason"].where(status == READ[0], "status: " + status)
     table = table.reset_index()[_LISTED].assign(check=lambda rows: rows["reason"] != "")
@@ -132,7 +137,7 @@ def _apply(
     return table.iloc[order].reset_index(drop=True)
 
 
-def _names(collection: Run | Path) -> list[str]:
+def page_names(collection: Run | Path) -> list[str]:
     if isinstance(collection, Run):
         return [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
     if not collection.is_dir() or not (names := list_images(collection)):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import TYPE_CHECKING
 
+from evalkit.analysis.intervals import estimate
 from evalkit.records import Estimate
 from evalkit.report.cells import ABSENT, duration, interval, known, listing, number, percent, plural
 from evalkit.report.figures import Row
@@ -19,7 +21,7 @@ SAMPLE_ONLY = "The leaderboard and the other analyses are unweighted, and descri
 
 
 def rate(row: Row, name: str) -> Estimate:
-    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+    return estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
 def with_interval(estimate: Estimate, digits: int = 2) -> str:
@@ -42,13 +44,19 @@ def answer(run: Run) -> str:
 
 def worst_stratum(run: Run) -> str:
     best = collection(run).iloc[0]
-    rows = strata(run).query("engine == @best.engine and cer > 0").to_dict("records")
-    if not rows:
+    rows = strata(run).query("engine == @best.engine").to_dict("records")
+    worst, *others = rows
+    if not worst["cer"] > 0:
         return ""
-    worst = rows[0]
+    # A stratum with no interval, or with no transcribed page, may be worse still.
+    clear = all(worst["cer_low"] > other["cer_high"] for other in others)
+    claim = (
+        "Its worst stratum is"
+        if clear
+        else "No stratum is clearly its worst. The lowest estimate is for"
+    )
     return (
-        f"Its worst stratum is {worst['stratum']}, at "
-        f"{with_interval(rate(worst, 'character_accuracy'))}: "
+        f"{claim} {worst['stratum']}, at {with_interval(rate(worst, 'character_accuracy'))}: "
         f"{percent(worst['size'] / best['pages'], 0)} of the pages and "
         f"{percent(worst['share_of_errors'], 0)} of the errors."
     )
@@ -68,22 +76,54 @@ def method_name(row: Row) -> str:
     return f"{row['engine']} ({row['method']})" if row["engine"] else str(row["method"])
 
 
-def break_even_text(row: Row) -> str:
-    ratio = row["break_even"]
-    return "never" if ratio == float("inf") else number(ratio)
+def break_even_text(row: Row) -> tuple[str, str]:
+    """The ratio and its interval. Keying is "never" cheaper only if the whole interval says so."""
+    ratio, low, high = (row[f"break_even{end}"] for end in ("", "_low", "_high"))
+    if ratio == inf:
+        return "never" if low == inf else f"over {number(low)}" if known(low) else ABSENT, ""
+    if not known(low):
+        return number(ratio), ""
+    return number(
+        ratio
+    ), f"{number(low)} or more" if high == inf else f"{number(low)} to {number(high)}"
+
+
+def cheapest_text(methods: list[Row]) -> str:
+    """The cheapest of a stratum's methods, or all that may be, the lowest estimate first."""
+    contenders = sorted((row for row in methods if row["contender"]), key=lambda row: row["cost"])
+    names = " or ".join(map(method_name, contenders))
+    return names if len(contenders) == 1 else f"undecided: {names}"
 
 
 def plan_answer(plan: CostPlan) -> str:
     used = plan.strata[plan.strata["cheapest"]].to_dict("records")
     methods = list(dict.fromkeys(map(method_name, used)))
-    how = f"by {methods[0]}" if len(methods) == 1 else "by the cheapest method in each stratum"
+    how = methods[0] if len(methods) == 1 else "the method with the lowest estimate in each stratum"
     bounds = money_interval(plan.total.low, plan.total.high)
     keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
     against = "" if methods == ["keying"] else f" Keying them all costs {money(keying)}."
     return (
-        f"Converting {plural(plan.pages, 'page')} {how} costs {money(plan.total.value)}"
-        f"{f' (95% interval {bounds})' if bounds else ''}.{against}"
+        f"Converting {plural(plan.pages, 'page')} by {how} costs {money(plan.total.value)}"
+        f"{f' (95% interval {bounds})' if bounds else ''}.{against}{_doubt(plan)}"
     )
+
+
+def _doubt(plan: CostPlan) -> str:
+    rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
+    if rivals.empty:
+        return ""
+    names = listing(list(dict.fromkeys(map(method_name, rivals.to_dict("records")))))
+    undecided, parts = rivals["stratum"].nunique(), plan.strata["stratum"].nunique()
+    where = f" in {undecided:,} of the {parts:,} strata" if parts > 1 else ""
+    return f" Which method is cheapest is undecided{where}: {names} may cost less."
+
+
+def no_plan(run: Run) -> str:
+    """Why a study's costs gave no plan, if that is for want of one of them."""
+    from evalkit.results.cost import NO_CHECKING_COST
+
+    costs = run.study.costs
+    return f"There is no cost plan: {NO_CHECKING_COST}." if costs and costs.checking is None else ""
 
 
 def subject(row: Row) -> str:

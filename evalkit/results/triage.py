@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.census import Flags
+from evalkit.analysis.intervals import Floats
 from evalkit.analysis.prediction import FEWEST_PAGES, FOLDS, Kind, ranges, unlike
 from evalkit.analysis.prediction_features import image_features
 from evalkit.analysis.triage import choose_threshold, pages_needed
 from evalkit.errors import EvalkitError
-from evalkit.records import Estimate
+from evalkit.records import READ, Estimate
 from evalkit.results.census import Pages, design, pages_of
 from evalkit.results.prediction import Fit, TooFewPagesError, fit_run, output_symptoms
 from evalkit.results.run import Run
@@ -72,7 +73,7 @@ class Triager:
         sampling, bad = pages.sampling, pages.over(error)
         needed = max(pages_needed(sampling, share), FEWEST_PAGES)
         obstacle, choice = self._obstacle(len(bad), needed), None
-        if not obstacle and (predicted := self._held_out(engine, pages, kind)) is not None:
+        if not obstacle and (predicted := self._predicted(engine, pages, kind)) is not None:
             choice = choose_threshold(predicted, bad, sampling, share)
         if not obstacle and not choice:
             obstacle = f"there are under {FEWEST_PAGES} pages with an image and text to fit a model"
@@ -89,6 +90,16 @@ class Triager:
             remainder_wer=pages.rate("wer", ~passed),
         )
         return found, passed
+
+    def lists(self, found: Triage) -> Flags:
+        """Which of the sample's own pages are to be checked, as in the list for a collection."""
+        pages = pages_of(self.run, found.engine)
+        if found.threshold is None:
+            return np.ones(len(pages.rows), bool)
+        predicted = self._predicted(found.engine, pages, "full", held_out=False)
+        unread = (pages.rows["status"] != READ[0]).to_numpy()
+        listed: Flags = ~(predicted < found.threshold) | unread | pages.over(found.error)
+        return listed
 
     def _obstacle(self, pages: int, needed: int) -> str:
         drawn = design(self.run)
@@ -113,8 +124,8 @@ class Triager:
             [not unlike(page, limits[n]) for page, n in zip(images, folds, strict=True)]
         )
 
-    def _held_out(self, engine: str, pages: Pages, kind: Kind) -> Any:
-        """Each page's predicted error by a model that never saw it, or infinity if it is barred."""
+    def _predicted(self, engine: str, pages: Pages, kind: Kind, held_out: bool = True) -> Any:
+        """Each page's error by a model that never saw it (or else the final one); barred is inf."""
         fit, measures = self.fit(), self._measures or {}
         models = fit.model.engines.get(engine) if fit else None
         if not fit or not models or kind not in models.models:
@@ -126,10 +137,25 @@ class Triager:
         held = fit.held_out[(fit.held_out["engine"] == engine) & (fit.held_out["model"] == kind)]
         # A page that is not among the held-out ones, such as a blank one, was never fitted to.
         unseen = table["sample"].map(held.set_index("sample")["predicted"])
-        table["predicted"] = unseen.fillna(table["predicted"])
+        if held_out:
+            table["predicted"] = unseen.fillna(table["predicted"])
         # The image model is for pages that have not been read, so it cannot know of failures.
         failed = pages.rows["failed"].to_numpy(bool) & (kind == "full")
         return np.where((barred(table) != "") | failed, np.inf, table["predicted"])
+
+
+def share_checked(held_out: Flags, weights: Floats, known: float | None) -> Floats:
+    """For each page of a sample, the share that is checked of the other pages that it stands for.
+
+    `held_out` estimates it. If the overall share is `known`, the estimate is scaled to match.
+    """
+    checked: Floats = held_out.astype(float)
+    if known is None or not weights.any():
+        return checked
+    estimated = float(np.average(checked, weights=weights))
+    if known < estimated:
+        return checked * (known / estimated)
+    return 1 - (1 - checked) * ((1 - known) / (1 - estimated) if estimated < 1 else 0)
 
 
 def barred(predictions: pd.DataFrame) -> "pd.Series[str]":

@@ -163,7 +163,8 @@ class Costs(Strict):
 
     keying: float = Field(gt=0)
     correction: Money
-    checking: Money = 0
+    checking: Money | None = None
+    """There is no plan without it. A study that lacks it can still be run."""
     share: Inner | None = None
     """With `error`, the contract that triage must keep. Without one, every page is checked."""
     error: Limit | None = None

@@ -10,6 +10,8 @@ from evalkit.report.sections.census import section
 from tests.decisions.runs import census_note, made_run, text
 from tests.support import evalkit
 
+COSTS = {"keying": 1, "correction": 1, "checking": 0}
+
 
 @pytest.fixture
 def scans(tmp_path):
@@ -44,6 +46,80 @@ def test_draw_is_seeded_and_opens_no_image(scans, method, monkeypatch):
     )
     assert first == again != other
     assert len(set(first)) == 12
+
+
+@pytest.mark.parametrize("method", ["flat", "sequential", "stratified"])
+def test_a_larger_sample_contains_a_smaller_and_is_what_extending_gives(scans, tmp_path, method):
+    small = kit.census(scans, out=tmp_path / "a.csv", pages=16, method=method)
+    large = kit.census(scans, out=tmp_path / "b.csv", pages=24, method=method)
+    assert large.pages[:16] == small.pages
+    assert kit.census(scans, out=small.worklist, pages=24, method=method, extend=True).kept == 16
+    assert small.worklist.read_bytes() == large.worklist.read_bytes()
+
+
+def test_extending_keeps_what_was_typed_into_a_worklist_of_the_first_release(scans, tmp_path):
+    worklist = tmp_path / "worklist.csv"
+    lines = [
+        "My list",
+        "Note;Image;truth;sample;stratum;stratum_size;Stratum drawn;collection_size;sampling",
+        '"torn; née ""x""";scans/good/1950_p.png;typed/good/1950_p.txt;good/1950_p.png;good;90;2;',
+        "=1+1;scans/good/1907_p.png;elsewhere.txt;good/1907_p.png;good;90;2;",
+        ";scans/=bad/1903_p.png;typed/=bad/1903_p.txt;'=bad/1903_p.png;'=bad;10;2;",
+        ";scans/=bad/1908_p.png;typed/=bad/1908_p.txt;'=bad/1908_p.png;'=bad;10;2;",
+    ]
+    lines[2:] = [f"{line}100;stratified;" for line in lines[2:]]
+    lines[1] += ";folder"
+    worklist.write_bytes(before := "\r\n".join(lines).encode("utf-8-sig"))
+    flags = "census", "scans", "--by", "folder", "--pages", 20, "--extend"
+    evalkit(*flags, "--dry-run", cwd=tmp_path)
+    assert worklist.read_bytes() == before
+    assert "had 4 of them" in evalkit(*flags, cwd=tmp_path).stdout
+    kept = before.replace(b";90;2;", b";90;15;").replace(b";10;2;", b";10;5;")
+    assert worklist.read_bytes().startswith(kept + b"\r\n")
+    assert worklist.read_bytes().count(b";typed/") == 19
+
+    drawn = kit.census(scans, out=worklist, by="folder", pages=8, extend=True)
+    assert len(set(drawn.pages)) == 20 and "none is added" in drawn.remarks[0]
+    transcribe(worklist, drawn)
+    (tmp_path / "truth").rename(tmp_path / "typed")
+    (tmp_path / "elsewhere.txt").write_text(text())
+    found = kit.score_files(worklist, tmp_path / "output").collection().iloc[0]
+    assert (found["transcribed"], found["cer"]) == (20, pytest.approx((0.9 + 0.1 * 50) / 499))
+
+
+def test_an_extended_worklist_goes_into_the_same_results(scans, tmp_path):
+    worklist = tmp_path / "worklist.csv"
+    for pages in 6, 9:
+        transcribe(worklist, kit.census(scans, out=worklist, pages=pages, extend=pages > 6))
+        results = kit.score_files(worklist, tmp_path / "output", out=tmp_path / "results")
+        assert results.collection()["transcribed"].tolist() == [pages]
+
+
+def test_a_worklist_is_extended_only_by_its_own_design(scans, tmp_path):
+    worklist = tmp_path / "worklist.csv"
+
+    def extend(**design):
+        return kit.census(scans, out=worklist, pages=12, extend=True, **design)
+
+    with pytest.raises(kit.EvalkitError, match="there is no"):
+        extend()
+    kit.census(scans, out=worklist, pages=8, by="folder")
+    with pytest.raises(kit.EvalkitError, match="is a stratified sample"):
+        extend()
+    with pytest.raises(kit.EvalkitError, match="other strata"):
+        extend(by="year", name_fields=r"(?P<year>\d+)")
+    worklist.write_text("\n".join(worklist.read_text().splitlines()[:-1]))
+    assert "1 of the drawn rows" in extend(by="folder").remarks[0]
+    (scans / "good/new.png").touch()
+    with pytest.raises(kit.EvalkitError, match="has 101"):
+        extend(by="folder")
+
+
+@pytest.mark.parametrize(("errors", "clear"), [([1, 9, 4, 8], False), ([60, 61, 62, 63], True)])
+def test_a_stratum_is_called_the_worst_only_if_its_interval_shows_it(errors, clear):
+    run = made_run({"a": [2, 7, 3, 6, *errors]}, census=census_note({"x": (90, 4), "y": (90, 4)}))
+    said = section(run).findings[1].text
+    assert said.startswith("Its worst stratum is y" if clear else "No stratum is clearly")
 
 
 def test_strata_from_names_and_from_a_manifest(scans, tmp_path):
@@ -131,7 +207,7 @@ def test_a_damaged_design_is_refused(scans, tmp_path, change, message):
 
 def test_a_stratum_of_one_page_is_pointed_out():
     run = made_run({"a": [1, 2, 3, 9]}, census=census_note({"x": (50, 3), "y": (50, 1)}))
-    assert "Only one page is transcribed in y" in kit.cost(run, keying=1, correction=1).remarks[0]
+    assert "Only one page is transcribed in y" in kit.cost(run, **COSTS).remarks[0]
     assert run.strata()["cer_high"].isna().tolist() == [True, False]
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 import evalkit as kit
 from evalkit.records import Sample
+from evalkit.results.triage import share_checked
 from evalkit.synthesis.texts import read_paragraphs
 from tests.decisions.runs import census_note, made_run, text
 from tests.support import evalkit, needs
@@ -79,8 +80,44 @@ def test_from_folder_to_pages_to_check(tmp_path):
 
     unread = kit.triage(sample, share=0.15, error=0.3, collection=scans)
     assert "broken.png" in unread.to_check["sample"].tolist()
-    plan = kit.cost(sample, keying=1, correction=2, share=0.15, error=0.3)
+    plan = kit.cost(sample, keying=1, correction=2, checking=0, share=0.15, error=0.3)
     ocr = plan.methods.set_index("engine").loc["ocrad"]
     assert ocr["triage_rate"] > 0.4
     words = plan.pages * plan.words_a_page
     assert ocr["cost"] == pytest.approx(2 * ocr["error_rate"] * (1 - ocr["triage_rate"]) * words)
+
+
+@needs("ocrad")
+def test_cost_charges_for_checking_just_the_pages_that_triage_lists(tmp_path):
+    scans, truth = tmp_path / "scans", tmp_path / "truth"
+    words = " ".join(read_paragraphs("prose")).split()
+    scans.mkdir()
+    truth.mkdir()
+    for number in range(44):
+        line = " ".join(words[12 * number :][:12])
+        defects = {
+            "size": 10,
+            "blur": 0.5 + number / 200,
+            "skew": {3: 1.0, 20: -1.0}.get(number, 0),
+        }
+        image = kit.typeset(line, unit="line", defects=defects, seed=number)
+        Image.fromarray(image.pixels).save(scans / f"{number:02}.png", dpi=(300, 300))
+        (truth / f"{number:02}.txt").write_text(line)
+    worklist = kit.census(scans, out=tmp_path / "worklist.csv", pages=40).worklist
+    sample = kit.run(worklist, "ocrad", out=tmp_path / "sample", measure=True, workers=1)
+    every = kit.run(scans, "ocrad", truth=truth, out=tmp_path / "all", measure=True, workers=1)
+    contract = {"share": 0.25, "error": 0.2}
+    for run, more in (every, {}), (sample, {"collection": every}):
+        listed = len(kit.triage(run, collection=every, **contract).to_check)
+        plan = kit.cost(run, keying=9, correction=0, checking=1, **contract, **more)
+        assert listed < 5
+        assert plan.total.value == pytest.approx(12 * listed)
+
+
+@pytest.mark.parametrize("known", [0, 0.1, 0.5, 1])
+@pytest.mark.parametrize("flagged", [0, 1, 4])
+def test_the_share_checked_is_scaled_to_a_known_list(flagged, known):
+    weights = np.array([1.0, 2, 3, 0])
+    shares = share_checked(np.arange(4) < flagged, weights, known)
+    assert np.average(shares, weights=weights) == pytest.approx(known)
+    assert shares.min() >= 0 and shares.max() <= 1

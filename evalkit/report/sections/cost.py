@@ -10,9 +10,11 @@ from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table,
 from evalkit.report.cells import count_cell, number, percent_cell
 from evalkit.report.decisions import (
     break_even_text,
+    cheapest_text,
     method_name,
     money,
     money_interval,
+    no_plan,
     plan_answer,
 )
 from evalkit.report.figures import Row, records
@@ -21,7 +23,9 @@ from evalkit.results.run import Run
 
 
 def section(results: Run) -> Section | None:
-    return plan_section(plan, results.labels) if (plan := study_plan(results)) else None
+    if plan := study_plan(results):
+        return plan_section(plan, results.labels)
+    return Section("Cost", [Paragraph(why, "warning")], []) if (why := no_plan(results)) else None
 
 
 def plan_section(plan: CostPlan, labels: Sequence[str]) -> Section:
@@ -36,6 +40,11 @@ def _cost_cell(row: Row, tone: Tone = "plain") -> Cell:
     return Cell(money(row["cost"]), row["cost"], money_interval(row["low"], row["high"]), tone)
 
 
+def _break_even_cell(row: Row) -> Cell:
+    ratio, bounds = break_even_text(row)
+    return Cell(ratio, row["break_even"], bounds)
+
+
 def _methods(plan: CostPlan) -> Table:
     rows = [
         [
@@ -43,7 +52,7 @@ def _methods(plan: CostPlan) -> Table:
             _cost_cell(row),
             percent_cell(row["triage_rate"], 1),
             percent_cell(row["error_rate"]),
-            Cell(break_even_text(row), row["break_even"]),
+            _break_even_cell(row),
         ]
         for row in records(plan.methods)
     ]
@@ -65,18 +74,20 @@ def _strata(plan: CostPlan) -> Table:
     for name, table in plan.strata.groupby("stratum", sort=False):
         methods = records(table)
         best = next(row for row in methods if row["cheapest"])
-        costs = (_cost_cell(row, "good" if row["cheapest"] else "plain") for row in methods)
-        cheapest = Cell(method_name(best), engine=best["engine"])
+        clear = table["contender"].sum() == 1
+        costs = (_cost_cell(row, "good" if clear and row is best else "plain") for row in methods)
+        cheapest = Cell(cheapest_text(methods), engine=best["engine"] if clear else None)
         rows.append([Cell(str(name)), count_cell(best["pages"]), cheapest, *costs])
     header = "Stratum", "Pages", "Cheapest", *map(method_name, methods)
-    reading = "Where intervals overlap, the cheapest method may be another."
+    reading = "A method is the cheapest only if its interval lies below all the others'."
     return Table("Each stratum", header, rows, reading)
 
 
 def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     engines = plan.methods[plan.methods["engine"] != ""]
     own = plan.costs.correction / plan.costs.keying
-    marked = [ratio for ratio in (1, own, *engines["break_even"]) if 0 < ratio < np.inf]
+    evens = engines[["break_even", "break_even_low"]].to_numpy().ravel()
+    marked = [ratio for ratio in (1, own, *evens) if 0 < ratio < np.inf]
     ratios = np.geomspace(min(marked) / 2, max(marked) * 2.5, 80)
     figure, axes = charts.new_chart(
         "Cost of correcting a word ÷ cost of keying one", "Cost, as a share of keying's"
@@ -88,6 +99,8 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
         axes.plot(ratios, line, markevery=(8, 16), **style)
         if 0 < (ratio := row["break_even"]) < np.inf:
             axes.plot(ratio, 1, "o", color=style["color"], fillstyle="none", markersize=9)
+        ends = np.clip([row["break_even_low"], row["break_even_high"]], ratios[0], ratios[-1])
+        axes.plot(ends, [1, 1], color=style["color"], linewidth=5, alpha=0.3, solid_capstyle="butt")
     if own:
         axes.axvline(own, color=charts.GREY, linestyle=":", label=f"your costs ({number(own)})")
     axes.set(
@@ -99,4 +112,8 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     axes.xaxis.set_minor_formatter("")
     charts.percent_ticks(axes.yaxis)
     charts.legend(axes)
-    return Chart("Break-even", figure, "To the right of an engine's ring, keying is cheaper.")
+    reading = (
+        "A ring is where an engine is estimated to cost as much as keying, and its bar is the 95% "
+        "interval. To the right of the bar, keying is cheaper."
+    )
+    return Chart("Break-even", figure, reading)
