@@ -1,6 +1,7 @@
 """What an engine's confidences are worth: how much they accept, and whether they are true."""
 
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from evalkit.records import Estimate
 BIN_EDGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """Closer at the top, where most confidences lie."""
 _SEARCHED_THRESHOLDS = 200
+_DECIMAL_PLACES = range(4, 16)
 
 
 class Acceptance(NamedTuple):
@@ -55,6 +57,16 @@ def lowest_threshold(curve: Curve, error: float) -> float | None:
     return float(curve.thresholds[meeting[0]]) if len(meeting) else None
 
 
+def printable(thresholds: Floats, threshold: float) -> float:
+    """A short decimal that accepts the same units, so that it can be printed and copied."""
+    rejected = thresholds[thresholds < threshold].max(initial=-np.inf)
+    exact = Decimal(repr(threshold))
+    shortened = (
+        float(exact.quantize(Decimal(10) ** -places, ROUND_FLOOR)) for places in _DECIMAL_PLACES
+    )
+    return next((short for short in shortened if short > rejected), threshold)
+
+
 def acceptance(units: Units, errors: Sequence[float]) -> list[Acceptance]:
     """The accept rate at each error. Its bounds are where the curve's band reaches that error."""
     curve = units.curve
@@ -67,13 +79,15 @@ def acceptance(units: Units, errors: Sequence[float]) -> list[Acceptance]:
         at = thresholds == threshold
         value = accepted.value[at].max(initial=0 if curve.accepted[0] else np.nan)
         surely = accepted.value[wrong.high <= error].max(initial=0)
-        perhaps = accepted.value[wrong.low <= error].max(initial=value)
+        perhaps = accepted.value[~(wrong.low > error)].max(initial=value)
         # The right threshold is uncertain, and so is the share that a given threshold accepts.
         margins = np.abs([accepted.low - value, accepted.high - value])[:, at & (value < 1)].sum(1)
         below, above = np.hypot([value - surely, perhaps - value], np.nan_to_num(margins))
         bounds = (max(value - below, 0), min(value + above, 1)) if np.isfinite(wrong.low[0]) else ()
-        finite = threshold if threshold != np.inf else None
-        found.append(Acceptance(finite, estimate(value, *bounds)))
+        stated = None
+        if threshold is not None and threshold != np.inf:
+            stated = printable(curve.thresholds, threshold)
+        found.append(Acceptance(stated, estimate(value, *bounds)))
     return found
 
 

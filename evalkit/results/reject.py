@@ -38,6 +38,23 @@ def confidence_levels(run: Run) -> dict[str, str | None]:
 
 
 @view
+def word_confidences(run: Run) -> dict[str, str | None]:
+    """Where each engine's words get theirs: `own`, `line`, `lowest character` or `lowest token`."""
+    found: dict[str, str | None] = {}
+    for label, level in confidence_levels(run).items():
+        if level in ("character", "token"):
+            words = (word for s in run.scored(label) for word in s.outcome.recognition.words)
+            own = any(
+                word.confidence not in (None, min(word.character_confidences or [-1]))
+                for word in words
+            )
+            found[label] = "own" if own else f"lowest {level}"
+        else:
+            found[label] = "own" if level == "word" else level
+    return found
+
+
+@view
 def reject_curve(run: Run, level: Level = "word", *, points: int = MOST_POINTS) -> pd.DataFrame:
     """Hull's curve for words, characters or fields, with the band of its error rate.
 
@@ -98,6 +115,7 @@ def reject_summary(run: Run) -> pd.DataFrame:
                     "engine": label,
                     "level": level,
                     "confidence_level": stated,
+                    "word_confidence": word_confidences(run)[label],
                     "units": int(curve.accepted[0]),
                     "lost": int(curve.lost),
                     "lost_rate": float(divide(curve.lost, curve.accepted[0] + curve.lost)),

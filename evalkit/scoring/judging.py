@@ -38,10 +38,15 @@ def _words(score: Score) -> Judged:
     words = score.word_alignment
     confidences: list[float] | None = None if words.output else []
     if words.output and _has_confidences(score):
-        # A word's own confidence is the better one, unless it covers many words, as in Chinese.
-        each = _confidences(score, lambda word: len(score.rules.words(word.text)) > 1)
+        # Characters' confidences may be on another scale: use them only where words have none.
+        each = _confidences(score, lambda word: _unspaced(word.text, score.rules))
         confidences = [min(each[start:end]) for start, end in _word_spans(score)]
     return Judged(confidences, words.wrong(), words.lost())
+
+
+def _unspaced(text: str, rules: Rules) -> bool:
+    """Whether words follow each other with nothing between, as in Chinese."""
+    return any(first + second in text for first, second in pairwise(rules.words(text)))
 
 
 def _characters(score: Score) -> Judged:

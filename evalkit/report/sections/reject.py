@@ -16,6 +16,18 @@ _HOPELESS = 0.9
 """Whole pages are nearly all wrong somewhere, which leaves no curve to draw."""
 _WELL_CALIBRATED = 0.02
 _FEWEST_IN_BIN = 10
+_OF_WORD = {
+    "own": "the engine's own word confidence",
+    "line": "its line's confidence",
+    "lowest character": "the lowest confidence of its characters",
+    "lowest token": "the lowest probability of its tokens",
+}
+_OF_CHARACTER = {
+    "character": "its own",
+    "token": "that of its least likely token",
+    "word": "its word's",
+    "line": "its line's",
+}
 
 
 def section(results: Run) -> Section | None:
@@ -38,19 +50,26 @@ def section(results: Run) -> Section | None:
 
 
 def _levels(results: Run) -> str:
-    engines: dict[str | None, list[str]] = {}
+    """What to compare with a threshold. It must say just what `scoring.judging` does."""
+    engines: dict[tuple[str | None, str | None], list[str]] = {}
     for label, level in reject.confidence_levels(results).items():
-        engines.setdefault(level, []).append(label)
+        engines.setdefault((level, reject.word_confidences(results)[label]), []).append(label)
     sentences = [
-        f"The confidences of {listing(labels)} are for each {level}."
-        if level
-        else f"There are none from {listing(labels)}, which can only be accepted whole: one point."
-        for level, labels in sorted(engines.items(), key=lambda item: not item[0])
+        f"For {listing(labels)}, a word has {_OF_WORD[basis]}, and a character "
+        f"{_OF_CHARACTER[level]}."
+        if level and basis
+        else f"There are no confidences from {listing(labels)}, which can only be accepted whole."
+        for (level, basis), labels in sorted(engines.items(), key=lambda item: not item[0][0])
     ]
-    inherited = (
-        "A smaller unit takes the confidence of the one that holds it, a larger one the lowest."
+    if any(level in ("character", "token") for level, _ in engines):
+        sentences.append(
+            "Where words are not spaced, as in Chinese, each has the lowest of its characters'."
+        )
+    general = (
+        "A field has the lowest of its words', and a space the lower of its neighbours'. "
+        "Confidences run from 0 to 1."
     )
-    return " ".join([*sentences, inherited])
+    return " ".join([*sentences, general])
 
 
 def _answer(summary: pd.DataFrame, accepted: pd.DataFrame) -> str:
@@ -65,9 +84,10 @@ def _answer(summary: pd.DataFrame, accepted: pd.DataFrame) -> str:
         )
     if best["accept_rate"] == 1:
         return f"{best['engine']} is within 1% word error with nothing rejected."
+    basis = summary.loc[summary["engine"] == best["engine"], "word_confidence"].iloc[0]
     return (
         f"At 1% word error, {best['engine']} accepts the most: {percent(best['accept_rate'], 1)} "
-        f"of its words, those with a confidence of at least {best['threshold']:.4g}."
+        f"of its words, those for which {_OF_WORD[basis]} is at least {best['threshold']}."
     )
 
 
@@ -144,7 +164,7 @@ def _accept_cell(row: Row) -> Cell:
         return Cell(cell.text, cell.value, "out of reach")
     if not known(row["threshold"]) or row["accept_rate"] == 1:
         return cell
-    threshold = f"confidence ≥ {row['threshold']:.4g}"
+    threshold = f"confidence ≥ {row['threshold']}"
     return Cell(cell.text, cell.value, "; ".join(filter(None, [cell.aside, threshold])))
 
 
@@ -152,7 +172,7 @@ def _calibration_table(summary: pd.DataFrame) -> Table:
     rows = [
         [
             engine_cell(row["engine"]),
-            Cell(row["confidence_level"]),
+            Cell(_OF_WORD[row["word_confidence"]]),
             percent_cell(row["calibration_error"], 1),
             Cell(_calibration(row)),
         ]
@@ -162,7 +182,7 @@ def _calibration_table(summary: pd.DataFrame) -> Table:
     ]
     header = (
         "Engine",
-        "Confidence for each",
+        "A word has",
         "Calibration error",
         "As a word's chance of being right",
     )
