@@ -1,9 +1,10 @@
 """Simulated pages whose true error rates are known, and experiments on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,8 @@ from evalkit.analysis.groups import (
 from evalkit.analysis.intervals import Floats, isri_estimate, ratio_band, ratio_estimate
 from evalkit.records import Estimate
 
+SEED = 1
+"""The method for rates was chosen on draws from seed 0."""
 _NORMAL = ndtri((np.arange(20_000) + 0.5) / 20_000)
 _SHARED = 0.8
 """How much of a page's difficulty is the same for every engine and level."""
@@ -36,11 +39,14 @@ class Corpus:
     """The standard deviation of those log odds. At 1, the worst tenth holds 36% of the errors."""
     characters: int = 1500
     copies: int = 1
+    length_spread: float = 0.6
+    """The standard deviation of the logarithm of a page's length."""
 
     def draw(self, rng: np.random.Generator, medians: ArrayLike) -> tuple[Floats, Floats]:
         """Errors and characters of pages by columns, each page summed over its degraded copies."""
         shape = self.copies, self.pages, np.size(medians)
-        lengths = np.ceil(self.characters * rng.lognormal(0, 0.6, (self.pages, 1))).astype(int)
+        relative = rng.lognormal(0, self.length_spread, (self.pages, 1))
+        lengths = np.ceil(self.characters * relative).astype(int)
         difficulty = _SHARED * rng.normal(size=(self.pages, 1))
         difficulty = difficulty + np.sqrt(1 - _SHARED**2) * rng.normal(size=shape)
         errors = rng.binomial(lengths, expit(logit(medians) + self.spread * difficulty))
@@ -56,6 +62,11 @@ CORPORA = {
     "30 skewed lines": Corpus(30, characters=40),
     "20 pages alike": Corpus(20, spread=0.3),
     "20 very skewed pages": Corpus(20, spread=1.5),
+}
+UNEVEN_CORPORA = {
+    f"{pages} pages, lengths with σ = {spread}": Corpus(pages, length_spread=spread)
+    for spread in (2, 3)
+    for pages in (8, 20, 60)
 }
 
 Experiment = Callable[[Corpus, np.random.Generator], tuple[Estimate, float] | None]
@@ -148,20 +159,42 @@ EXPERIMENTS: dict[str, Experiment] = {
 }
 
 
-def share_covered(experiment: Experiment, corpus: Corpus, trials: int) -> float | None:
-    rng = np.random.default_rng(0)
-    covered = 0
-    for _ in range(trials):
-        if not (found := experiment(corpus, rng)):
-            return None
-        (_, low, high), answer = found
-        covered += low is not None and high is not None and low <= answer <= high
-    return covered / trials
+class Coverage(NamedTuple):
+    covered: float
+    """Of the intervals that were given."""
+    withheld: float
+    median_width: float
+
+
+def coverage(trials: Iterable[tuple[Estimate, float]]) -> Coverage:
+    low, high, answer = np.array([(*found[1:], answer) for found, answer in trials], float).T
+    given = np.isfinite(low + high)
+    covered = ((low <= answer) & (answer <= high))[given].mean()
+    return Coverage(covered, 1 - given.mean(), float(np.nanmedian(high - low)))
+
+
+def simulate(experiment: Experiment, corpus: Corpus, trials: int) -> Coverage | None:
+    rng = np.random.default_rng(SEED)
+    found = list(filter(None, (experiment(corpus, rng) for _ in range(trials))))
+    return coverage(found) if found else None
+
+
+def runaway(pages: int, trials: int, *, always_drawn: bool) -> Coverage:
+    """One page in `pages` has three errors a character, as when a model repeats itself."""
+    rng, excess = np.random.default_rng(SEED), 3
+    answer = true_error(0.02, 1) + excess / pages
+
+    def trial() -> tuple[Estimate, float]:
+        errors, sizes = Corpus(pages).draw(rng, 0.02)
+        ruined = np.arange(pages) == 0 if always_drawn else rng.random(pages) < 1 / pages
+        return ratio_estimate(errors[:, 0] + excess * ruined * sizes[:, 0], sizes[:, 0]), answer
+
+    return coverage(trial() for _ in range(trials))
 
 
 def false_alarms(corpus: Corpus, engines: int, trials: int) -> float:
     """How often any two of some equally good engines are called different."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(SEED)
     pairs = list(map(list, combinations(range(engines), 2)))
     alarms = 0
     for _ in range(trials):

@@ -1,6 +1,7 @@
 """How often intervals cover a known answer and equal engines differ, and how well voting does."""
 
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -10,12 +11,32 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.harness import Row, data
-from benchmarks.simulation import CORPORA, EXPERIMENTS, false_alarms, share_covered
+from benchmarks.simulation import (
+    CORPORA,
+    EXPERIMENTS,
+    SEED,
+    UNEVEN_CORPORA,
+    Coverage,
+    coverage,
+    false_alarms,
+    runaway,
+    simulate,
+)
 from evalkit.analysis.intervals import isri_estimate, ratio_estimate
+from evalkit.formats.documents import read_document
 from evalkit.scoring.score import Score, score
 from evalkit.scoring.voting import vote
 
 TRIALS = 2000
+_SUFFIXES = re.compile(r"(\.[a-z]+)+$")
+_STORED_OUTPUT = {
+    "OCRopus, old books": ("old-books", "groundtruth/*.txt", "minimum/ocropus/hocr/*"),
+    "Tesseract, Fraktur": ("cis-ocrtestset/german", "gt/*", "tess-txt/*"),
+    "OCRopus, Fraktur": ("cis-ocrtestset/german", "gt/*", "ocropus-hocr/*"),
+    "ABBYY, Fraktur": ("cis-ocrtestset/german", "gt/*", "abbyy-txt/*"),
+    "OmniDocBench's predictions": ("omnidocbench", "truth_markdown/*", "predictions/*"),
+}
+"""Folders of real pages, with the patterns of their truth and of an engine's output."""
 
 
 def measure() -> Iterator[Row]:
@@ -29,20 +50,39 @@ def measure() -> Iterator[Row]:
         if parts[0] == "old-books" and parts[2] == "minimum":
             engines[parts[3]][parts[1]] = score(pair["truth"], pair["output"])
     for engine in ("tesseract", "ocrad"):
-        yield from _resampled(engine, list(engines[engine].values()))
+        yield from _resampled(f"{engine}, old books", list(engines[engine].values()))
+    for name, (folder, truth, output) in _STORED_OUTPUT.items():
+        if root := data("real", folder):
+            truths, outputs = _texts(root, truth), _texts(root, output)
+            yield from _resampled(name, [score(truths[page], outputs[page]) for page in outputs])
     yield _voted([[scores[page] for scores in engines.values()] for page in engines["gocr"]])
 
 
-def _resampled(engine: str, pages: list[Score]) -> Iterator[Row]:
+def _texts(root: Path, pattern: str) -> dict[str, str]:
+    files = sorted(root.rglob(pattern))
+    return {_SUFFIXES.sub("", file.name): read_document(file).text for file in files}
+
+
+def _rows(work: str, found: Coverage, target: str = "at least 92") -> Iterator[Row]:
+    yield Row(work, 100 * found.covered, "% covered", target=target)
+    if work.startswith("accuracy,"):
+        yield Row(work, 100 * found.median_width, "points wide")
+    if found.withheld:
+        yield Row(work, 100 * found.withheld, "% without an interval")
+
+
+def _resampled(name: str, pages: list[Score]) -> Iterator[Row]:
     """Real pages as the population, whose error rate is then known."""
     counts = np.array([(page.character_errors, page.characters) for page in pages])
     answer = counts[:, 0].sum() / counts[:, 1].sum()
-    for size in (8, 20, 58):
-        draws = np.random.default_rng(0).choice(counts, (TRIALS, size))
-        for name, method in (("accuracy", ratio_estimate), ("ISRI's interval", isri_estimate)):
-            found = [method(*draw.T) for draw in draws]
-            covered = np.mean([low <= answer <= high for _, low, high in found])
-            yield Row(f"{name}, {size} real pages read by {engine}", 100 * covered, "% covered")
+    for size in (8, 12, 20):
+        draws = np.random.default_rng(SEED).choice(counts, (TRIALS, size))
+        ours, isri = (
+            coverage((method(*draw.T), answer) for draw in draws)
+            for method in (ratio_estimate, isri_estimate)
+        )
+        yield from _rows(f"accuracy, {size} pages from {name}", ours)
+        yield from _rows(f"ISRI's interval, {size} pages from {name}", isri, "")
 
 
 def _voted(pages: list[list[Score]]) -> Row:
@@ -66,11 +106,15 @@ def _isri_vote_errors(reads: list[Score]) -> int:
 
 
 def _simulated() -> Iterator[Row]:
-    for corpus_name, corpus in CORPORA.items():
+    for pages in (8, 20, 60):
+        for kind, always in (("one runaway", True), ("one runaway on average", False)):
+            found = runaway(pages, TRIALS, always_drawn=always)
+            yield from _rows(f"accuracy, {pages} pages with {kind}", found)
+    for corpus_name, corpus in (CORPORA | UNEVEN_CORPORA).items():
         for name, experiment in EXPERIMENTS.items():
-            if (covered := share_covered(experiment, corpus, TRIALS)) is not None:
-                target = "" if "ISRI's interval" in name else "92 to 98"
-                yield Row(f"{name}, {corpus_name}", 100 * covered, "% covered", target=target)
+            if covered := simulate(experiment, corpus, TRIALS):
+                target = "" if "ISRI's interval" in name else "at least 92"
+                yield from _rows(f"{name}, {corpus_name}", covered, target)
         for engines in (2, 4):
             called = 100 * false_alarms(corpus, engines, TRIALS)
             work = f"{engines} equal engines, {corpus_name}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,6 +21,8 @@ READ: tuple[Status, ...] = ("ok", "truncated")
 """The statuses that come with text. Any other is a failure, and is scored as empty text."""
 
 ConfidenceLevel = Literal["character", "token", "word", "line"]
+
+_ROUNDING = 1e-9
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
@@ -130,6 +132,12 @@ class Outcome:
     cached: bool = False
     """Whether it, and so its time, came from the cache of an earlier run."""
     message: str = ""
+
+
+def holds(value: Any, low: Any, high: Any) -> Any:
+    """Whether bounds hold their value, but for rounding; for numbers or arrays. NaN is unknown."""
+    slack = _ROUNDING * (1 + abs(value))
+    return (low > value + slack) + (high < value - slack) + (low > high + _ROUNDING) == 0
 
 
 class Estimate(NamedTuple):

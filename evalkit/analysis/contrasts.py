@@ -6,6 +6,7 @@ from evalkit.analysis.intervals import (
     Floats,
     divide,
     estimate,
+    has_spread,
     influences,
     jackknife_variance,
     t_quantile,
@@ -19,7 +20,9 @@ def contrast_estimate(errors: Floats, sizes: Floats, weights: Floats) -> Estimat
     A source may be in one column, as a book is, or in all of them, as a degraded page is.
     """
     value = float((divide(errors.sum(0), sizes.sum(0)) * weights).sum())
-    pulls = influences(errors, sizes) * weights
+    if not has_spread(sizes).all():
+        return estimate(value)
+    pulls = (influences(errors, sizes) * weights)[(errors + sizes).any(1)]
     members = (sizes > 0).sum(0)
     sources = int((sizes > 0).any(1).sum())
     # Satterthwaite: a noisy group of few sources leaves few degrees of freedom.
@@ -31,20 +34,22 @@ def contrast_estimate(errors: Floats, sizes: Floats, weights: Floats) -> Estimat
 
 
 def signed_estimate(
-    value: float, pulls: Floats, count: float, one_error: float, unseen_page: float = 1.2
+    value: float, pulls: Floats, count: float, one_error: float, unseen_page: float = 1
 ) -> Estimate:
-    """An interval from the jackknife's influences of `count` sources.
+    """An interval from the jackknife's influences, with `count` − 1 degrees of freedom.
 
-    Towards zero it is Student's. Away from zero it allows for one unseen bad page, as a rate's
-    does: bad pages make most of a difference, so a sample without them understates it.
-    That page pulls `unseen_page` times as hard as the worst one seen, a factor set by simulation.
+    Towards zero it is Student's. Away from zero it takes Fay and Feuer's allowance, as a rate's
+    does, for one more of the source that adds most to the figure: bad pages make most of a
+    difference, so a sample without them understates it.
     `one_error` is how far a single error moves the figure.
     """
-    # Sources that agree exactly by chance do not make the figure certain.
-    least = one_error * max(one_error, abs(value)) / 4
+    # Sources that agree by chance do not make the figure surer than a Poisson count of its errors.
+    least = one_error * abs(value)
     variance = max(float(jackknife_variance(pulls, count)), least)
     t, side = float(t_quantile(count - 1)), np.copysign(1, value)
-    unseen = max(unseen_page * (side * pulls).max(initial=0), one_error)
+    # A source adds an even part of the figure, and its influence.
+    largest = abs(value) / len(pulls) + (side * pulls).max()
+    unseen = max(unseen_page * largest, one_error)
     far = value + side * (unseen + t * np.sqrt(variance + unseen**2))
     near = value - side * t * np.sqrt(variance) if value else -far
     return estimate(value, np.minimum(near, far), np.maximum(near, far))

@@ -1,7 +1,8 @@
 """95% intervals for ratios of sums, over sources. Imports only numpy, so that scoring starts fast.
 
-A few bad pages hold most errors, and a small sample has often seen none of them. The usual
-symmetric interval then misses on the bad side, so the default allows for one unseen bad page.
+The default is Korn and Graubard's (1998) interval for a clustered sample: Clopper and Pearson's, at
+the effective sample size. A few bad pages hold most errors, and a small sample has often seen none
+of them, so each bound takes Fay and Feuer's (1997) allowance for one more of the largest weight.
 """
 
 from collections.abc import Hashable, Iterable
@@ -10,22 +11,36 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evalkit.records import Estimate
+from evalkit.analysis.quantiles import Z as Z
+from evalkit.analysis.quantiles import f_quantile
+from evalkit.analysis.quantiles import t_quantile as t_quantile
+from evalkit.records import Estimate, holds
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
-Z = 1.959964
-UNSEEN_EXCESS = 1.25
-"""The unseen page has at least this many average pages' errors in excess. Set by simulation."""
+_FEWEST_EFFECTIVE = 1.5
+"""Fewer effective sources round to one, and one source shows no spread."""
+_SMALL_SAMPLE = 30
+"""The conventional number of sources under which their spread is not trusted."""
+_FIXED = 1e-9
+"""The squared relative error of a total that is taken as known."""
 
 
-class Band(NamedTuple):
-    """Several estimates side by side. Whatever cannot be determined is NaN."""
-
+class _Columns(NamedTuple):
     value: Floats
     low: Floats
     high: Floats
+
+
+class Band(_Columns):
+    """Several estimates side by side. Whatever cannot be determined is NaN."""
+
+    __slots__ = ()
+
+    def __new__(cls, value: Floats, low: Floats, high: Floats) -> "Band":
+        assert holds(value, low, high).all(), "an interval must hold its estimate"
+        return super().__new__(cls, value, low, high)
 
     def complement(self) -> "Band":
         return Band(1 - self.value, 1 - self.high, 1 - self.low)
@@ -81,36 +96,80 @@ def isri_estimate(
     if np.isfinite(band.low[0]) and np.ptp(pulls) > 1e-12:
         centre = band.value + (len(pulls) - 1) * pulls.mean()
         margin = 1.96 * np.sqrt((len(pulls) - 1) * pulls.var())
-        low, high = np.clip([centre - margin, centre + margin], 0, _ceiling(errors, sizes))
-        band = Band(band.value, low, high)
+        ceiling = 1 if (errors <= sizes).all() else np.inf
+        low, high = np.clip([centre - margin, centre + margin], 0, ceiling)
+        # The correction for bias must not move the interval off the figure that it goes with.
+        band = Band(band.value, np.minimum(low, band.value), np.maximum(high, band.value))
     return (band.complement() if complement else band).at(0)
 
 
 def ratio_band(errors: Floats, sizes: Floats) -> Band:
-    """The default interval of each column's ratio, from counts with one row for each source.
+    """The default interval of each column's ratio, from counts with one row for each source."""
+    count = ((errors > 0) | (sizes > 0)).sum(0)
+    variance = jackknife_variance(influences(errors, sizes), count)
+    freedom = np.where(has_spread(sizes), count - 1, np.nan)
+    return korn_graubard(errors, sizes, variance, freedom)
 
-    It is a gamma interval after Fay and Feuer, with the jackknife's variance and Student's t.
+
+def has_spread(sizes: Floats) -> NDArray[np.bool_]:
+    """Whether each column rests on more than one source, by Kish's (1965) effective number."""
+    return divide(sizes.sum(0) ** 2, (sizes**2).sum(0)) >= _FEWEST_EFFECTIVE
+
+
+def why_no_interval(sizes: ArrayLike, sources: Iterable[Hashable] | None = None) -> str:
+    """A sentence for the reader, if these denominators cannot support an interval."""
+    column, _ = _one_column(sizes, sizes, sources)
+    if has_spread(column)[0] or not column.any():
+        return ""
+    share = int(100 * column.max() / column.sum())
+    return (
+        f"No interval can be given: one page or text holds {'all' if share == 100 else f'{share}%'}"
+        " of the truth, so nothing shows how results vary. Add others of a like size."
+    )
+
+
+def korn_graubard(errors: Floats, sizes: Floats, variance: Floats, freedom: Floats) -> Band:
+    """Each column's ratio, given its variance. Without a degree of freedom it has no bounds.
+
+    A share is bounded through its odds, errors to the rest. Any other ratio has no rest, and its
+    upper bound is then Fay and Feuer's gamma bound.
     """
-    value = divide(errors.sum(0), sizes.sum(0))
-    ceiling = _ceiling(errors, sizes)
-    # A share near 1 is skewed the other way: work on what is left of it.
-    mirrored = (value > 0.5) & (ceiling == 1)
-    rate = np.where(mirrored, 1 - value, value)
-    pulls = influences(errors, sizes) * np.where(mirrored, -1, 1)
-    count = (sizes > 0).sum(0)
-    variance, t = jackknife_variance(pulls, count), t_quantile(count - 1)
-    bad_page = divide(UNSEEN_EXCESS * rate * np.maximum(1 - rate, 0.5), count)
-    one_error = divide(1, sizes.sum(0))
-    unseen = np.maximum.reduce([pulls.max(0, initial=0), bad_page, one_error])
-    high = np.minimum(gamma_point(rate + unseen, variance + unseen**2, t), ceiling)
-    # Sources that agree exactly by chance do not make the rate certain.
-    low = gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
-    return Band(value, np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high))
+    total = sizes.sum(0)
+    value = divide(errors.sum(0), total)
+    is_share = (errors <= sizes).all(0)
+    independent = divide(value * np.where(is_share, 1 - value, 1), total)
+    # Errors that come in clumps tell less than independent ones, and never more.
+    design_effect = np.nan_to_num(divide(variance, independent))
+    clump = np.maximum(design_effect * (t_quantile(freedom) / Z) ** 2, 1)
+    rest, rest_clump = sizes - errors * is_share, np.where(is_share, clump, _FIXED * total)
+    low = 1 / _highest_odds(rest, rest_clump, errors, clump)
+    # A few pages that happen to be alike do not show that all are: take Fay and Feuer's own
+    # variance, in which each source is one Poisson event that weighs as much as its errors.
+    whole_source = divide((errors**2).sum(0), errors.sum(0))
+    widest = np.where(freedom + 1 < _SMALL_SAMPLE, np.fmax(clump, whole_source), clump)
+    high = _highest_odds(errors, widest, rest, rest_clump)
+    low, high = (np.where(is_share, 1 - 1 / (1 + odds), odds) for odds in (low, high))
+    bounded = np.isfinite(clump * value)
+    return Band(value, *np.where(bounded, [np.minimum(low, value), high], np.nan))
+
+
+def _highest_odds(top: Floats, top_clump: Floats, bottom: Floats, bottom_clump: Floats) -> Floats:
+    """The upper bound on Σ top / Σ bottom, as a ratio of two gammas (Fay 1999).
+
+    A sum's variance is its clump times its mean. The top gains one more of its largest source;
+    where that is no more than a clump, this is Clopper and Pearson's bound.
+    """
+    above, below = top.sum(0), bottom.sum(0)
+    unseen = np.maximum(top.max(0, initial=0), top_clump)
+    shape = divide((above + unseen) ** 2, top_clump * above + unseen**2)
+    quantile = f_quantile(shape, divide(1, divide(bottom_clump, below)))
+    return np.where(below > 0, divide(above + unseen, below) * quantile, np.inf)
 
 
 def gamma_point(mean: Floats, variance: Floats, t: Floats) -> Floats:
     """The point `t` deviations out. Cube roots make a gamma nearly normal (Wilson and Hilferty)."""
-    spread = variance / (9 * np.maximum(mean, 1e-100) ** 2)
+    # Past its peak, the approximation would pull an upper bound in as the variance grows.
+    spread = np.minimum(variance / (9 * np.maximum(mean, 1e-100) ** 2), t**2 / 4)
     point: Floats = mean * np.maximum(1 - spread * (t > 0) + t * np.sqrt(spread), 0) ** 3
     return point
 
@@ -126,15 +185,6 @@ def jackknife_variance(pulls: Floats, count: ArrayLike) -> Floats:
     squares = np.maximum((pulls**2).sum(0) - divide(pulls.sum(0) ** 2, count), 0)
     variance: Floats = squares * (1 - divide(1, count))
     return variance
-
-
-def t_quantile(freedom: ArrayLike) -> Floats:
-    """Student's 97.5% point (Abramowitz and Stegun 26.7.5); NaN under one degree of freedom."""
-    degrees = np.asarray(freedom, dtype=float)
-    series = np.polyval([1.5895, 2.5558, 2.8225, 2.3723, Z], 1 / np.maximum(degrees, 3))
-    few = np.exp(np.interp(degrees, [1, 1.5, 2, 3], np.log([12.706, 6.017, 4.303, 3.182])))
-    quantile: Floats = np.select([degrees > 3, degrees >= 1], [series, few], np.nan)
-    return quantile
 
 
 def divide(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -161,13 +211,6 @@ def sum_rows(groups: Indices, values: Floats) -> Floats:
     sums = np.zeros((int(groups.max(initial=0)) + 1, values.shape[1]))
     np.add.at(sums, groups, values)
     return sums
-
-
-def _ceiling(errors: Floats, sizes: Floats) -> Floats:
-    """1; or twice the worst source's rate, where there are more errors than there is truth."""
-    worst = (errors / np.maximum(sizes, 1)).max(0, initial=0)
-    worst = np.fmax(worst, divide(errors.sum(0), sizes.sum(0)))
-    return np.where(worst > 1, 2 * worst, 1.0)
 
 
 def _one_column(

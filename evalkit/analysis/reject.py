@@ -20,7 +20,6 @@ from evalkit.analysis.intervals import (
     Floats,
     Indices,
     divide,
-    estimate,
     number_sources,
     ratio_band,
     tally,
@@ -138,4 +137,5 @@ def reject_points(judged: Sequence[Judgement]) -> list[dict[str, float | None]]:
     kept = curve.thinned(MOST_POINTS)
     points = np.column_stack([curve.thresholds, curve.reject_rate, curve.error_rate])[kept]
     keys = "threshold", "reject_rate", "error_rate"
-    return [dict(zip(keys, estimate(*point), strict=True)) for point in points]
+    figures = np.where(np.isfinite(points), points, np.array(None)).tolist()
+    return [dict(zip(keys, point, strict=True)) for point in figures]

@@ -5,7 +5,7 @@ from evalkit.cli.terminal import print_table, say, warn
 from evalkit.report.caveats import caveats
 from evalkit.report.cells import interval, percent
 from evalkit.results.run import Run
-from evalkit.results.totals import ranking, totals
+from evalkit.results.totals import missing_intervals, ranking, totals
 
 _HEADER = (
     *("Engine", "Samples", "Failed", "Characters", "Errors", "Accuracy", "95% interval"),
@@ -24,7 +24,7 @@ def print_results(run: Run) -> None:
 
         print_map(run)
     print_decisions(run)
-    for caveat in caveats(run):
+    for caveat in missing_intervals(run) + caveats(run):
         say(caveat)
     if run.folder:
         say(f"Report: {run.folder / 'index.html'}")

@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from evalkit.analysis.intervals import isri_estimate, number_sources, ratio_estimate
+from evalkit.analysis.intervals import (
+    isri_estimate,
+    number_sources,
+    ratio_estimate,
+    why_no_interval,
+)
 from evalkit.errors import unknown
 from evalkit.records import READ, SAMPLE_COLUMNS, Estimate
 from evalkit.results.run import Read, Run, view
@@ -63,6 +68,17 @@ def _reads(run: Run, engine: str) -> list[Read]:
 @view
 def totals(run: Run) -> dict[str, Totals]:
     return {label: _total(run, _reads(run, label)) for label in run.labels}
+
+
+def missing_intervals(run: Run) -> list[str]:
+    """Why the leaderboard's accuracy has no interval, if it has none."""
+    for label in run.labels if run.compared else ():
+        if totals(run)[label].rates["cer"].low is None:
+            reads = _reads(run, label)
+            sizes = [read.counts.characters if read.counts else 0 for read in reads]
+            if why := why_no_interval(sizes, (run.samples[read.sample].source for read in reads)):
+                return [why]
+    return []
 
 
 def ranking(run: Run) -> list[str]:

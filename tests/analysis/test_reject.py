@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -6,8 +7,11 @@ import pytest
 from evalkit.analysis.confidence import acceptance, area_under, reliability
 from evalkit.analysis.reject import MOST_POINTS, pool, reject_points
 from evalkit.errors import EvalkitError
+from evalkit.records import Recognition, Word
+from evalkit.report.sections.reject import section
 from evalkit.results.reject import accept_rates, reject_curve, reject_summary
 from evalkit.scoring.judging import Judged
+from evalkit.scoring.score import score
 from tests.analysis.runs import run_of, sample, words
 
 
@@ -96,3 +100,50 @@ def test_bad_arguments(run):
         reject_curve(run, "words")
     with pytest.raises(EvalkitError, match="as fractions"):
         accept_rates(run, 1)
+
+
+@pytest.mark.parametrize(
+    ("level", "own", "named"),
+    [
+        ("character", True, "the engine's own word confidence"),
+        ("character", False, "the lowest confidence of its characters"),
+        ("token", False, "the lowest probability of its tokens"),
+        ("word", True, "the engine's own word confidence"),
+        ("line", True, "its line's confidence"),
+    ],
+)
+def test_following_the_page_gives_the_promised_error(level, own, named):
+    rng = np.random.default_rng(0)
+    # So close together that a threshold rounded to four digits accepts other words.
+    sure = 0.99 + rng.random((20, 100)) / 5000
+    wrong = rng.random(sure.shape) < np.where(sure < 0.99012, 0.3, 0.002)
+
+    def word(confidence, misread):
+        each = (rng.uniform(0.995, 1) if own else confidence, 1.0, 1.0)
+        finer = each if level in ("character", "token") else None
+        return Word("cot" if misread else "cat", None, confidence, finer)
+
+    read = [tuple(map(word, *page)) for page in zip(sure.tolist(), wrong, strict=True)]
+    pages = [replace(sample(n), truth=" ".join(["cat"] * 100)) for n in range(20)]
+    outputs = [Recognition(" ".join(w.text for w in page), page, level) for page in read]
+    shown = section(run_of(pages, {"engine": outputs}))
+    assert f"For engine, a word has {named}," in shown.blocks[0].text
+    share, threshold = re.search(
+        rf"([\d.]+)% of its words, those for which {named} is at least (.+)\.$",
+        shown.findings[0].text,
+    ).groups()
+    accepted = sure >= float(threshold)
+    assert wrong[accepted].mean() <= 0.01
+    assert f"{100 * accepted.mean():.1f}" == share
+
+
+def test_the_parts_of_a_hyphenated_word_have_the_words_confidence():
+    word = Word("well-known", None, 0.3, (0.99,) * 10)
+    judged = score("well-known", Recognition(word.text, (word,), "character")).judged("word")
+    assert judged.confidences == [0.3, 0.3]
+
+
+def test_bands_do_not_invert_when_one_page_holds_most_words():
+    chapter = Judged([0.9] * 4000, [False] * 3998 + [True] * 2, 0)
+    units = pool([chapter, *[Judged([0.9] * 20, [False] * 14 + [True] * 6, 0)] * 6])
+    assert units.bands([0.9])[1].at(0) == (38 / 4120, None, None)

@@ -15,7 +15,7 @@ from evalkit.report.cells import (
 )
 from evalkit.results.errors import error_rows
 from evalkit.results.results import Results
-from evalkit.results.totals import ranking, totals
+from evalkit.results.totals import missing_intervals, ranking, totals
 
 _OTHER_RATES = {
     "normalised_cer": "Normalised CER",
@@ -26,7 +26,9 @@ _OTHER_RATES = {
 
 
 def section(results: Results) -> Section | None:
-    warnings = [Paragraph(caveat, "warning") for caveat in caveats(results)]
+    warnings = [
+        Paragraph(caveat, "warning") for caveat in missing_intervals(results) + caveats(results)
+    ]
     remarks = [Paragraph(remark) for remark in results.remarks]
     if not results.compared:
         return Section("The data", remarks + warnings, warnings) if remarks or warnings else None
