@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
@@ -140,9 +141,20 @@ def holds(value: Any, low: Any, high: Any) -> Any:
     return (low > value + slack) + (high < value - slack) + (low > high + _ROUNDING) == 0
 
 
-class Estimate(NamedTuple):
-    """A figure with its 95% interval. Whatever cannot be determined is None."""
-
+class _Figures(NamedTuple):
     value: float | None
     low: float | None = None
     high: float | None = None
+
+
+class Estimate(_Figures):
+    """A figure with its 95% interval. Whatever cannot be determined is None."""
+
+    __slots__ = ()
+
+    def __new__(
+        cls, value: float | None, low: float | None = None, high: float | None = None
+    ) -> Estimate:
+        figures = [math.nan if figure is None else figure for figure in (value, low, high)]
+        assert holds(*figures), f"an interval must hold its estimate: {value} ({low} to {high})"
+        return super().__new__(cls, value, low, high)

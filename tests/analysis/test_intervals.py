@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 
@@ -152,6 +153,19 @@ def test_columns_are_bounded_each_on_its_own():
     band = ratio_band(errors, sizes)
     for column in range(4):
         assert band.at(column) == pytest.approx(ratio_estimate(errors[:, column], sizes[:, column]))
+
+
+@pytest.mark.parametrize(
+    "figures", [(0.9973, 1, 1), (0.5, 0.1, 0.4), (0.5, 0.6, None), (None, 0.6, 0.4)]
+)
+def test_an_estimate_must_lie_in_its_interval(figures):
+    with pytest.raises(AssertionError):
+        kit.Estimate(*figures)
+
+
+def test_an_estimate_is_still_a_tuple():
+    assert kit.Estimate(0.5, high=0.6) == (0.5, None, 0.6)
+    assert pickle.loads(pickle.dumps(kit.Estimate(0.3, 0.1 + 0.2, np.inf))).value == 0.3
 
 
 def test_a_band_must_hold_its_values():
