@@ -5,6 +5,7 @@ import numpy as np
 from evalkit.analysis.intervals import (
     Floats,
     divide,
+    effective_sources,
     estimate,
     has_spread,
     influences,
@@ -23,33 +24,38 @@ def contrast_estimate(errors: Floats, sizes: Floats, weights: Floats) -> Estimat
     if not has_spread(sizes).all():
         return estimate(value)
     pulls = (influences(errors, sizes) * weights)[(errors + sizes).any(1)]
-    members = (sizes > 0).sum(0)
-    sources = int((sizes > 0).any(1).sum())
-    # Satterthwaite: a noisy group of few sources leaves few degrees of freedom.
-    variances = jackknife_variance(pulls, members)
-    freedom = divide(variances.sum() ** 2, divide(variances**2, members - 1).sum())
-    count = float(np.fmin(freedom + 1, sources))
-    one_error = float(divide(np.abs(weights), sizes.sum(0)).max())
-    return signed_estimate(value, pulls.sum(1), count, one_error)
+    variances = jackknife_variance(pulls, (sizes > 0).sum(0))
+    # Satterthwaite: a noisy group of few effective sources leaves few degrees of freedom.
+    each = effective_sources(sizes) - 1
+    freedom = divide(variances.sum() ** 2, (variances**2 / each).sum())
+    freedom = np.maximum(np.fmin(freedom, effective_sources(sizes.sum(1)) - 1), 1)
+    one_error = float((np.abs(weights) / sizes.sum(0)).max())
+    parts = errors @ (weights / sizes.sum(0))
+    return _bounded(value, pulls.sum(1), float(freedom), one_error, (np.sign(value) * parts).max())
 
 
 def signed_estimate(
     value: float, pulls: Floats, count: float, one_error: float, unseen_page: float = 1
 ) -> Estimate:
-    """An interval from the jackknife's influences, with `count` − 1 degrees of freedom.
+    """An interval from the jackknife's influences alone, for a figure that is no sum of rates.
 
-    Towards zero it is Student's. Away from zero it takes Fay and Feuer's allowance, as a rate's
-    does, for one more of the source that adds most to the figure: bad pages make most of a
-    difference, so a sample without them understates it.
-    `one_error` is how far a single error moves the figure.
+    A source then adds an even part of the figure, and its influence.
+    """
+    largest = abs(value) / len(pulls) + (np.copysign(1, value) * pulls).max()
+    return _bounded(value, pulls, count - 1, one_error, unseen_page * largest)
+
+
+def _bounded(
+    value: float, pulls: Floats, freedom: float, one_error: float, largest: float
+) -> Estimate:
+    """Student's interval towards zero, and Fay and Feuer's allowance away from it.
+
+    Bad pages make most of a difference, so a sample without them understates it. The allowance is
+    for one more of the `largest` part that a source adds, or of what `one_error` adds.
     """
     # Sources that agree by chance do not make the figure surer than a Poisson count of its errors.
-    least = one_error * abs(value)
-    variance = max(float(jackknife_variance(pulls, count)), least)
-    t, side = float(t_quantile(count - 1)), np.copysign(1, value)
-    # A source adds an even part of the figure, and its influence.
-    largest = abs(value) / len(pulls) + (side * pulls).max()
-    unseen = max(unseen_page * largest, one_error)
+    variance = max(float(jackknife_variance(pulls, len(pulls))), one_error * abs(value))
+    t, side, unseen = float(t_quantile(freedom)), np.copysign(1, value), max(largest, one_error)
     far = value + side * (unseen + t * np.sqrt(variance + unseen**2))
     near = value - side * t * np.sqrt(variance) if value else -far
     return estimate(value, np.minimum(near, far), np.maximum(near, far))

@@ -111,9 +111,14 @@ def ratio_band(errors: Floats, sizes: Floats) -> Band:
     return korn_graubard(errors, sizes, variance, freedom)
 
 
+def effective_sources(sizes: Floats) -> Floats:
+    """How many sources of equal size each column is worth (Kish 1965)."""
+    return divide(sizes.sum(0) ** 2, (sizes**2).sum(0))
+
+
 def has_spread(sizes: Floats) -> NDArray[np.bool_]:
-    """Whether each column rests on more than one source, by Kish's (1965) effective number."""
-    return divide(sizes.sum(0) ** 2, (sizes**2).sum(0)) >= _FEWEST_EFFECTIVE
+    """Whether each column in effect rests on more than one source."""
+    return effective_sources(sizes) >= _FEWEST_EFFECTIVE
 
 
 def why_no_interval(sizes: ArrayLike, sources: Iterable[Hashable] | None = None) -> str:

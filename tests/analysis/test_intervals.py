@@ -191,6 +191,11 @@ def test_intervals_cover_on_pages_of_very_uneven_length(corpus):
     assert simulate(EXPERIMENTS["accuracy"], UNEVEN_CORPORA[corpus], 500).covered >= 0.92
 
 
+def test_differences_cover_on_pages_of_very_uneven_length():
+    corpus = UNEVEN_CORPORA["20 pages, lengths with σ = 2"]
+    assert simulate(EXPERIMENTS["large difference"], corpus, 1000).covered >= 0.92
+
+
 def test_intervals_cover_with_a_runaway_page():
     assert runaway(20, 500, always_drawn=True).covered >= 0.92
 
