@@ -16,11 +16,14 @@ from evalkit.records import Raster, Recognition, Unit
 
 # Its XML is not always well formed, as in value="->", so it is read a line at a time.
 _TAG = re.compile(r"<(line|space|box) (.*)")
+_INDENT = re.compile(r"(<line .*)\s*<space .*")
+"""Each line starts with a space that stands for its indent, and not for a gap between words."""
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 
 
 class Gocr(Engine):
     advice = "install it with `apt install gocr` or `brew install gocr`"
+    stamp = "own line breaks"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         chosen = with_defaults(options, certainty=95, threshold=0, dust=-1, space=0, characters="")
@@ -38,16 +41,18 @@ class Gocr(Engine):
     def read(self, raster: Raster, unit: Unit) -> Recognition:
         printed = run_program([*self._command, "-"], pnm(raster.pixels))
         lines: list[list[Glyph]] = [[]]
-        for tag, attributes in _TAG.findall(printed.decode(errors="replace")):
-            if tag == "line":
+        furthest = -1
+        for tag, rest in _TAG.findall(_INDENT.sub(r"\1", printed.decode(errors="replace"))):
+            attributes = dict(_ATTRIBUTE.findall(rest))
+            if tag != "line":
+                lines[-1].append(Glyph(" ") if tag == "space" else self._glyph(attributes))
+            # A stray mark can belong to an earlier line. Its text breaks only for a later one.
+            elif (number := int(attributes["value"])) > furthest:
+                furthest = number
                 lines.append([])
-            else:
-                is_space = tag == "space"
-                lines[-1].append(Glyph(" ") if is_space else self._glyph(attributes))
         return from_lines(map(words_of, lines), "character")
 
-    def _glyph(self, attributes: str) -> Glyph:
-        box = dict(_ATTRIBUTE.findall(attributes))
+    def _glyph(self, box: Mapping[str, str]) -> Glyph:
         x, y, width, height = (int(box[key]) for key in ("x", "y", "dx", "dy"))
         text, weight = html.unescape(box["value"]), int(box.get("weights", "0").split(",")[0])
         # A reject is an underscore too, but one with no guess or too weak a guess behind it.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +12,7 @@ from evalkit.engines.pictures import pnm
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
 from evalkit.errors import EvalkitError
-from evalkit.records import Raster, Recognition, Unit
+from evalkit.records import Box, Raster, Recognition, Unit
 
 # A line of Ocrad's results file: left, top, width, height; the number of guesses, the first one.
 _GLYPH = re.compile(r" *(-?\d+) +(-?\d+) +(-?\d+) +(-?\d+); *\d+(?:, '(.+?)'-?\d)?")
@@ -33,6 +34,10 @@ class Ocrad(Engine):
         # Its plain text shows a reject and an underscore alike; the results file does not.
         self._command = [str(program), "--format=utf8", "--export=-"]
         self._command += [f"--{flag}={chosen[flag]}" for flag in flags if chosen[flag]]
+        scale = convert("scale", chosen["scale"] or 1, int)
+        self._enlargement = -1 / scale if scale < 0 else scale or 1
+        if self._enlargement != 1:
+            self.stamp = "unscaled boxes"
 
     def load(self) -> None:
         try:
@@ -51,5 +56,11 @@ class Ocrad(Engine):
                 lines.append([])
             elif glyph := _GLYPH.match(row):
                 x, y, width, height = map(int, glyph.groups()[:4])
-                lines[-1].append(Glyph(glyph[5] or REJECT, (x, y, x + width, y + height)))
+                box = self._unscaled((x, y, x + width, y + height))
+                lines[-1].append(Glyph(glyph[5] or REJECT, box))
         return from_lines(map(words_of, lines), None)
+
+    def _unscaled(self, box: Box) -> Box:
+        """Ocrad's boxes are in the pixels of the image as it has scaled it."""
+        left, top, right, bottom = (edge / self._enlargement for edge in box)
+        return math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)

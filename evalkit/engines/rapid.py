@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from importlib import metadata
 from importlib.util import find_spec
@@ -49,6 +50,8 @@ class RapidOcr(Engine):
         bundled = Path(package.origin).parent / "models"
         self._models = [_model(kind, chosen[f"{kind}_model"], bundled) for kind in ("det", "rec")]
         self.version = f"{metadata.version('rapidocr')}, models {digest(*self._models)}"
+        if chosen["rec_model"]:  # The bundled model has no right-to-left letters.
+            self.stamp = "logical order"
 
     def load(self) -> None:
         import numpy as np
@@ -88,7 +91,9 @@ class RapidOcr(Engine):
     def _recognise(self, pixels: Pixels, box: Box) -> list[list[Word]]:
         """Without the margins, since the recogniser scales whatever it is given to one height."""
         result = self._call(pixels[box[1] : box[3], box[0] : box[2]], detect=False)
-        return [[Word(result.txts[0], box, float(result.scores[0]))]] if result.txts else []
+        if not result.txts:
+            return []
+        return [[Word(_logical(result.txts[0]), box, float(result.scores[0]))]]
 
     def _detect(self, pixels: Pixels) -> list[list[Word]]:
         import cv2
@@ -108,17 +113,30 @@ class RapidOcr(Engine):
         for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True):
             corners = np.clip(corners / scale, 0, (width, height)).round().astype(int)
             (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
-            found.append([Word(text, (left, top, right, bottom), float(score))])
+            found.append([Word(_logical(text), (left, top, right, bottom), float(score))])
         return found
 
 
+def _has_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)
+
+
+def _logical(text: str) -> str:
+    """A model reads from the left. RapidOCR reorders in this way only if told of Arabic."""
+    from rapidocr.utils.utils import reorder_bidi_for_display
+
+    return str(reorder_bidi_for_display((text,))[0]) if _has_right_to_left(text) else text
+
+
 def _side_by_side(found: list[list[Word]]) -> list[list[Word]]:
-    """The pieces of one sloping line from left to right. RapidOCR orders them from the top."""
+    """The pieces of one sloping line in reading order. RapidOCR orders them from the top."""
     pieces = sorted((word.box, word) for [word] in found if word.box)
     for (box, _), (following, _) in pairwise(pieces):
         if following[0] < (box[0] + box[2]) / 2:
             return found
-    return [[word for _, word in pieces]]
+    words = [word for _, word in pieces]
+    backward = sum(len(word.text) for word in words if _has_right_to_left(word.text))
+    return [words[::-1] if 2 * backward > sum(len(word.text) for word in words) else words]
 
 
 def _model(kind: str, named: str, bundled: Path) -> Path:

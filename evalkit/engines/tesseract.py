@@ -15,13 +15,16 @@ from typing import Any
 from evalkit.engines.base import Engine, EngineError, convert, digest, with_defaults
 from evalkit.engines.pictures import packed_bits, png
 from evalkit.engines.programs import find_program, run_program
-from evalkit.engines.words import from_lines
+from evalkit.engines.words import from_lines, spelt_as
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Raster, Recognition, Unit, Word
 
 _MODES: dict[Unit, int] = {"page": 3, "line": 7, "word": 8, "char": 10}
 _LSTM_ONLY = 1
 _READING_MODES = (1, *range(3, 14))
+_TEXT_AND_HOCR = dict.fromkeys(
+    ("tessedit_create_txt", "tessedit_create_hocr", "hocr_char_boxes"), "1"
+)
 _DATA_FOLDERS = (
     "usr/share/tesseract-ocr/*/tessdata",
     "usr/share/tess*/tessdata",
@@ -51,6 +54,8 @@ class TesseractProgram(Engine):
         lists = [Path(v) for k, v in self._variables.items() if k.endswith("_file")]
         model = digest(*models, *filter(Path.is_file, lists))
         self.version = f"{program}, {self._language} {model}"
+        if self._language != "eng":
+            self.stamp = "own text"
 
     def _identify(self) -> str:
         printed = run_program([find_program("tesseract", self.advice), "--version"])
@@ -84,13 +89,12 @@ class TesseractProgram(Engine):
     def read(self, raster: Raster, unit: Unit) -> Recognition:
         import pytesseract
 
-        from evalkit.formats.documents import parse_document
+        from evalkit.formats import hocr
 
         flags = ["--tessdata-dir", self._data, "--psm", self._mode_for(unit), "--oem", self._oem]
         if raster.dpi:
             flags += ["--dpi", round(raster.dpi)]
-        variables = self._variables | {"tessedit_create_hocr": "1", "hocr_char_boxes": "1"}
-        for name, value in variables.items():
+        for name, value in (self._variables | _TEXT_AND_HOCR).items():
             flags += ["-c", f"{name}={value}"]
         # Alone in its folder, since Tesseract would take its zones from a .uzn file beside it.
         with tempfile.TemporaryDirectory() as folder:
@@ -107,7 +111,9 @@ class TesseractProgram(Engine):
                 )
             except pytesseract.TesseractError as error:
                 raise EngineError(f"exit status {error.status}: {error.message}") from None
-            return parse_document(result.read_bytes(), result.name, "hocr")
+            # Version 4 ends each page with a form feed.
+            text = result.with_suffix(".txt").read_text("utf-8").removesuffix("\f")
+            return spelt_as(text, hocr.parse(result.read_text("utf-8")).recognition(as_listed=True))
 
 
 class TesseractLibrary(TesseractProgram):
@@ -149,7 +155,7 @@ class TesseractLibrary(TesseractProgram):
             api.SetSourceResolution(round(raster.dpi))
         if not api.Recognize():
             raise EngineError("Tesseract could not recognise the image")
-        return from_lines(self._lines(), "character")
+        return spelt_as(api.GetUTF8Text().rstrip(), from_lines(self._lines(), "character"))
 
     def _lines(self) -> list[list[Word]]:
         from tesserocr import RIL
@@ -191,6 +197,11 @@ def _find_data(advice: str) -> str | Path:
         listed = run_program([program, "--list-langs"]).decode(errors="replace")
         if folder := re.search(r'"(.+)"', listed):
             return folder[1]
+        try:
+            run_program([program, "-l", "absent", "--print-parameters"])
+        except EngineError as error:  # Version 4 names its folder only when a file is not there.
+            if folder := re.search(r"data file (.+)/absent\.traineddata", str(error)):
+                return folder[1]
     for pattern in _DATA_FOLDERS:
         if folders := sorted(Path("/").glob(pattern)):
             return folders[-1]

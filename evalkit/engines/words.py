@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from evalkit.engines.base import EngineError
@@ -43,6 +43,38 @@ def words_of(glyphs: Iterable[Glyph]) -> list[Word]:
         box = _union([glyph.box for glyph in run if glyph.box])
         words.append(Word(text, box, min(each, default=None), each or None))
     return words
+
+
+def spelt_as(text: str, recognition: Recognition) -> Recognition:
+    """An engine's own text, with the boxes and confidences of the words that it lists apart.
+
+    Its list can break Chinese or Thai where its text has no space, and lack the text's marks of
+    direction. A run of several listed words is as sure as the least sure of them.
+    """
+    from rapidfuzz.distance import Levenshtein
+
+    runs, listed = text.split(), recognition.words
+    if not runs or not listed:
+        return Recognition(text if runs else "")
+    places = [(word, n) for word in listed for n in range(len(word.text))]
+    alignment = Levenshtein.opcodes("".join(runs), "".join(word.text for word in listed))
+    matched = (
+        None if step.tag == "delete" else places[step.dest_start + n]
+        for step in alignment
+        for n in range(step.src_end - step.src_start)
+    )
+    words, nearest = [], places[0]
+    for run in runs:
+        found = list(islice(matched, len(run)))
+        # A character that the list lacks goes with another of its run, or else the run before.
+        nearest = next(filter(None, found), nearest)
+        parts = [place or nearest for place in found]
+        box = _union([word.box for word, _ in parts if word.box])
+        rated = [word.confidence for word, _ in parts if word.confidence is not None]
+        each = tuple(w.character_confidences[n] for w, n in parts if w.character_confidences)
+        complete = len(each) == len(run)
+        words.append(Word(run, box, min(rated, default=None), each if complete else None))
+    return Recognition(text, tuple(words), recognition.confidence_level)
 
 
 def checked(recognition: Recognition) -> Recognition:

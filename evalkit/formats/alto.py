@@ -13,6 +13,7 @@ from evalkit.formats.layout import (
     merge,
     page_size,
 )
+from evalkit.formats.spacing import GAP
 from evalkit.formats.xml import Element, in_order
 from evalkit.records import Box, Word
 
@@ -25,6 +26,9 @@ def parse(root: Element) -> Layout:
     order = dict.fromkeys(name for each in references for name in each.get("REF", "").split())
     ranks = {name: rank for rank, name in enumerate(order)}
     full = full_scale(string.get("WC", "") for string in root.iter("String"))
+    # Tesseract writes an SP after every word, even where its own text has no space.
+    by_tesseract = "tesseract" in (root.findtext(".//softwareName") or "").lower()
+    space = GAP if by_tesseract else SPACE
 
     def rank(block: Element) -> int:
         """A reading order may name a block, the composed block around it, or what is in it."""
@@ -35,7 +39,9 @@ def parse(root: Element) -> Layout:
     regions = []
     for block in sorted(root.iter("TextBlock"), key=rank):
         lines = in_order(block.iter("TextLine"), ranks, "ID")
-        regions.append(Region(joined((_line(line, full) for line in lines), BREAK), _box(block)))
+        regions.append(
+            Region(joined((_line(line, full, space) for line in lines), BREAK), _box(block))
+        )
     rated = (string.get("CONTENT", "") for string in root.iter("String") if string.get("WC"))
     # Some tools put a whole line in each String.
     by_line = root.find(".//TextLine/String[2]") is None and any(" " in text for text in rated)
@@ -47,12 +53,16 @@ def parse(root: Element) -> Layout:
     )
 
 
-def _line(line: Element, full: float) -> list[Word]:
+def _line(line: Element, full: float, space: Word) -> list[Word]:
     """What is printed: a word broken at the line's end stays broken, whatever SUBS_CONTENT says."""
-    pieces = []
+    pieces: list[Word] = []
+    gap = GAP
     for element in line:
         if element.tag == "String":
-            pieces += [SPACE, _string(element, full)]
+            pieces += [gap, _string(element, full)]
+            gap = GAP
+        elif element.tag == "SP":
+            gap = space
         elif element.tag == "HYP":
             mark = element.get("CONTENT", "-")
             # A soft hyphen, FineReader's ¬ or a code stands here for a hyphen that was printed.

@@ -7,7 +7,6 @@ from lxml import etree
 
 from evalkit.formats.layout import (
     BREAK,
-    SPACE,
     Layout,
     Region,
     bounds,
@@ -16,6 +15,7 @@ from evalkit.formats.layout import (
     merge,
     page_size,
 )
+from evalkit.formats.spacing import GAP
 from evalkit.formats.xml import Element
 from evalkit.records import Box, Word
 
@@ -67,9 +67,10 @@ class _Reader:
         spelt = any(_numbers(word, "x_confs") and (word.text or "").isspace() for word in words)
         pieces = [_loose(element.text, box)]
         for child in element:
-            gap = SPACE if _classes(child) & _WORDS and not spelt else Word("")
+            gap = GAP if _classes(child) & _WORDS and not spelt else Word("")
             pieces += [gap, *self.pieces(child, box), gap]
-            if not spelt:
+            # A new line of the source after a word only lays out the markup.
+            if not spelt and not (gap is GAP and re.fullmatch(r"\n\s*", child.tail or "")):
                 pieces.append(_loose(child.tail, box))
         own = self._confidence(element)
         if classes & _CHARACTERS:

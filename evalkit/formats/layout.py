@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from evalkit.formats.spacing import settled
 from evalkit.records import Box, ConfidenceLevel, Recognition, Word
 
 SPACE = Word(" ")
@@ -33,17 +34,18 @@ class Layout:
     by_line: bool = False
     """Whether confidences belong to whole lines or regions, rather than to words."""
 
-    def recognition(self, size: Size | None = None) -> Recognition:
+    def recognition(self, size: Size | None = None, *, as_listed: bool = False) -> Recognition:
         """The text and its words, with boxes scaled to an image of `size` if that is known.
 
         Every line ends in a line break, as in a text file: ISRI's rules count the last one too.
+        With `as_listed`, all words that the file lists apart are spaced, whatever their script.
         """
         parts: list[str] = []
         words: list[Word] = []
         gap = ""
         for region in self.regions:
             run: list[Word] = []
-            for piece in (*region.pieces, BREAK):
+            for piece in (*(region.pieces if as_listed else settled(region.pieces)), BREAK):
                 for fragment in _fragments(piece):
                     if not fragment.text.isspace():
                         run.append(fragment)

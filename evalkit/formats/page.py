@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from evalkit.formats.layout import (
     BREAK,
-    SPACE,
     Layout,
     Region,
     bounds,
@@ -17,6 +16,7 @@ from evalkit.formats.layout import (
     page_size,
     respaced,
 )
+from evalkit.formats.spacing import GAP
 from evalkit.formats.xml import Element, in_order
 from evalkit.records import Box, Word
 
@@ -67,7 +67,7 @@ class _Reader:
             word = merge(glyphs, own)
             return [word if own.text in ("", word.text) else own]
         if element.tag == "TextLine":
-            finer = joined(map(self._pieces, element.iterfind("Word")), SPACE)
+            finer = joined(map(self._pieces, element.iterfind("Word")), GAP)
         else:
             finer = joined(map(self._pieces, self._lines(element)), BREAK)
         if own.text:

@@ -1,6 +1,7 @@
 """Tesseract's TSV, in which quotation marks are ordinary characters."""
 
-from evalkit.formats.layout import BREAK, SPACE, Layout, Region, fraction
+from evalkit.formats.layout import BREAK, Layout, Region, fraction
+from evalkit.formats.spacing import GAP
 from evalkit.records import Word
 
 _COLUMNS = "level page_num block_num par_num line_num word_num left top width height conf text"
@@ -23,6 +24,6 @@ def parse(source: str) -> Layout:
         if level == _WORD:
             box = (left, top, left + width, top + height)
             word = Word("".join(cells[11:]), box, fraction(cells[10], 100))
-            pieces += [SPACE if line == place else BREAK, word]
+            pieces += [GAP if line == place else BREAK, word]
             place = line
     return Layout([Region(pieces)], pages=pages)

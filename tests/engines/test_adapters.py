@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from evalkit.engines.pictures import pnm
 from evalkit.engines.registry import load_engine
 from evalkit.engines.words import checked, from_lines
 from evalkit.errors import EvalkitError
+from evalkit.formats import hocr
 from evalkit.formats.images import read_image
 from evalkit.jobs.engines import check_engine
 from evalkit.records import ImageFile, Raster, Sample, Word
@@ -92,11 +94,10 @@ def test_tesseract_is_told_each_images_resolution(monkeypatch):
         library.read(Raster(pixels, dpi), "line")
         assert f"scan_res {dpi} {dpi}" in library._api.GetHOCRText(0)
 
-    def keep(data, *_):
-        return data
-
-    monkeypatch.setattr("evalkit.formats.documents.parse_document", keep)
-    assert b"scan_res 600 600" in load_engine("tesseract-cli").read(Raster(pixels, 600), "line")
+    parse = Mock(wraps=hocr.parse)
+    monkeypatch.setattr(hocr, "parse", parse)
+    engine("tesseract-cli").read(Raster(pixels, 600), "line")
+    assert "scan_res 600 600" in parse.call_args.args[0]
 
 
 @pytest.mark.parametrize("name", TESSERACTS)

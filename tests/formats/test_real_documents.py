@@ -6,8 +6,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from evalkit.corpus.files import list_files
+from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
 from tests.support import data, needs
+
+OWN_KINDS_OF_JSON = ("icdar15/", "omnidocbench/", "sroie/")
 
 
 def lines(path):
@@ -19,6 +22,10 @@ def test_every_real_file_is_read_and_its_words_are_the_runs_of_its_text():
     names = list_files(folder).documents
     assert len(names) > 500
     for name in names:
+        if name.endswith(".json") and name.startswith(OWN_KINDS_OF_JSON):
+            with pytest.raises(EvalkitError, match="is JSON, but not"):
+                read_document(folder / name)
+            continue
         found = read_document(folder / name)
         assert found.text.strip() or name.endswith("cPAS-2000.xml"), name
         if not name.endswith((".txt", ".md")):
