@@ -19,7 +19,7 @@ from evalkit.errors import EvalkitError
     help="A value or distribution of a parameter; see `evalkit defects`. Repeat it for several.",
 )
 @options.seed
-@click.option("--dpi", type=float, help="The image's resolution.  [default: the file's, or 300]")
+@click.option("--dpi", type=float, help="The image's resolution.  [default: the file's]")
 @click.option("--verso", type=options.EXISTING, help="A scan of the back of the leaf, for bleed.")
 @options.plugins
 @click.option("--overwrite", is_flag=True, help="Replace RESULT even if evalkit did not make it.")

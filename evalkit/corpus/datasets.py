@@ -21,7 +21,7 @@ from evalkit.corpus.units import recognise_units
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.documents import read_document
-from evalkit.formats.images import page_sizes
+from evalkit.formats.images import read_headers
 from evalkit.records import UNITS, ImageFile, Sample, Unit
 
 _PLURALS = {"char": "single characters", "word": "single words", "line": "single lines"}
@@ -173,6 +173,6 @@ def _multipage(samples: list[Sample]) -> list[str]:
         path = sample.image.path if isinstance(sample.image, ImageFile) else ""
         if sample.unit == "page" and suffix(path) in (".tif", ".tiff"):
             with suppress(EvalkitError):  # The sample fails when it is rendered.
-                if (pages := len(page_sizes(path))) > 1:
+                if (pages := len(read_headers(path))) > 1:
                     names.append(f"{sample.id} ({pages} pages)")
     return counted(names, "TIFF", "TIFFs", "of several pages, each read in full as one sample")

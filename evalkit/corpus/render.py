@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import read_image
+from evalkit.formats.images import read_headers, read_image
 from evalkit.records import Box, ImageFile, Raster, Sample, Typeset
+from evalkit.synthesis.parameters import check_resolution, needing_resolution
 
 
 def render(sample: Sample) -> list[Raster]:
@@ -32,10 +33,13 @@ def render(sample: Sample) -> list[Raster]:
         if len(rasters) > 1:
             raise EvalkitError(f"{image.path} has several pages, but zones for one: split it")
         # Zones are cut first, since skew or scaling would move the text out of them.
-        rasters = [_crop(rasters[0], zone, image) for zone in image.zones]
+        stored_size = read_headers(image.path)[0].stored_size
+        rasters = [_crop(rasters[0], stored_size, zone, image) for zone in image.zones]
     if sample.defects:
         from evalkit.synthesis.degrade import degrade_raster
 
+        if not all(raster.dpi for raster in rasters):
+            check_resolution(sample.defects, image.path)
         rasters = [
             replace(degrade_raster(raster, sample.defects, sample.seed + n), origin=raster.origin)
             for n, raster in enumerate(rasters)
@@ -43,8 +47,30 @@ def render(sample: Sample) -> list[Raster]:
     return rasters
 
 
-def _crop(page: Raster, zone: Box, image: ImageFile) -> Raster:
-    left, top, right, bottom = (max(edge, 0) for edge in zone)
+def revision(sample: Sample) -> int:
+    """Rises for just those samples whose pixels a release changes, so that they are read again."""
+    image = sample.image
+    if not isinstance(image, ImageFile):
+        return 0
+    try:
+        headers = read_headers(image.path)
+    except EvalkitError:
+        return 0
+    return int(
+        any(
+            header.size != header.stored_size
+            or (header.may_have_colour and bool(sample.defects))
+            or (not (image.dpi or header.dpi) and bool(needing_resolution(sample.defects)))
+            for header in headers
+        )
+    )
+
+
+def _crop(page: Raster, stored_size: tuple[int, int], zone: Box, image: ImageFile) -> Raster:
+    """A zone is given in the file's own pixels, which may have been stretched to be square."""
+    x, y = page.pixels.shape[1] / stored_size[0], page.pixels.shape[0] / stored_size[1]
+    edges = zip(zone, (x, y, x, y), strict=True)
+    left, top, right, bottom = (max(round(edge * stretch), 0) for edge, stretch in edges)
     pixels = page.pixels[top:bottom, left:right]
     if not pixels.size:
         raise EvalkitError(f"the zone {zone} lies outside {image.path}: are they of one page?")

@@ -1,18 +1,25 @@
 """Samples that are recipes: texts to typeset, and any samples under varied defects."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from types import MappingProxyType
 
 from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.images import read_headers
 from evalkit.formats.text import read_text
-from evalkit.records import UNITS, Sample, Typeset, Unit, Value
+from evalkit.records import UNITS, ImageFile, Sample, Typeset, Unit, Value
 from evalkit.synthesis.distributions import format_value
 from evalkit.synthesis.fonts import DEFAULT_FONT, font_name, is_font_file, load_font
 from evalkit.synthesis.layout import page_lines
-from evalkit.synthesis.parameters import check_complete, check_defects
+from evalkit.synthesis.parameters import (
+    check_complete,
+    check_defects,
+    check_resolution,
+    needing_resolution,
+)
 from evalkit.synthesis.seeds import derive_seed
 from evalkit.synthesis.shaping import check_drawable
 from evalkit.synthesis.texts import BUILT_IN_TEXTS, cut, paragraphs, read_paragraphs
@@ -86,7 +93,19 @@ def vary(
     points = [point for axes in series for point in _points(axes, fixed)]
     if not points:
         check_complete(fixed)
-    return _varied(list(samples), fixed, points or [{}], seed)
+    samples, points = list(samples), points or [{}]
+    physical = next(filter(needing_resolution, ({**fixed, **point} for point in points)), None)
+    if physical and (path := next(filter(None, map(_file_without_resolution, samples)), None)):
+        check_resolution(physical, path)
+    return _varied(samples, fixed, points, seed)
+
+
+def _file_without_resolution(sample: Sample) -> str | None:
+    if isinstance(image := sample.image, ImageFile) and not image.dpi:
+        with suppress(EvalkitError):  # An unreadable image fails when it is rendered.
+            if not all(header.dpi for header in read_headers(image.path)):
+                return image.path
+    return None
 
 
 def _points(

@@ -7,7 +7,8 @@ from statistics import median
 import regex
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import page_sizes
+from evalkit.formats.images import read_headers
+from evalkit.formats.spacing import UNSPACED
 from evalkit.records import Unit
 
 _PROBES = 48
@@ -16,9 +17,6 @@ _LONGEST_LINE = 250
 _TALLEST_LINE = 400
 _NARROWEST_CHARACTER = 0.12
 """As a share of the image's height, margins included. A paragraph leaves far less for each."""
-_UNSPACED = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Tibetan}]"
-)
 
 
 def recognise_units(images: Sequence[Path], truths: Sequence[str | None]) -> list[Unit]:
@@ -47,7 +45,7 @@ def recognise_units(images: Sequence[Path], truths: Sequence[str | None]) -> lis
 
 def _is_line(image: Path, text: str) -> bool | None:
     try:
-        (width, height), *more = page_sizes(image)
+        (width, height), *more = (header.size for header in read_headers(image))
     except EvalkitError:
         return None
     if more or (height > _TALLEST_LINE and width < 5 * height):
@@ -63,5 +61,5 @@ def _finest(texts: Sequence[str]) -> Unit:
         return "line"
     if all(len(text) == 1 or regex.fullmatch(r"\X", text) for text in single):
         return "char"
-    unspaced = any(map(_UNSPACED.search, single))
+    unspaced = any(map(UNSPACED.search, single))
     return "line" if unspaced or median(map(len, single)) > 20 else "word"

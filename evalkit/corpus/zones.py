@@ -7,7 +7,7 @@ from pathlib import Path
 from evalkit.corpus.pairing import untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_layout
-from evalkit.formats.images import page_sizes
+from evalkit.formats.images import read_headers
 from evalkit.formats.layout import union
 from evalkit.formats.text import read_settings
 from evalkit.records import Box
@@ -47,7 +47,7 @@ def _regions(image: Path, truth: Path, encoding: str) -> tuple[Box, ...]:
     if layout is None or layout.pages > 1:
         return ()
     try:
-        size = page_sizes(image)[0]
+        size = read_headers(image)[0].stored_size
     except EvalkitError:
         return ()  # The sample fails when it is rendered.
     zones = []

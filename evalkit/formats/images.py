@@ -1,10 +1,11 @@
 """Image files in any mode to 8-bit pixels, the right way up and on white."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,30 +23,43 @@ _DECODERS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")
 _CREDIBLE_DPI = (70, 2400)
 _SCREEN_DPI = (72, 96)
 """What software writes when it does not know the resolution."""
+_DENSITY_KEYS = ("dpi", "resolution", "aspect", "jfif_density")
+_NEARLY_SQUARE, _MOST_OBLONG = 1.01, 4
+"""A pixel's long side over its short one. Beyond the second, the file's tag is taken for junk."""
 
 # Pillow's own limit would refuse a broadsheet.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
+class Header(NamedTuple):
+    stored_size: tuple[int, int]
+    """The width and height when upright, in the file's own pixels."""
+    size: tuple[int, int]
+    """The same in square pixels. The coarser axis is stretched, so that no detail is lost."""
+    dpi: float | None
+    may_have_colour: bool
+
+
 def read_image(path: str | Path) -> list[Raster]:
-    """Every page of a file: grey unless it is really in colour, and with a dpi only if credible."""
+    """Every page of a file, in square pixels.
+
+    It is grey unless it is really in colour, and has a dpi only if that is credible.
+    """
     with _opened(path) as image:
-        sizes = [page.width * page.height for page in _pages(image)]
+        sizes = [math.prod(_header(page).size) for page in _pages(image)]
         if max(sizes) > MAX_PIXELS:
             raise Image.DecompressionBombError
         if sum(sizes) > MAX_FILE_PIXELS:
             limit = f"{MAX_FILE_PIXELS // 10**6:,} million pixels"
             raise EvalkitError(f"{path} has more than {limit} in all its pages: split it")
-        return [Raster(dpi=_dpi(page), pixels=_pixels(page)) for page in _pages(image)]
+        return [_raster(page) for page in _pages(image)]
 
 
-def page_sizes(path: str | Path) -> list[tuple[int, int]]:
-    """The width and height of every page when upright, from the file's header alone."""
+def read_headers(path: str | Path) -> list[Header]:
+    """What is known of every page without decoding it."""
     with _opened(path) as image:
-        # Pillow turns a TIFF's size itself, and would decode a PNG to look for late EXIF data.
-        turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-        return [(page.height, page.width) if turned else page.size for page in _pages(image)]
+        return [_header(page) for page in _pages(image)]
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -104,14 +118,43 @@ def _pages(image: Image.Image) -> Iterator[Image.Image]:
         yield image
 
 
-def _dpi(image: Image.Image) -> float | None:
+def _header(image: Image.Image) -> Header:
+    # Pillow turns a TIFF's size itself, and would decode a PNG to look for late EXIF data.
+    is_tiff = isinstance(image, TiffImagePlugin.TiffImageFile)
+    has_exif = is_tiff or "exif" in image.info
+    turned = has_exif and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
+    width, height = image.size[::-1] if turned and not is_tiff else image.size
+    across, down = _densities(image)[:: -1 if turned else 1]
+    finer, size = max(across, down), (width, height)
+    if finer > _NEARLY_SQUARE * min(across, down):
+        size = round(width * finer / across), round(height * finer / down)
+    # PNG stores dots a metre, so 300 comes back as 299.9994.
+    dpi, (low, high) = round(finer, 1), _CREDIBLE_DPI
+    credible = "dpi" in image.info and low <= dpi <= high and round(dpi) not in _SCREEN_DPI
+    colour = Image.getmodebase(image.mode) != "L"
+    return Header((width, height), size, dpi if credible else None, colour)
+
+
+def _densities(image: Image.Image) -> tuple[float, float]:
+    """Pixels to a unit of length, across and down. A file may give them without the unit."""
+    given: Any = next(filter(None, map(image.info.get, _DENSITY_KEYS)), (1, 1))
     try:
-        # PNG stores dots a metre, so 300 comes back as 299.9994.
-        dpi = round(float(image.info["dpi"][0]), 1)
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None
-    low, high = _CREDIBLE_DPI
-    return dpi if low <= dpi <= high and round(dpi) not in _SCREEN_DPI else None
+        across, down = map(float, given)
+    except (TypeError, ValueError, ZeroDivisionError):
+        return 1, 1
+    if not 0 < across < math.inf:
+        return 1, 1
+    return across, down if across / _MOST_OBLONG <= down <= across * _MOST_OBLONG else across
+
+
+def _raster(image: Image.Image) -> Raster:
+    header, pixels = _header(image), _pixels(image)
+    if header.size != header.stored_size:
+        # Repeating rows keeps a fax black and white, as its printer would.
+        bilevel = np.isin(pixels, (0, 255)).all()
+        method = Image.Resampling.NEAREST if bilevel else Image.Resampling.BICUBIC
+        pixels = np.array(Image.fromarray(pixels).resize(header.size, method))
+    return Raster(pixels, header.dpi)
 
 
 def _pixels(image: Image.Image) -> Pixels:

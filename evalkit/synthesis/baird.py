@@ -9,10 +9,19 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels, Raster
-from evalkit.synthesis.geometry import frame_with_paper, place
+from evalkit.synthesis.geometry import Placement, frame_with_paper, place
 from evalkit.synthesis.optics import NORMAL_BY_BYTE, SHARPEST, Optics
 from evalkit.synthesis.parameters import BUILT_IN, Levels
-from evalkit.synthesis.sheet import Array, Sheet, gaussian_noise, generator
+from evalkit.synthesis.sheet import (
+    Array,
+    Sheet,
+    channels,
+    gaussian_noise,
+    generator,
+    grey_of,
+    merged,
+    paper_grey,
+)
 
 SENSOR_PARAMETERS = ("jitt", "sens", "thrs")
 """Those that act on single pixels, and so follow the symbols' cells if drawn for each symbol."""
@@ -27,13 +36,20 @@ def scan(
     """What the scanner makes of a sheet. `symbols` has values for each of the sheet's cells."""
     dpi = levels.get("resn", sheet.dpi)
     zoom = dpi / sheet.dpi * levels["size"] / BUILT_IN["size"].neutral
-    return Raster(_Scanner(sheet, zoom, levels, seed, symbols or {}).scan(), dpi)
+    # All colours lie in one place and meet the same sensors, so no fringes appear.
+    placement = place(grey_of(sheet.pixels), zoom, levels)
+    scans = [
+        _Scanner(replace(sheet, pixels=each), placement, zoom, levels, seed, symbols or {}).scan()
+        for each in channels(sheet.pixels)
+    ]
+    return Raster(merged(scans), dpi)
 
 
 class _Scanner:
     def __init__(
         self,
         sheet: Sheet,
+        placement: Placement,
         zoom: float,
         levels: Levels,
         seed: int,
@@ -41,7 +57,8 @@ class _Scanner:
     ) -> None:
         self.sheet, self.levels, self.seed = sheet, levels, seed
         self.symbols = {name: np.array(values, np.float32) for name, values in symbols.items()}
-        self.placement = place(sheet.pixels, zoom, levels)
+        paper = None if placement.beyond is None else paper_grey(sheet.pixels)
+        self.placement = placement._replace(beyond=paper)
         if self.placement.beyond is not None and (levels["light"] or levels["curl"]):
             # One grey beyond a shaded sheet would draw an edge round it, which reads as ink.
             self.sheet = replace(sheet, pixels=frame_with_paper(sheet.pixels, sheet.dpi))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import cycle
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +16,16 @@ from evalkit.synthesis.fonts import DEFAULT_FONT
 from evalkit.synthesis.layout import ASCENT, LEADING, Layout, Row
 from evalkit.synthesis.parameters import BUILT_IN, Levels, check_defects
 from evalkit.synthesis.shaping import shape
-from evalkit.synthesis.sheet import MM_AN_INCH, Array, generator, paper_grey, soften
+from evalkit.synthesis.sheet import (
+    MM_AN_INCH,
+    Array,
+    channels,
+    generator,
+    grey_of,
+    merged,
+    paper_grey,
+    soften,
+)
 from evalkit.synthesis.texts import read_paragraphs
 
 _EMS_AN_INCH = 7.2  # 10 pt
@@ -64,7 +74,12 @@ def bleed_through(
 def step(
     pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator, verso: Pixels | None
 ) -> Array:
-    return _darken(pixels, _back(pixels, verso, dpi, levels, rng), dpi, levels)
+    """The verso's ink keeps its colour where both sides have colour."""
+    in_colour = verso is not None and verso.ndim == pixels.ndim == 3
+    versos = [None] if verso is None else channels(verso if in_colour else grey_of(verso))
+    backs = [_back(grey_of(pixels), each, dpi, levels, rng) for each in versos]
+    pairs = zip(channels(pixels), cycle(backs))
+    return merged([_darken(front, back, dpi, levels) for front, back in pairs])
 
 
 def _darken(front: Pixels, back: Pixels, dpi: float, levels: Levels) -> Array:

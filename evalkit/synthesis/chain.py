@@ -13,10 +13,12 @@ from evalkit.synthesis import bleed, camera, curl, kanungo, office
 from evalkit.synthesis.baird import scan
 from evalkit.synthesis.parameters import DefectError, Levels
 from evalkit.synthesis.plugins import Plugin, Stage, plugins
-from evalkit.synthesis.sheet import Array, Sheet, generator
+from evalkit.synthesis.sheet import Array, Sheet, channels, generator, grey_of, merged
 
 Step = Callable[[Pixels, float, Levels, np.random.Generator], Array]
 """From pixels, their resolution, the levels and a generator of its own, to new pixels."""
+
+_TAKE_COLOUR = ("bleed", "jpeg")
 
 
 def page_steps(levels: Levels, verso: Pixels | None = None) -> dict[str, Step]:
@@ -44,7 +46,7 @@ def run_chain(
     verso: Pixels | None = None,
 ) -> Raster:
     for name, step in page_steps(levels, verso).items():
-        pixels = step(sheet.pixels, sheet.dpi, levels, generator(seed, name))
+        pixels = _apply(name, step, sheet.pixels, sheet.dpi, levels, seed)
         if symbols and (name == "curl" or pixels.shape != sheet.pixels.shape):
             raise DefectError(
                 f"{name} moves the symbols, so {' and '.join(symbols)} cannot be drawn for each"
@@ -56,8 +58,17 @@ def run_chain(
     steps: dict[str, Step] = {"kanungo": kanungo.step, **_users("image"), "jpeg": office.compress}
     for name, step in steps.items():
         if levels.acts(name):
-            pixels = step(pixels, scanned.dpi or sheet.dpi, levels, generator(seed, name))
+            pixels = _apply(name, step, pixels, scanned.dpi or sheet.dpi, levels, seed)
     return Raster(pixels, scanned.dpi)
+
+
+def _apply(name: str, step: Step, pixels: Pixels, dpi: float, levels: Levels, seed: int) -> Array:
+    """A step for grey acts on each colour in turn, with the same random numbers."""
+    parts = [pixels] if name in _TAKE_COLOUR else channels(pixels)
+    results = [step(part, dpi, levels, generator(seed, name)) for part in parts]
+    if len({result.shape for result in results}) > 1:  # A user's defect may crop to the ink.
+        return step(grey_of(pixels), dpi, levels, generator(seed, name))
+    return merged(results)
 
 
 def _users(stage: Stage) -> dict[str, Step]:

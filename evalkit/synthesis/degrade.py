@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-import cv2
 import numpy as np
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels, Raster, Value
 from evalkit.synthesis.chain import run_chain
-from evalkit.synthesis.parameters import BUILT_IN, DefectError, Levels, draw_defects
-from evalkit.synthesis.sheet import Array, Sheet
+from evalkit.synthesis.parameters import (
+    BUILT_IN,
+    DefectError,
+    Levels,
+    check_resolution,
+    draw_defects,
+)
+from evalkit.synthesis.sheet import Sheet, grey_of
+
+_COLOURLESS = ("copies", "fax", "kanungo")
 
 
 def degrade(
@@ -24,8 +31,9 @@ def degrade(
 ) -> Pixels:
     """An 8-bit image with the defects named, such as `blur=1.5, thrs="normal(0.4,0.05)"`.
 
-    The image is taken to be of 10 pt text at `dpi`, or else 300, pixels an inch. Colour becomes
-    grey unless no defect is named. `verso` is the back of the leaf, as scanned, for `bleed`.
+    The image is taken to be of 10 pt text. `resn` and the defects in physical units need its `dpi`.
+    It keeps its colour unless a defect is bilevel or a black-and-white machine's. `verso` is the
+    back of the leaf, as scanned, for `bleed`.
     """
     return degrade_raster(Raster(image, dpi), defects, seed, verso=verso).pixels
 
@@ -45,8 +53,13 @@ def degrade_raster(
         if isinstance(value, str):
             raise DefectError(f"{name}={value}: only typeset text has symbols; remove /symbol")
         levels[name] = value
-    sheet = Sheet(_grey(pixels), raster.dpi or BUILT_IN["resn"].neutral)
-    result = run_chain(sheet, levels, seed, verso=None if verso is None else _grey(_checked(verso)))
+    if raster.dpi is None:
+        check_resolution(defects, "the image")
+    if "thrs" in levels or any(map(levels.acts, _COLOURLESS)):
+        pixels = grey_of(pixels)
+    # The defects that are left for an image of unknown resolution do not depend on it.
+    sheet = Sheet(pixels, raster.dpi or BUILT_IN["resn"].neutral)
+    result = run_chain(sheet, levels, seed, verso=None if verso is None else _checked(verso))
     return Raster(result.pixels, result.dpi if "resn" in levels else raster.dpi, raster.origin)
 
 
@@ -59,7 +72,3 @@ def _checked(image: Pixels) -> Pixels:
         found = f"{pixels.dtype} of shape {pixels.shape}" if mode == "L" else f"mode {mode}"
         raise EvalkitError(f"an image must be 8-bit grey or RGB (uint8, ink 0), not {found}")
     return np.ascontiguousarray(pixels)
-
-
-def _grey(pixels: Pixels) -> Array:
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)

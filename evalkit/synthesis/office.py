@@ -11,7 +11,9 @@ from evalkit.synthesis.sheet import (
     MM_AN_INCH,
     Array,
     Sheet,
+    channels,
     gaussian_noise,
+    merged,
     paper_grey,
     smooth_noise,
     soften,
@@ -80,5 +82,7 @@ def _exposed(pixels: Pixels) -> Array:
 def compress(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -> Array:
     if max(pixels.shape) > _LONGEST_JPEG:
         raise EvalkitError(f"JPEG holds images of up to {_LONGEST_JPEG:,} pixels a side")
-    _, encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(levels["jpeg"])])
-    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE))
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(levels["jpeg"])]
+    # OpenCV's order of colours is blue, green, red.
+    _, encoded = cv2.imencode(".jpg", merged(channels(pixels)[::-1]), quality)
+    return merged(channels(np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED)))[::-1])

@@ -84,6 +84,8 @@ _DECLARED: dict[str, list[tuple[str, str, float, float, float, str]]] = {
     "jpeg": [("jpeg", "quality", 1, 100, 100, "JPEG quality; 100 is left uncompressed")],
 }
 _WHOLE = {"copies", "fax", "curl_side", "closing", "jpeg"}
+_PHYSICAL = ("bleed", "copies", "fax", "curl", "motion")
+"""The defects whose models have lengths in mm. The rest are in pixels, degrees or shares."""
 _FAX_MODES = {"fine": "1", "196": "1", "standard": "2", "98": "2"}
 _NEEDS = {"alpha": "alpha0", "beta": "beta0"}
 
@@ -126,6 +128,25 @@ def check_complete(names: Collection[str]) -> None:
     for name in names:
         if (needed := parameter(name).needs) and needed not in names:
             raise EvalkitError(f"{name} has no effect alone: set {needed} too")
+
+
+def needing_resolution(defects: Mapping[str, Value]) -> list[str]:
+    """Those of the defects that cannot act without knowing how large a pixel is."""
+    return [
+        name
+        for name, value in defects.items()
+        if name == "resn"
+        or (name in _PHYSICAL and parse_defect(name, value) != BUILT_IN[name].neutral)
+    ]
+
+
+def check_resolution(defects: Mapping[str, Value], image: str) -> None:
+    """For an image of unknown resolution: refuse the defects that would have to guess it."""
+    if names := needing_resolution(defects):
+        raise DefectError(
+            f"the resolution of {image} is unknown, and {names[0]} depends on it: give it in"
+            " pixels an inch, such as --dpi 300, or dpi=300 in Python or a study's dataset"
+        )
 
 
 def parse_defect(name: str, value: object) -> float | Distribution:

@@ -48,7 +48,8 @@ def defect(
     """Declare `function(pixels, level, rng) -> pixels`, on 8-bit grey, as a defect.
 
     At the stage "page" it acts before the scanner, and at "image" after it. It repeats exactly if
-    it takes all its randomness from `rng`. It is not called at its neutral level.
+    it takes all its randomness from `rng`. It is not called at its neutral level. On a colour
+    image it is called for each channel, with the same random numbers.
     """
 
     def register(function: _Function) -> _Function:

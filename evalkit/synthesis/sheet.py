@@ -1,6 +1,7 @@
 """What lies on the scanner's glass, and the small tools that the defects share."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -53,6 +54,19 @@ def soften(pixels: Array, sigma: float) -> Array:
     if sigma <= 0:
         return pixels
     return cv2.GaussianBlur(pixels, (0, 0), sigma, borderType=cv2.BORDER_REPLICATE)
+
+
+def grey_of(pixels: Pixels) -> Array:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def channels(pixels: Pixels) -> Sequence[Array]:
+    """Red, green and blue, or the one grey."""
+    return [pixels] if pixels.ndim == 2 else cv2.split(pixels)
+
+
+def merged(planes: Sequence[Array]) -> Array:
+    return planes[0] if len(planes) == 1 else cv2.merge(planes)
 
 
 def paper_grey(pixels: Pixels) -> int:

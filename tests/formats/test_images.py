@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import MAX_PIXELS, grey, page_sizes, read_image, write_image
+from evalkit.formats.images import MAX_PIXELS, grey, read_headers, read_image, write_image
 from evalkit.records import Raster
 
 RAMP = np.linspace(0, 255, 16 * 32).round().astype(np.uint8).reshape(16, 32)
@@ -18,6 +18,10 @@ def through(path, image, **options):
     (raster,) = read_image(path)
     assert raster.pixels.dtype == np.uint8
     return raster
+
+
+def page_sizes(path):
+    return [header.size for header in read_headers(path)]
 
 
 def distance(pixels, expected):

@@ -142,7 +142,7 @@ def test_geometry_never_cuts_ink_off(seed):
 def test_size_and_resolution_scale_text_alike_whether_typeset_or_given():
     clean = typeset(LINE).pixels
     for defects in ({"size": 5}, {"resn": 150}, {"size": 20, "resn": 75}):
-        for image in (typeset(LINE, defects=defects).pixels, degrade(clean, **defects)):
+        for image in (typeset(LINE, defects=defects).pixels, degrade(clean, dpi=300, **defects)):
             assert ink(image) == pytest.approx(ink(clean) / 4, rel=0.01)
 
 

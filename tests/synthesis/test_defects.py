@@ -27,7 +27,7 @@ def test_no_defects_give_the_image_back():
 
 def test_neutral_values_change_nothing():
     neutral = {name: each.neutral for name, each in BUILT_IN.items() if name != "thrs"}
-    assert np.array_equal(degrade(CLEAN, **neutral), CLEAN)
+    assert np.array_equal(degrade(CLEAN, dpi=300, **neutral), CLEAN)
     assert np.array_equal(typeset(LINE, defects=neutral).pixels, CLEAN)
 
 
@@ -39,10 +39,10 @@ def test_every_parameter_acts_and_works_at_its_limits_on_any_shape(name):
     given, results = word.copy(), []
     for level in (declared.low, declared.high, (2 * declared.low + declared.high) / 3):
         defects = {**base, name: level}
-        results.append(degrade(given, **defects).tobytes())
+        results.append(degrade(given, dpi=300, **defects).tobytes())
         assert typeset("a", unit="char", defects=defects).pixels.dtype == np.uint8
         for shape in ((1, 1), (1, 40), (40, 1)):
-            assert degrade(blank(*shape, grey=90), **defects).size
+            assert degrade(blank(*shape, grey=90), dpi=300, **defects).size
     assert len(set(results)) > 1
     assert np.array_equal(given, word)
 
@@ -72,14 +72,16 @@ def test_bleed_through_gives_the_true_masks():
     assert np.array_equal(leaf.bleed, expected & (recto > 0))
     assert (leaf.pixels == np.select([leaf.ink, leaf.bleed], [0, 153], 255)).all()
     assert leaf.verso[60, 160] == 138
-    assert np.array_equal(leaf.pixels, degrade(recto, verso=verso, bleed=0.4, bleed_blur=0))
+    assert np.array_equal(
+        leaf.pixels, degrade(recto, dpi=300, verso=verso, bleed=0.4, bleed_blur=0)
+    )
 
 
 def test_a_generated_verso_is_the_one_that_degrade_uses():
     full, half = (
         bleed_through(blank(600, 900), bleed=0.5, bleed_cover=c, seed=3) for c in (1, 0.5)
     )
-    assert np.array_equal(full.pixels, degrade(blank(600, 900), bleed=0.5, seed=3))
+    assert np.array_equal(full.pixels, degrade(blank(600, 900), dpi=300, bleed=0.5, seed=3))
     assert full.pixels[full.bleed].mean() < 175 < 245 < full.pixels[~full.bleed].mean()
     assert half.bleed.sum() / full.bleed.sum() == pytest.approx(0.5, abs=0.15)
 
@@ -95,7 +97,7 @@ def test_an_inch_of_fax_has_the_standard_number_of_dots(mode, down):
 
 @pytest.mark.parametrize("defects", [{"copies": 1}, {"fax": 1}])
 def test_office_machines_keep_tinted_paper_white(defects):
-    assert ink(degrade(blank(300, 300, grey=150), **defects)) < 90
+    assert ink(degrade(blank(300, 300, grey=150), dpi=300, **defects)) < 90
 
 
 def test_jpeg_is_what_pillow_makes_of_that_quality():
@@ -145,7 +147,7 @@ def test_resolution_is_reported_only_if_known():
         (CLEAN, {"alpha": 2}, "set alpha0"),
         (CLEAN, {"verso": CLEAN}, "set bleed"),
         (CLEAN, {"blur": "uniform(1,2)/symbol"}, "only typeset text"),
-        (CLEAN, {"size": 72, "resn": 1200, "xscl": 5, "yscl": 5}, "over the limit"),
+        (CLEAN, {"dpi": 300, "size": 72, "resn": 1200, "xscl": 5, "yscl": 5}, "over the limit"),
     ],
 )
 def test_mistakes_are_named(image, arguments, message):

@@ -43,7 +43,7 @@ def test_closing_fills_narrower_gaps_and_moves_nothing(closing):
 
 
 def test_the_spine_is_lit_by_the_inverse_square_of_its_lift():
-    lit = degrade(blank(20, 2000), curl=10, curl_lamp=30)[10]
+    lit = degrade(blank(20, 2000), dpi=300, curl=10, curl_lamp=30)[10]
     assert lit[0] == pytest.approx(255 * (30 / 40) ** 2, abs=1)
     assert (np.diff(lit.astype(int)) >= 0).all()
     assert (lit[round(50 / 25.4 * 300) :] == 255).all()
@@ -52,7 +52,7 @@ def test_the_spine_is_lit_by_the_inverse_square_of_its_lift():
 def test_the_lifted_page_shrinks_by_its_distance_from_the_lens():
     page = blank(1000, 2000)
     page[200:800] = 0
-    curled = degrade(page, curl=20, curl_lens=100, curl_lamp=2000, curl_blur=0)
+    curled = degrade(page, dpi=300, curl=20, curl_lens=100, curl_lamp=2000, curl_blur=0)
     heights = (curled < 128).sum(axis=0)
     assert heights[heights > 0].min() == pytest.approx(600 * 100 / 120, abs=4)
     assert heights[-1] == 600
@@ -61,7 +61,7 @@ def test_the_lifted_page_shrinks_by_its_distance_from_the_lens():
 def test_defocus_grows_towards_the_spine():
     page = blank(200, 2000)
     page[100:] = 0
-    curled = degrade(page, curl=10, curl_lamp=2000, curl_lens=2000, curl_blur=0.04)
+    curled = degrade(page, dpi=300, curl=10, curl_lamp=2000, curl_lens=2000, curl_blur=0.04)
     steepest = np.abs(np.diff(curled.astype(int), axis=0)).max(axis=0)
     sigmas = 255 / steepest.clip(1) / math.sqrt(2 * math.pi)
     first = np.flatnonzero(curled[150] < 5)[0]
@@ -72,7 +72,8 @@ def test_defocus_grows_towards_the_spine():
 def test_the_spine_can_be_on_the_right():
     line = typeset(LINE).pixels
     assert np.array_equal(
-        degrade(line, curl=9, curl_side=1), degrade(line[:, ::-1], curl=9)[:, ::-1]
+        degrade(line, dpi=300, curl=9, curl_side=1),
+        degrade(line[:, ::-1], dpi=300, curl=9)[:, ::-1],
     )
 
 
