@@ -57,7 +57,7 @@ def measure() -> Iterator[Row]:
         if augraphy:
             effect = getattr(augraphy, name)(**options)
             theirs = _peer_seconds(partial(effect, page), repeats=3)
-        ours = seconds(partial(degrade, page, **defects), 3)
+        ours = seconds(partial(degrade, page, dpi=300, **defects), 3)
         yield Row(_described(defects), ours, peer=f"Augraphy {name}", theirs=theirs)
 
 

@@ -8,6 +8,7 @@ from evalkit.corpus import units
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
+from evalkit.formats.images import Header
 from evalkit.scoring.score import score
 from tests.formats.test_documents import alto, equiv, page, region
 from tests.support import data, evalkit
@@ -133,7 +134,8 @@ def test_a_page_among_lines_stays_a_page(tmp_path):
 
 def test_recognising_lines_opens_few_images(monkeypatch):
     opened = []
-    monkeypatch.setattr(units, "page_sizes", lambda path: opened.append(path) or [(400, 40)])
+    line = Header((400, 40), (400, 40), None, False)
+    monkeypatch.setattr(units, "read_headers", lambda path: opened.append(path) or [line])
     assert set(units.recognise_units(range(20_000), ["low tide"] * 20_000)) == {"line"}
     assert len(opened) < 100
 
