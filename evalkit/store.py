@@ -1,12 +1,14 @@
 """The SQLite file in a results folder: samples, engines, outcomes and notes."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from evalkit.errors import EvalkitError
 from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample, Typeset, Word
@@ -20,7 +22,8 @@ _APPLICATION = int.from_bytes(b"EVKT")
 _SAMPLE_FIELDS = [field.name for field in fields(Sample)]
 
 # An outcome belongs to an `edition` of its engine: its version and options. Those of other editions
-# are kept, but not shown. A sample's outcomes last as long as its `fingerprint` stays the same.
+# are kept, but not shown. So are those of a sample's other `fingerprint`s, under its id and that
+# fingerprint. No outcome is ever deleted, so its rowid serves as a serial number.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -38,6 +41,13 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _EDITION = "coalesce((SELECT edition FROM engines WHERE label = ?1), '')"
+_IS_READ = "status IN ('ok', 'truncated')"
+_MOVE_OUTCOMES = "UPDATE OR REPLACE outcomes SET sample = ?2 WHERE sample = ?1"
+
+
+class StoredSample(NamedTuple):
+    sample: Sample
+    fingerprint: str
 
 
 class Store:
@@ -127,20 +137,37 @@ class Store:
             self._database.execute("PRAGMA busy_timeout = 0")
             self._database.execute("PRAGMA journal_mode = DELETE")
 
-    def claim(self, sources: Sequence[str], labels: Sequence[str]) -> None:
-        """Refuse a folder with results of other datasets or engines. A run may only add some."""
+    def claim(
+        self,
+        sources: Sequence[str],
+        labels: Sequence[str],
+        same_content: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Refuse a folder with results of other sources or engines. A run may only add some.
+
+        Sources with the `same_content` may take the place of those that have been moved.
+        """
         claimed = self.note("claim") or {"sources": [], "engines": []}
-        # A first attempt that read nothing, say for a misspelt engine, leaves nothing to lose.
-        query = "SELECT 1 FROM outcomes WHERE engine = ? AND status IN ('ok', 'truncated')"
-        held = [e for e in claimed["engines"] if self._database.execute(query, [e]).fetchone()]
+        held, place = self.claimants(), str(self.folder and self.folder.resolve())
         others = [source for source in claimed["sources"] if held and source not in sources]
-        others += [f"engine {label}" for label in held if label not in labels]
-        if others:
-            raise EvalkitError(
-                f"{self.folder} holds other results ({', '.join(others)}): "
-                "choose another --out, or delete that folder"
-            )
-        self.set_note("claim", {"sources": list(sources), "engines": list(labels)})
+        carried_along = claimed.get("place", place) != place
+        gone = carried_along or not any(map(os.path.exists, others))
+        if others and gone and len(sources) >= len(claimed["sources"]) and same_content():
+            others = []
+        if others := others + [f"engine {label}" for label in held if label not in labels]:
+            raise self.taken(", ".join(others))
+        self.set_note("claim", {"sources": list(sources), "engines": list(labels), "place": place})
+
+    def claimants(self) -> list[str]:
+        """A first attempt that read nothing, say for a misspelt engine, leaves nothing to lose."""
+        query = f"SELECT 1 FROM outcomes WHERE engine = ? AND {_IS_READ}"
+        labels = (self.note("claim") or {}).get("engines", [])
+        return [label for label in labels if self._database.execute(query, [label]).fetchone()]
+
+    def taken(self, by: str) -> EvalkitError:
+        return EvalkitError(
+            f"{self.folder} holds other results ({by}): choose another --out, or delete that folder"
+        )
 
     def keep_only(self, sample_ids: Iterable[str], labels: Sequence[str]) -> None:
         """Fix what the results show, and its order. Other samples' outcomes stay, for later use."""
@@ -165,10 +192,9 @@ class Store:
 
     def begin(self, engine: EngineInfo, edition: str) -> None:
         """Record an engine. Its run counts as finished once the store closes without an error."""
-        # Whatever is kept of another edition is not of a run to resume.
         self._change(
             "INSERT INTO engines VALUES (?1, ?2, ?3, 0) ON CONFLICT (label) DO UPDATE "
-            "SET record = ?2, edition = ?3, finished = finished OR edition != ?3",
+            "SET record = ?2, edition = ?3, finished = 0",
             [(engine.label, json.dumps(asdict(engine)), edition)],
         )
         self._begun.append(engine.label)
@@ -179,21 +205,54 @@ class Store:
         row = self._database.execute(query, [label]).fetchone()
         return (row[0], bool(row[1])) if row else None
 
-    def forget(self, label: str) -> None:
-        """Drop the outcomes of the engine's present edition, as it starts afresh."""
-        with _explained(self.folder):
-            self._database.execute("UPDATE engines SET finished = 0 WHERE label = ?", [label])
-        self._change(f"DELETE FROM outcomes WHERE engine = ?1 AND edition = {_EDITION}", [[label]])
+    def last_serial(self) -> int:
+        """Each outcome stored from now on has a higher serial number."""
+        return int(self._database.execute("SELECT max(rowid) FROM outcomes").fetchone()[0] or 0)
+
+    def runs(self) -> list[tuple[int, float]]:
+        """When each run began, with the last serial number before it."""
+        return [(serial, started) for serial, started in self.note("runs") or ()]
+
+    def start_run(self) -> None:
+        runs, serial = self.runs(), self.last_serial()
+        if serial and not runs and self.folder:  # An earlier release noted no times.
+            marks = [self.folder / name for name in ("summary.json", _LOCK_NAME, FILE_NAME)]
+            runs = [(0, next(filter(Path.exists, marks)).stat().st_mtime)]
+        self.set_note("runs", [*(run for run in runs if run[0] < serial), (serial, time.time())])
+
+    def set_aside(self, label: str, serial: int) -> None:
+        """Stop showing the outcomes of the engine's present edition up to this serial number."""
+        self._change(
+            "UPDATE outcomes SET edition = edition || ' until ' || rowid "
+            f"WHERE engine = ?1 AND edition = {_EDITION} AND rowid <= ?2",
+            [(label, serial)],
+        )
 
     def take_in(self, samples: Iterable[Sample], fingerprints: Mapping[str, str]) -> int:
-        """Put samples, and count those whose fingerprint has changed: their outcomes go first."""
-        query = "SELECT 1 FROM samples WHERE id = ? AND fingerprint != ?"
-        pairs = fingerprints.items()
-        changed = [pair[:1] for pair in pairs if self._database.execute(query, pair).fetchone()]
-        self._change("DELETE FROM outcomes WHERE sample = ?", changed)
-        self.put_samples(samples)
-        self._execute("UPDATE samples SET fingerprint = ?2 WHERE id = ?1", pairs)
-        return len(changed)
+        """Put samples, and count those that have changed. Their outcomes return if they do."""
+        query = "SELECT fingerprint FROM samples WHERE id = ? AND fingerprint != ?"
+        moves = []
+        for name, new in fingerprints.items():
+            if row := self._database.execute(query, (name, new)).fetchone():
+                moves += [(name, f"{name}\n{row[0]}"), (f"{name}\n{new}", name)]
+        with _explained(self.folder):
+            # In one transaction with the fingerprints, lest a kill leave the two at odds.
+            self._database.executemany(_MOVE_OUTCOMES, moves)
+        self._change(
+            "INSERT INTO samples VALUES (?1, 0, ?2, ?3) ON CONFLICT (id) DO UPDATE "
+            "SET record = ?2, position = coalesce(position, 0), fingerprint = ?3",
+            ((sample.id, _pack_sample(sample), fingerprints[sample.id]) for sample in samples),
+        )
+        return len(moves) // 2
+
+    def rename(self, ids: Mapping[str, str]) -> None:
+        """Give samples and their outcomes new ids, which the store must not have yet."""
+        with _explained(self.folder):
+            self._database.executemany(_MOVE_OUTCOMES, ids.items())
+        self._change(
+            "UPDATE samples SET id = ?2, record = json_set(record, '$.id', ?2) WHERE id = ?1",
+            ids.items(),
+        )
 
     def put_samples(self, samples: Iterable[Sample]) -> None:
         self._change(
@@ -237,19 +296,40 @@ class Store:
         query = "SELECT record FROM samples WHERE position IS NOT NULL ORDER BY position, id"
         return (_sample(json.loads(record)) for (record,) in self._database.execute(query))
 
+    def sample(self, sample_id: str) -> StoredSample | None:
+        """Whether it is shown or not."""
+        query = "SELECT record, fingerprint FROM samples WHERE id = ?"
+        row = self._database.execute(query, [sample_id]).fetchone()
+        return StoredSample(_sample(json.loads(row[0])), row[1]) if row else None
+
+    def read_by(self, engine: str, after: int = 0) -> list[str]:
+        """The samples that the engine has read since that serial number, in a shuffled order."""
+        query = (
+            "SELECT id FROM outcomes JOIN samples ON id = sample WHERE engine = ?1 AND "
+            f"edition = {_EDITION} AND {_IS_READ} AND outcomes.rowid > ?2 ORDER BY fingerprint"
+        )
+        return [name for (name,) in self._database.execute(query, (engine, after))]
+
+    def held(self, engine: str, sample: str, words: bool = True) -> tuple[int, Outcome | None]:
+        """The engine's outcome for the sample, if there is one, after its serial number."""
+        query = (
+            f"SELECT status, recognition, {'words' if words else 'NULL'}, seconds, cached, "
+            "message, rowid FROM outcomes "
+            f"WHERE engine = ?1 AND edition = {_EDITION} AND sample = ?2"
+        )
+        with _explained(self.folder):
+            row = self._database.execute(query, (engine, sample)).fetchone()
+        if not row:
+            return 0, None
+        status, packed, packed_words, seconds, cached, message, serial = row
+        read = unpack(packed, packed_words)
+        return serial, Outcome(sample, engine, status, read, seconds, bool(cached), message)
+
     def outcomes(
         self, engine: str, samples: Iterable[str], words: bool = True
     ) -> Iterator[Outcome]:
         """The engine's outcomes for those of `samples` that have one, in their order."""
-        query = (
-            f"SELECT status, recognition, {'words' if words else 'NULL'}, seconds, cached, message "
-            f"FROM outcomes WHERE engine = ?1 AND edition = {_EDITION} AND sample = ?2"
-        )
-        with _explained(self.folder):
-            for sample in samples:
-                if row := self._database.execute(query, (engine, sample)).fetchone():
-                    read = unpack(row[1], row[2])
-                    yield Outcome(sample, engine, row[0], read, row[3], bool(row[4]), row[5])
+        return filter(None, (self.held(engine, sample, words)[1] for sample in samples))
 
     def confidences(self, engine: str) -> dict[str, float | None]:
         """Each sample's mean word confidence. SQLite finds it far sooner than unpacking would."""

@@ -95,4 +95,5 @@ running = together(
         help="Do not use the output that other runs cached.",
     ),
     click.option("--retry", is_flag=True, help="Read the samples that failed again."),
+    click.option("--fresh", is_flag=True, help="Read everything again, and reuse no output."),
 )

@@ -30,7 +30,7 @@ def command(source: str, **settings: Any) -> None:
 
     SOURCE is a folder of images with their truth, a manifest (CSV or JSONL), a study file (TOML)
     or the name of a ready-made suite. Flags override the study. Without --engine, RapidOCR reads.
-    The same command again resumes an interrupted run.
+    The same command again resumes an interrupted run, and reuses what a finished one read.
     """
     from evalkit.jobs.run import run
 

@@ -7,8 +7,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evalkit.bundled import DATASETS
 from evalkit.engines.spec import EngineLike, parse_engines
 from evalkit.errors import EvalkitError, unknown
+from evalkit.jobs.claims import claim_folder
 from evalkit.records import Sample
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
@@ -37,7 +39,7 @@ def run(
     """Run a study (a file, a suite's name or a dict), a folder of images or a manifest.
 
     The results go to `out`, by default reports/ and the source's name; running again resumes.
-    `settings` are the flags of `evalkit run`, which override the study: `truth`, `fold`…
+    `settings` are the flags of `evalkit run`, which override the study: `truth`, `fold`, `fresh`…
     """
     if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
         settings["engines"] = engines
@@ -46,10 +48,19 @@ def run(
     options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
     study = find_study(source, given)
     name = "study" if isinstance(source, Mapping) else Path(source).resolve().stem
-    return run_study(study, Path(out or Path("reports", name)), options)
+    return run_study(study, Path(out or Path("reports", name)), options, _own_file(source))
 
 
-def run_study(study: Study, out: Path, options: RunOptions) -> Results:
+def _own_file(source: str | Path | Mapping[str, Any]) -> Path | None:
+    """The user's study file. A suite's moves with each installation, and so does not count."""
+    if isinstance(source, Mapping):
+        return None
+    path = Path(source).resolve()
+    is_study = path.suffix.lower() == ".toml" and path.is_file()
+    return path if is_study and path.parent != DATASETS.resolve() else None
+
+
+def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = None) -> Results:
     specs = parse_engines(study.engines or [DEFAULT_ENGINE])
     labels = [spec.label for spec in specs]
     rules = load_rules(study.rules, study.fold, study.equivalences, study.stopwords, study.folder)
@@ -64,7 +75,7 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
     bases = _map_bases(study, datasets)
 
     with Store.create(out) as store:
-        store.claim([plan.identity(study.folder) for plan in study.datasets], labels)
+        claim_folder(store, study, file, labels, samples, bases)
         ids = [sample.id for sample in samples]
         with Runner(specs, store, options) as runner:
             store.set_note("study", keep_study(study))
@@ -78,8 +89,9 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
                 from evalkit.running.mapping import read_map
 
                 ids += read_map(plan, bases, runner, labels, rules, study.seed)
+            runner.require_reads()
         store.keep_only(ids, labels)
-        store.set_note("remarks", store.note("remarks") + runner.engine_remarks)
+        store.set_note("remarks", store.note("remarks") + runner.caveats())
         store.set_note("measures", _measure(samples, options) if measuring else {})
         # Imported last: pandas and SciPy would keep the engines waiting.
         from evalkit.jobs.report import finish

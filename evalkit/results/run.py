@@ -93,7 +93,8 @@ class Run:
         return engine
 
     def outcomes(self, engine: str) -> Iterator[Outcome]:
-        return self._store.outcomes(self.label(engine), self.samples)
+        # As a generator it keeps the run alive, and so the store open.
+        yield from self._store.outcomes(self.label(engine), self.samples)
 
     def outcome(self, sample: str, engine: str) -> Outcome | None:
         return next(self._store.outcomes(self.label(engine), [sample]), None)

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from evalkit.engines.pictures import packed_bits
 from evalkit.records import Raster, Recognition, Unit
@@ -33,18 +34,29 @@ def image_key(rasters: Sequence[Raster], unit: Unit) -> str:
     return key.hexdigest()
 
 
+class Entry(NamedTuple):
+    recognition: Recognition
+    seconds: float
+    run: str
+    written: float
+
+
 class Cache:
     """An entry that cannot be read is a miss, and one that cannot be written is left out."""
 
-    def __init__(self) -> None:
+    def __init__(self, run: str) -> None:
+        self._run = run
         self._folder = cache_folder() / f"reads-{FORMAT_VERSION}"
 
-    def get(self, engine: str, image: str) -> tuple[Recognition, float] | None:
+    def get(self, engine: str, image: str) -> Entry | None:
+        path = self._path(engine, image)
         try:
-            seconds, packed, words = self._path(engine, image).read_text("ascii").split("\n")
-            return (unpack(packed, words), float(seconds)) if words else None
+            heading, packed, words = path.read_text("ascii").split("\n")
+            seconds, _, run = heading.partition(" ")
+            entry = Entry(unpack(packed, words), float(seconds), run, path.stat().st_mtime)
         except (OSError, ValueError, TypeError):
             return None
+        return entry if words else None
 
     def put(self, engine: str, image: str, recognition: Recognition, seconds: float) -> None:
         path = self._path(engine, image)
@@ -53,7 +65,7 @@ class Cache:
             # What was read may be confidential.
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text("\n".join((repr(seconds), *pack(recognition))), "ascii")
+            draft.write_text("\n".join((f"{seconds!r} {self._run}", *pack(recognition))), "ascii")
             draft.replace(path)
         except OSError:
             with suppress(OSError):

@@ -179,7 +179,7 @@ def _read_parcel(parcel: bytes) -> tuple[list[Reply], float]:
             places[path] = Path(folder, str(number), Path(path).name)
             places[path].parent.mkdir()
             places[path].write_bytes(data)
-        moved = [Job(_moved(sample, places), labels) for sample, labels in jobs]
+        moved = [job._replace(sample=_moved(job.sample, places)) for job in jobs]
         return list(pool.read(lane, moved)), time.perf_counter() - started
 
 

@@ -46,7 +46,7 @@ def check_conformance(spec: EngineSpec, timeout: float) -> list[Check]:
         for number, (name, case) in enumerate(cases.items()):
             write_image(path := Path(folder, f"{number}.png"), case.raster)
             sample = Sample(name, None, ImageFile(str(path)), name, case.unit)
-            [outcomes[name]] = runner.read([(sample, spec.label)])
+            [outcomes[name]] = runner.ask(spec.label, [sample])
         version = store.engines()[0].version
     checks = [_judge(name, case, outcomes[name]) for name, case in cases.items()]
     return [*checks, *_whole_run(cases, outcomes, version)]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from typing import NamedTuple, Protocol
 from evalkit.engines.identity import Identity
 from evalkit.engines.spec import EngineSpec
 from evalkit.records import ImageFile, Sample
-from evalkit.running.messages import Job, Reply, Setup
+from evalkit.running.messages import CacheUse, Job, Reply, Setup
 
 _LARGEST_BATCH = 128
 _SHARED = ""
@@ -42,7 +43,7 @@ class _Lane:
     name: str
     limit: int | None
     waiting: deque[Job] = field(default_factory=deque)
-    batches: int = 0
+    batches: set[Future[float]] = field(default_factory=set)
     batch_size: int = 1
 
 
@@ -73,16 +74,21 @@ class Dispatcher:
     def busy(self) -> bool:
         return any(lane.waiting or lane.batches for lane in self._each_lane)
 
-    def add(self, sample: Sample, labels: Sequence[str]) -> None:
+    def add(self, sample: Sample, labels: Sequence[str], cache: CacheUse) -> None:
         for lane in self._each_lane:
             if own := tuple(label for label in labels if self._lanes[label] is lane):
-                lane.waiting.append(Job(sample, own))
+                lane.waiting.append(Job(sample, own, cache))
 
     def no_more(self) -> None:
         """The largest go first from here, so that no slot is left alone with one at the end."""
         self._ending = True
         for lane in self._each_lane:
             lane.waiting = deque(sorted(lane.waiting, key=_size, reverse=True))
+
+    def make_room(self, label: str) -> None:
+        """Wait until other work for the engine would keep within its limit."""
+        if (lane := self._lanes[label]).limit:
+            futures.wait(lane.batches)
 
     def exchange(self, wait: bool) -> list[Reply]:
         """Hand out what there is room for, and collect what has been read."""
@@ -103,23 +109,23 @@ class Dispatcher:
         slots = lane.limit or self._backend.slots()
         # A second batch for each slot is ready the moment that the first is done.
         room = 2 * slots if self._backend.queues_by_lane or not lane.limit else slots
-        while lane.waiting and lane.batches < room:
+        while lane.waiting and len(lane.batches) < room:
             share = len(lane.waiting) // (2 * slots)
             jobs = [lane.waiting.popleft() for _ in range(max(1, min(lane.batch_size, share)))]
-            sample, labels = jobs[0]
+            sample, labels, cache = jobs[0]
             if self._ending and not share and labels[1:]:
                 # The last few samples are shared out by engine.
-                lane.waiting.appendleft(Job(sample, labels[1:]))
-                jobs = [Job(sample, labels[:1])]
-            lane.batches += 1
+                lane.waiting.appendleft(Job(sample, labels[1:], cache))
+                jobs = [Job(sample, labels[:1], cache)]
             self._submit(lane, slots, jobs)
 
     def _submit(self, lane: _Lane, slots: int, jobs: list[Job]) -> None:
         future = self._backend.submit(lane.name, slots, jobs, self._events.put)
+        lane.batches.add(future)
         future.add_done_callback(lambda done: self._events.put(_Done(lane, len(jobs), done)))
 
     def _finish(self, done: _Done) -> None:
-        done.lane.batches -= 1
+        done.lane.batches.remove(done.future)
         if error := done.future.exception():
             self.fault = self.fault or error
             return

@@ -20,6 +20,9 @@ class Fingerprints:
         # One file, or one font, often serves many samples.
         self._content = lru_cache(4096)(_content)
 
+    def is_missing(self, sample: Sample) -> bool:
+        return isinstance(sample.image, ImageFile) and not self._content(sample.image.path)
+
     def of(self, sample: Sample) -> str:
         """A real image's truth and its path are left out: neither changes what is read."""
         image = sample.image

@@ -17,6 +17,11 @@ class Setup(NamedTuple):
     plugins: bytes
     timeout: float
     memory: float | None
+    run: str = ""
+    """Marks what this run writes to the cache."""
+
+
+CacheUse = Literal["use", "renew", "avoid"]
 
 
 class Job(NamedTuple):
@@ -24,6 +29,15 @@ class Job(NamedTuple):
 
     sample: Sample
     labels: tuple[str, ...]
+    cache: CacheUse = "use"
+
+
+class Cached(NamedTuple):
+    """An outcome from the cache, with the run that wrote it and when."""
+
+    outcome: Outcome
+    run: str
+    written: float
 
 
 class Unread(NamedTuple):
@@ -41,7 +55,7 @@ class Remark(NamedTuple):
     sentence: str
 
 
-Reply = Outcome | Unread | Remark
+Reply = Outcome | Cached | Unread | Remark
 
 
 class Stage(NamedTuple):

@@ -1,13 +1,16 @@
 """Reading samples with engines, storing each outcome as it arrives, and resuming."""
 
+import hashlib
 import os
 import sys
-from collections import Counter
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, islice
-from typing import Self
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import cloudpickle
 
@@ -16,10 +19,12 @@ from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Sample
 from evalkit.running.dispatch import Backend, Dispatcher
+from evalkit.running.faults import Watch, set_up_fault
 from evalkit.running.fingerprints import Fingerprints
 from evalkit.running.local import Local
-from evalkit.running.messages import Remark, Reply, Setup, Unread
+from evalkit.running.messages import Cached, Remark, Reply, Setup, Unread
 from evalkit.running.progress import Progress
+from evalkit.running.reuse import FromCache, FromFolder, Kind, kind_of
 from evalkit.store import Store
 from evalkit.synthesis.plugins import export_plugins
 
@@ -27,8 +32,6 @@ LOOK_AHEAD = 2048
 """Samples that may wait for a worker. No more are drawn from the tasks until there is room."""
 
 _INTAKE = 128
-_BAD_START = 5
-"""An engine that fails on this many samples, and has read none, is probably set up wrongly."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,21 @@ class RunOptions:
     cache: bool = True
     retry: bool = False
     progress: bool = False
+    fresh: bool = False
+    """Whether to read everything again, whatever the folder and the cache hold."""
 
     def __post_init__(self) -> None:
         for name in ("workers", "timeout", "memory"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise EvalkitError(f"{name} must be more than 0, not {value}")
+
+
+class _Reader(NamedTuple):
+    """What the run keeps track of for one engine."""
+
+    folder: FromFolder
+    cache: FromCache
+    watch: Watch
 
 
 class Runner:
@@ -58,15 +71,14 @@ class Runner:
     ) -> None:
         self._specs, self._store, self._options = specs, store, options or RunOptions()
         self._progress = Progress(self._options.progress)
-        self._afresh: set[str] = set()
-        self._failures_kept = 0
-        self._failures: Counter[str] = Counter()
-        self._working: set[str] = set()
-        self._unread: list[Unread] = []
-        self._unread_in_a_row: Counter[str] = Counter()
-        self.engine_remarks: list[str] = []
+        self._readers: dict[str, _Reader] = {}
+        self._sent: dict[tuple[str, str], Sample] = {}
+        self._moved_away: set[str] = set()
+        self._changed = 0
+        self._undecided: list[Outcome] = []
+        """Failures on samples that were read before. That read stands, unless it is set aside."""
         self.remarks: list[str] = []
-        """Why something that the folder held was, or was not, read again; and early warnings."""
+        """What was reused, and why something was read again. They are for the terminal alone."""
 
     def __enter__(self) -> Self:
         if not hasattr(os, "fork"):
@@ -79,47 +91,69 @@ class Runner:
             specs = [self._backend.portable(spec) for spec in self._specs]
             engines = _pickled(specs)
             found = {i.info.label: i for i in self._backend.identify(specs)}
+            kinds = {spec.label: kind_of(spec) for spec in specs}
+            cached = [label for label in found if found[label].info.version and options.cache]
             setup = Setup(
                 engines,
-                keys={k: i.key for k, i in found.items() if i.info.version and options.cache},
+                keys={label: _cache_key(found[label], kinds[label]) for label in cached},
                 versions={label: identity.info.version for label, identity in found.items()},
                 plugins=export_plugins(),
                 timeout=options.timeout,
                 memory=options.memory,
+                run=uuid.uuid4().hex,
             )
             self._backend.start(setup)
             self._limits = {label: identity.concurrency for label, identity in found.items()}
+            self._dispatcher = Dispatcher(self._backend, self._limits)
             self._fingerprints = Fingerprints()
-            for identity in found.values():
-                self._begin(identity)
+            self._store.start_run()
+            for label, identity in found.items():
+                self._readers[label] = self._begin(identity, kinds[label], setup.run)
             # If this run is cut short, a report must not mix it with the one before.
             self._store.keep_only((), list(found))
             self._resources = resources.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def _begin(self, identity: Identity, kind: Kind, run: str) -> _Reader:
+        label, options = identity.info.label, self._options
+        ask = partial(self.ask, label)
+        return _Reader(
+            FromFolder(self._store, identity, kind, ask, fresh=options.fresh, retry=options.retry),
+            FromCache(label, kind, run, ask),
+            Watch(label, kind == "remote", ask),
+        )
+
+    def __exit__(self, error: object = None, *_: object) -> None:
         self._resources.close()
-        if kept := self._failures_kept:
-            self._remark(f"Failures kept from an earlier run: {kept:,}. --retry reads them again.")
+        if self._changed:
+            self._say([f"Samples that have changed since the last run: {self._changed:,}."])
+        for folder, cache, _watch in self._readers.values():
+            self._say([*folder.news, *folder.account(), *cache.account()])
+            if error:
+                self._say(folder.remarks)  # No report will.
+            else:
+                folder.finish()
 
-    def _begin(self, identity: Identity) -> None:
-        label, edition = identity.info.label, identity.key[:16]
-        if last := self._store.last_run(label):
-            last_edition, finished = last
-            changed = last_edition != edition
-            if changed:
-                self._remark(f"'{label}' has changed, so its earlier output here is set aside.")
-            # Nothing shows whether its model is still the one that gave the stored output.
-            if not identity.info.version and (changed or (finished and not self._options.retry)):
-                self._afresh.add(label)
-                if not changed:
-                    self._remark(f"'{label}' is read again: give it a version to keep its output.")
-        self._store.begin(identity.info, edition)
+    def _say(self, remarks: Iterable[str]) -> None:
+        for remark in remarks:
+            if remark not in self.remarks:
+                self.remarks.append(remark)
+                if self._options.progress:
+                    print(remark, file=sys.stderr)
 
-    def _remark(self, remark: str) -> None:
-        self.remarks.append(remark)
-        if self._options.progress:
-            print(remark, file=sys.stderr)
+    def caveats(self) -> list[str]:
+        """What a reader of the results should know of how they were read."""
+        caveats = [line for reader in self._readers.values() for line in reader.folder.caveats()]
+        if missing := len(self._moved_away):
+            caveats.append(
+                f"Images that are missing, and whose earlier reads are scored: {missing:,}."
+            )
+        return caveats
+
+    def require_reads(self) -> None:
+        """An engine that has read nothing at all has no score, whatever the cause."""
+        for reader in self._readers.values():
+            reader.watch.require_a_read()
 
     def read(
         self, tasks: Iterable[tuple[Sample, str]], total: int | None = None
@@ -132,87 +166,151 @@ class Runner:
             self.expect(total)
             self._store.plan(total // len(self._specs))
         for outcomes in self._outcomes(tasks):
-            self._watch_start(outcomes)
+            self._say(line for reader in self._readers.values() for line in reader.folder.news)
             failed = sum(outcome.status not in READ for outcome in outcomes)
             self._progress.advance(len(outcomes), failed)
             yield from outcomes
-
-    def _watch_start(self, outcomes: Iterable[Outcome]) -> None:
-        for outcome in outcomes:
-            if outcome.status in READ:
-                self._working.add(outcome.engine)
-            elif (label := outcome.engine) not in self._working:
-                self._failures[label] += 1
-                if self._failures[label] == _BAD_START:
-                    cause = outcome.message
-                    self._remark(f"'{label}' has failed on its first {_BAD_START} samples: {cause}")
 
     def expect(self, total: int) -> None:
         """Say how many reads the next calls come to, so that they share one progress bar."""
         self._progress.expect(total)
 
+    def ask(self, label: str, samples: Sequence[Sample]) -> list[Outcome]:
+        """Read these now, past the cache and the store. The outcomes are in their order."""
+        self._dispatcher.make_room(label)
+        dispatcher, outcomes = Dispatcher(self._backend, self._limits), {}
+        for sample in samples:
+            dispatcher.add(_for_worker(sample), [label], "avoid")
+        while dispatcher.busy:
+            for reply in dispatcher.exchange(wait=True):
+                if isinstance(reply, Outcome):
+                    outcomes[reply.sample] = reply
+                elif isinstance(reply, Unread):
+                    failure = Outcome(reply.sample, label, "error", message=reply.message)
+                    outcomes[reply.sample] = failure
+                elif isinstance(reply, Remark):
+                    self._hear(reply)
+            if dispatcher.fault:
+                raise dispatcher.fault
+        return [outcomes[sample.id] for sample in samples]
+
+    def _hear(self, remark: Remark) -> None:
+        self._readers[remark.engine].folder.remark(f"{remark.engine}: {remark.sentence}")
+
     def _outcomes(self, tasks: Iterable[tuple[Sample, str]]) -> Iterator[list[Outcome]]:
-        dispatcher = Dispatcher(self._backend, self._limits)
+        dispatcher = self._dispatcher = Dispatcher(self._backend, self._limits)
         groups = (list(group) for _, group in groupby(tasks, lambda task: task[0].id))
         wanted = ((group[0][0], [label for _, label in group]) for group in groups)
-        more, stale = True, 0
+        more = True
         while more or dispatcher.busy:
             if hungry := more and dispatcher.waiting < LOOK_AHEAD:
                 intake = list(islice(wanted, _INTAKE))
-                marks = {sample.id: self._fingerprints.of(sample) for sample, _ in intake}
-                stale += self._store.take_in((sample for sample, _ in intake), marks)
-                yield [
-                    o for sample, labels in intake for o in self._sort(sample, labels, dispatcher)
-                ]
+                self._take_in([sample for sample, _ in intake])
+                yield [kept for sample, labels in intake for kept in self._sort(sample, labels)]
                 if not (more := len(intake) == _INTAKE):
                     dispatcher.no_more()
-            if outcomes := list(self._sift(dispatcher.exchange(wait=not hungry))):
-                # Only now, so that an engine that cannot run leaves its earlier output alone.
-                for label in self._afresh & {outcome.engine for outcome in outcomes}:
-                    self._store.forget(label)
-                    self._afresh.remove(label)
-                self._store.put_outcomes(outcomes)
-                yield outcomes
+            replies = dispatcher.exchange(wait=not hungry)
+            yield self._keep([outcome for reply in replies for outcome in self._admit(reply)])
             if dispatcher.fault:
                 raise dispatcher.fault
-            if max(self._unread_in_a_row.values(), default=0) >= _BAD_START:
-                break
-        if self._unread:
-            _, label, cause = self._unread[-1]
-            raise EvalkitError(
-                f"engine '{label}' left samples unread: {cause}. The same command will resume"
-            )
-        if stale:
-            self._remark(f"Samples that have changed, and so were read again: {stale:,}.")
+            for reader in self._readers.values():
+                yield self._keep(list(self._from_cache(reader, not (more or dispatcher.busy))))
+                yield self._keep(reader.watch.release(ending=False))
+        for reader in self._readers.values():
+            yield self._keep(reader.watch.release(ending=True))
+        yield self._settle()
 
-    def _sift(self, replies: list[Reply]) -> Iterator[Outcome]:
-        for reply in replies:
-            if isinstance(reply, Remark):
-                if (remark := f"{reply.engine}: {reply.sentence}") not in self.engine_remarks:
-                    self.engine_remarks.append(remark)
-            elif isinstance(reply, Unread):
-                self._unread.append(reply)
-                self._unread_in_a_row[reply.engine] += 1
-            else:
-                self._unread_in_a_row[reply.engine] = 0
-                yield reply
+    def _take_in(self, samples: list[Sample]) -> None:
+        marks = {sample.id: self._fingerprint(sample) for sample in samples}
+        self._changed += self._store.take_in(samples, marks)
+        for reader in self._readers.values():
+            reader.folder.check(list(marks), self._fingerprints)
 
-    def _sort(self, sample: Sample, labels: list[str], dispatcher: Dispatcher) -> list[Outcome]:
+    def _fingerprint(self, sample: Sample) -> str:
+        """An image that cannot be found has not changed, for all that is known."""
+        present = self._fingerprints.of(sample)
+        if self._fingerprints.is_missing(sample):
+            stored, earlier = self._store.sample(sample.id) or (sample, present)
+            if earlier != present and self._fingerprints.of(stored) == present:
+                self._moved_away.add(sample.id)
+                return earlier
+        return present
+
+    def _sort(self, sample: Sample, labels: list[str]) -> list[Outcome]:
         """Gives the outcomes that the store has, and hands the rest to the dispatcher."""
         kept, unread = [], []
         for label in labels:
-            stored = () if label in self._afresh else self._store.outcomes(label, [sample.id])
-            outcome = next(iter(stored), None)
-            if outcome and (outcome.status in READ or not self._options.retry):
+            if outcome := self._readers[label].folder.get(sample.id):
+                self._readers[label].watch.note(outcome, sample)
                 kept.append(outcome)
-                self._failures_kept += outcome.status not in READ
             else:
+                self._sent[sample.id, label] = sample
                 unread.append(label)
-        if unread:
-            # An engine shares its worker's memory, so the truth goes there only to be typeset.
-            truth = None if isinstance(sample.image, ImageFile) else sample.truth
-            dispatcher.add(replace(sample, truth=truth, metadata={}), unread)
+        self._dispatcher.add(_for_worker(sample), unread, "renew" if self._options.fresh else "use")
         return kept
+
+    def _admit(self, reply: Reply) -> list[Outcome]:
+        if isinstance(reply, Remark):
+            self._hear(reply)
+            return []
+        about = reply.outcome if isinstance(reply, Cached) else reply
+        reader, sample = self._readers[about.engine], self._sent.pop((about.sample, about.engine))
+        if isinstance(reply, Cached):
+            reader.cache.add(reply, sample)
+            return []
+        return reader.watch.admit(reply, sample)
+
+    def _from_cache(self, reader: _Reader, ending: bool) -> Iterator[Outcome]:
+        for sample, outcome, trusted in reader.cache.release(ending):
+            if trusted:
+                reader.watch.note(outcome, sample)
+                yield outcome
+            else:
+                self._sent[sample.id, outcome.engine] = sample
+                self._dispatcher.add(_for_worker(sample), [outcome.engine], "renew")
+
+    def _keep(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Store these, but no failure in the place of a read."""
+        kept = []
+        for outcome in outcomes:
+            folder = self._readers[outcome.engine].folder
+            if outcome.status in READ:
+                folder.compare(outcome)
+            elif outcome.sample in self._moved_away or folder.earlier_read(outcome.sample):
+                self._undecided.append(outcome)
+                continue
+            kept.append(outcome)
+        if kept:
+            self._store.put_outcomes(kept)
+        return kept
+
+    def _settle(self) -> list[Outcome]:
+        failures, self._undecided = self._undecided, []
+        outcomes = []
+        for failure in failures:
+            folder, _, watch = self._readers[failure.engine]
+            if earlier := folder.fall_back(failure):
+                watch.note(earlier, None)
+                outcomes.append(earlier)
+            elif failure.sample in self._moved_away:
+                # Other engines are scored on their earlier reads of it.
+                raise set_up_fault(failure.engine, "left samples unread", failure.message)
+            else:
+                outcomes += self._keep([failure])
+        return outcomes
+
+
+def _for_worker(sample: Sample) -> Sample:
+    """An engine shares its worker's memory, so the truth goes there only to be typeset."""
+    truth = None if isinstance(sample.image, ImageFile) else sample.truth
+    return replace(sample, truth=truth, metadata={})
+
+
+def _cache_key(identity: Identity, kind: Kind) -> str:
+    """The same program or plug-in may find another model in another working folder."""
+    if kind != "opaque":
+        return identity.key
+    return hashlib.sha256(identity.key.encode() + os.fsencode(Path.cwd())).hexdigest()
 
 
 def _backend(options: RunOptions) -> Backend:

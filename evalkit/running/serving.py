@@ -17,7 +17,7 @@ from evalkit.engines.words import checked, joined
 from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Raster, Recognition, Sample, Status
 from evalkit.running.cache import Cache, image_key
-from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop, Unread
+from evalkit.running.messages import Cached, Job, Remark, Reply, Setup, Stage, Stop, Unread
 from evalkit.synthesis.parameters import DefectError
 from evalkit.synthesis.plugins import install_plugins
 
@@ -56,10 +56,10 @@ class _Reader:
     ) -> None:
         self._setup, self._specs, self._send = setup, specs, send
         self._engines: dict[str, Engine] = {}
-        self._cache = Cache()
+        self._cache = Cache(setup.run)
 
     def read(self, job: Job) -> None:
-        sample, keys = job.sample, self._setup.keys
+        sample, keys = job.sample, {} if job.cache == "avoid" else self._setup.keys
         try:
             rasters = render(sample)
         except DefectError as error:
@@ -74,8 +74,13 @@ class _Reader:
             return
         image = image_key(rasters, sample.unit) if keys.keys() & job.labels else ""
         for label in job.labels:
-            if label in keys and (hit := self._cache.get(keys[label], image)):
-                self._send(_success(sample, label, *hit, cached=True))
+            if (
+                label in keys
+                and job.cache == "use"
+                and (hit := self._cache.get(keys[label], image))
+            ):
+                kept = _success(sample, label, hit.recognition, hit.seconds, cached=True)
+                self._send(Cached(kept, hit.run, hit.written))
                 continue
             outcome = self._recognise(sample, rasters, label)
             if label in keys and isinstance(outcome, Outcome) and outcome.status in READ:

@@ -77,7 +77,7 @@ class Worker:
                 raise
 
     def _blame(self, process: "_Process", loss: _LostError, left: list[Job]) -> Iterator[Outcome]:
-        sample, labels = left[-1]
+        sample, labels, _ = left[-1]
         if process.stage == "starting":
             raise EvalkitError(f"a worker cannot start: {loss}")
         if process.stage == "loading":
@@ -113,9 +113,9 @@ class Worker:
 
 
 def _tick_off(left: list[Job]) -> None:
-    sample, labels = left.pop()
-    if labels[1:]:
-        left.append(Job(sample, labels[1:]))
+    job = left.pop()
+    if job.labels[1:]:
+        left.append(job._replace(labels=job.labels[1:]))
 
 
 class _Process:

@@ -73,7 +73,8 @@ class DatasetPlan(Strict):
     def identity(self, folder: Path) -> str:
         """What tells its results from those of another dataset in the same results folder."""
         if not self.images:
-            return f"text {self.text}"
+            file = (folder / (self.text or "")).resolve()
+            return str(file) if file.is_file() else f"text {self.text}"
         path = (folder / self.images).resolve()
         # A folder with such a manifest is read through it, so the two are one dataset.
         return str(path.parent if path.stem == "manifest" else path)

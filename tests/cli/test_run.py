@@ -7,6 +7,7 @@ from PIL import Image
 
 import evalkit as api
 from evalkit.cli import COMMANDS
+from evalkit.running.rechecking import FEWEST
 from tests.support import data, evalkit, needs
 
 LINES = ["The harbour lights came on", "Seven crates of flour", "Nobody could tune the piano"]
@@ -75,13 +76,15 @@ def test_changed_truth_and_rules_are_scored_again_without_reading(scans, tmp_pat
         return api.load(results.folder).summary()["character_errors"].item()
 
     assert errors() > 12
-    read = calls.read_text()
+    reads = list(api.load(tmp_path / "r").outcomes("shout"))
     for truth in scans.glob("*.txt"):
         truth.write_text("keel")
     assert errors() == 12
     assert errors(fold="case") == 0
     assert errors(fold="case", rules="isri") == 0
-    assert calls.read_text() == read
+    assert list(api.load(tmp_path / "r").outcomes("shout")) == reads
+    # Each later run only checks that the plug-in still gives them.
+    assert len(calls.read_text()) == len(LINES) + 3 * min(len(LINES), FEWEST)
 
 
 @needs("tesseract", "ocrad")

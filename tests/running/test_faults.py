@@ -1,6 +1,7 @@
 import os
 import pickle
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,8 +31,12 @@ def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
     assert "Segmentation fault" in outcomes[20].message
     assert outcomes[90].message == "RuntimeError: no good"
     assert outcomes[100].recognition.text == "image 100"
-    assert sorted(logged(tmp_path, "reads")) == list(range(1, 201))
-    assert len(logged(tmp_path, "children")) == 6
+    # Twice a good sample is read again, to show that the engine still works.
+    again = Counter(logged(tmp_path, "reads")) - Counter(range(1, 201))
+    assert set(logged(tmp_path, "reads")) == set(range(1, 201))
+    assert again.total() == 2
+    assert not again.keys() & failures(outcomes)
+    assert len(logged(tmp_path, "children")) == 6 + 2 * again[70]
     assert not alive(logged(tmp_path, "children") + logged(tmp_path, "loads"))
 
 

@@ -28,17 +28,19 @@ def test_an_interrupted_run_shows_nothing_of_the_one_before(tmp_path, monkeypatc
         assert store.unreached() == 5
 
 
-def test_an_engine_that_reads_nothing_is_named_early_and_kept_failures_are_counted(tmp_path):
-    samples = numbered(tmp_path, 6)
-    specs = parse_engines(["bad=cmd:version=1,false {image}", "good=cmd:version=1,true {image}"])
+def test_kept_failures_are_counted(tmp_path):
+    samples = numbered(tmp_path, 3)
+    specs = parse_engines([faulty(tmp_path, version=1, faults={2: "throw"})])
 
     def remarks():
         with Store.create(tmp_path / "out") as store, Runner(specs, store) as runner:
-            list(runner.read((sample, spec.label) for sample in samples for spec in specs))
+            list(runner.read((sample, "e") for sample in samples))
         return runner.remarks
 
-    assert remarks() == ["'bad' has failed on its first 5 samples: exit status 1"]
-    assert remarks()[1:] == ["Failures kept from an earlier run: 6. --retry reads them again."]
+    assert remarks() == []
+    assert remarks()[1:] == [
+        "Failures of 'e' kept from an earlier run: 1. --retry reads them again."
+    ]
 
 
 def test_a_defect_that_cannot_be_applied_is_not_charged_to_the_engine(tmp_path):

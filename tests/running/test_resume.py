@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,7 @@ from PIL import Image
 from evalkit.engines.spec import parse_engines
 from evalkit.records import Sample, Typeset
 from evalkit.running.cache import cache_folder
+from evalkit.running.rechecking import FEWEST, ONE_IN
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 from tests.running.fixtures import (
@@ -68,20 +70,20 @@ def test_twenty_kills_lose_and_double_nothing(tmp_path):
     script = "import pickle, sys; from tests.running.fixtures import read; "
     script += "read(*pickle.load(open(sys.argv[1], 'rb')), workers=2)"
     for kill in range(20):
-        goal = len(logged(tmp_path, "reads")) + chance.randint(1, 20)
+        goal = len(set(logged(tmp_path, "reads"))) + chance.randint(1, 20)
         with subprocess.Popen(
             [sys.executable, "-c", script, tmp_path / "job"], cwd=ROOT
         ) as process:
             # Half die as they start, and half as they read.
             if kill % 2:
-                wait_until(lambda goal=goal: len(logged(tmp_path, "reads")) >= goal)
+                wait_until(lambda goal=goal: len(set(logged(tmp_path, "reads"))) >= goal)
             time.sleep(chance.uniform(0, 0.03 if kill % 2 else 0.4))
             process.kill()
         assert process.returncode == -signal.SIGKILL
         wait_until(lambda: not alive(logged(tmp_path, "loads")))
     resumed = read(engine, samples, tmp_path / "out", workers=2)
-    # A kill wastes what two workers had in hand, not what was done.
-    assert len(logged(tmp_path, "reads")) < count + 20 * 5
+    # A kill wastes what two workers had in hand and a check, not what was done.
+    assert len(logged(tmp_path, "reads")) < count + 20 * (5 + count // ONE_IN)
     assert essence(resumed) == essence(read(faulty(tmp_path), samples))
 
 
@@ -116,18 +118,28 @@ def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     assert 0 < kept < 150
     before = len(logged(tmp_path, "reads"))
     finish(start(tmp_path, "out", engine))
-    assert len(logged(tmp_path, "reads")) - before == 150 - kept
+    assert len(logged(tmp_path, "reads")) - before == 150 - kept + FEWEST
     assert summary(tmp_path / "out") == expected(150)
 
 
 @pytest.fixture
-def reads(tmp_path):
-    """Runs, and gives the numbers of the images that the engine was called on."""
+def reads(tmp_path, monkeypatch):
+    """Runs, and gives the numbers of the images that the engine read other than as a check."""
+    checks, ask = Counter(), Runner.ask
+
+    def noting(*arguments):
+        before = len(logged(tmp_path, "reads"))
+        outcomes = ask(*arguments)
+        checks.update(logged(tmp_path, "reads")[before:][-len(outcomes) :])
+        return outcomes
+
+    monkeypatch.setattr(Runner, "ask", noting)
 
     def run(samples, out="out", options=None, **engine):
         before = len(logged(tmp_path, "reads"))
+        checks.clear()
         run.outcomes = read(faulty(tmp_path, **engine), samples, tmp_path / out, **options or {})
-        return sorted(logged(tmp_path, "reads")[before:])
+        return sorted((Counter(logged(tmp_path, "reads")[before:]) - checks).elements())
 
     return run
 
@@ -136,7 +148,6 @@ def test_only_what_has_changed_is_read_again(tmp_path, reads):
     samples, uncached = numbered(tmp_path, 4), {"cache": False}
     assert reads(samples, options=uncached, version=1) == [1, 2, 3, 4]
     assert reads(samples, options=uncached, version=1) == []
-    assert len(logged(tmp_path, "loads")) == 1
 
     Image.new("L", (9, 8)).save(samples[0].image.path)
     samples[1] = replace(samples[1], truth="corrected")
@@ -162,7 +173,6 @@ def test_the_cache_is_keyed_on_all_that_the_engine_sees(tmp_path, reads):
     first = reads.outcomes
     assert reads(samples, "b", version=1) == []
     assert reads.outcomes == {n: replace(outcome, cached=True) for n, outcome in first.items()}
-    assert len(logged(tmp_path, "loads")) == 1
 
     Image.new("L", (1, 8), 200).save(samples[0].image.path, compress_level=0)
     Image.new("L", (2, 8), 201).save(samples[1].image.path)
