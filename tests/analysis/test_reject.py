@@ -129,7 +129,7 @@ def test_following_the_page_gives_the_promised_error(level, own, named):
     shown = section(run_of(pages, {"engine": outputs}))
     assert f"For engine, a word has {named}," in shown.blocks[0].text
     share, threshold = re.search(
-        rf"([\d.]+)% of its words, those for which {named} is at least (.+)\.$",
+        rf"([\d.]+)% of its words, those for which {named} is at least ([\d.]+)\. ",
         shown.findings[0].text,
     ).groups()
     accepted = sure >= float(threshold)

@@ -82,12 +82,17 @@ def _answer(summary: pd.DataFrame, accepted: pd.DataFrame) -> str:
             "No engine gets down to 1% word error by rejecting unsure words"
             f"{why if lost > _HEADLINE_ERROR else ''}."
         )
+    share = rate_cell(best, "accept_rate", 1)
+    doubt = f" The 95% interval of the share accepted is {share.aside}." if share.aside else ""
     if best["accept_rate"] == 1:
-        return f"{best['engine']} is within 1% word error with nothing rejected."
+        return (
+            f"On these samples, {best['engine']} is within 1% word error with every word "
+            f"accepted.{doubt}"
+        )
     basis = summary.loc[summary["engine"] == best["engine"], "word_confidence"].iloc[0]
     return (
-        f"At 1% word error, {best['engine']} accepts the most: {percent(best['accept_rate'], 1)} "
-        f"of its words, those for which {_OF_WORD[basis]} is at least {best['threshold']}."
+        f"At 1% word error on these samples, {best['engine']} accepts the most: {share.text} of "
+        f"its words, those for which {_OF_WORD[basis]} is at least {best['threshold']}.{doubt}"
     )
 
 
