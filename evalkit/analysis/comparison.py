@@ -20,7 +20,7 @@ _FEWEST_DECISIVE = 6
 
 
 class Paired(NamedTuple):
-    """The first engine's rate less the second's. `p` is NaN if one source is all there is."""
+    """The first engine's rate less the second's. `p` is NaN if one source is nearly all there is."""
 
     difference: Estimate
     p: float
@@ -37,7 +37,7 @@ def paired_test(errors: Floats, sizes: Floats) -> Paired:
         return Paired(difference, math.nan, np.empty(0))
     pooled = errors.sum() / sizes.sum()
     excess = errors[:, 0] - errors[:, 1] - pooled * (sizes[:, 0] - sizes[:, 1])
-    if len(excess) < 2 and excess.any():
+    if difference.low is None and excess.any():
         return Paired(difference, math.nan, excess)
     p = swap_test(excess)
     if len(excess) > 1 and abs(np.sign(excess).sum()) == len(excess):

@@ -59,6 +59,8 @@ def lowest_threshold(curve: Curve, error: float) -> float | None:
 
 def printable(thresholds: Floats, threshold: float) -> float:
     """A short decimal that accepts the same units, so that it can be printed and copied."""
+    if not np.isfinite(threshold):
+        return threshold
     rejected = thresholds[thresholds < threshold].max(initial=-np.inf)
     exact = Decimal(repr(threshold))
     shortened = (

@@ -10,6 +10,7 @@ from evalkit.formats.images import read_image, write_image
 from evalkit.jobs.written import Written
 from evalkit.records import Value
 from evalkit.synthesis.degrade import degrade_raster
+from evalkit.synthesis.parameters import check_resolution
 from evalkit.synthesis.plugins import load_plugins
 
 
@@ -44,6 +45,8 @@ def degrade_file(
     back = read_image(verso)[0].pixels if verso else None
     for number, (page, path) in enumerate(zip(pages, paths, strict=True)):
         scan = page if dpi is None else replace(page, dpi=dpi)
+        if scan.dpi is None:
+            check_resolution(set, str(image))
         raster = degrade_raster(scan, set, seed + number, verso=back)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(path, raster)

@@ -19,7 +19,7 @@ from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
 from evalkit.study.map import TEXTS
 from evalkit.study.requirements import check_costs, check_requirements
 from evalkit.study.rules import load_rules
-from evalkit.study.sources import find_study
+from evalkit.study.sources import check_settings, find_study
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
 
@@ -43,6 +43,7 @@ def run(
     """
     if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
         settings["engines"] = engines
+    check_settings(settings)
     given = {key: value for key, value in settings.items() if value not in (None, (), [])}
     running = {field.name for field in fields(RunOptions)}
     options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})

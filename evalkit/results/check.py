@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalkit.analysis.intervals import why_no_interval
 from evalkit.analysis.requirements import UNDECIDED, RejectVerdict, Verdict
 from evalkit.results.census import design, pages_of, unweighted
 from evalkit.results.check_kinds import Finding, against_baseline, breaking, finished, on_pages
@@ -83,7 +84,7 @@ def _findings(
     for group, ids in groups_of(wanted, [run.samples[page] for page in run.compared]).items():
         rows = every[every["sample"].isin(ids)]
         if isinstance(wanted, stated.Baseline):
-            yield group, against_baseline(run, engine, wanted, rows, folder)
+            yield group, _explained(against_baseline(run, engine, wanted, rows, folder), rows)
             continue
         weighted = drawn if drawn and ids <= drawn.pages.keys() else None
         pages = pages_of(run, engine) if weighted else unweighted(rows)
@@ -92,7 +93,15 @@ def _findings(
             found = Finding(UNDECIDED, found.figure, "Some strata have no transcribed page.")
         elif drawn and not weighted and not ids.isdisjoint(drawn.pages):
             found = found._replace(note=f"{found.note} Unweighted, as other datasets take part.")
-        yield group, found
+        yield group, _explained(found, rows)
+
+
+def _explained(found: Finding, rows: pd.DataFrame) -> Finding:
+    """With the reason, if its figure has no interval."""
+    if found.figure.value is None or found.figure.low is not None:
+        return found
+    why = why_no_interval(rows["characters"], rows["source"].tolist())
+    return found._replace(note=f"{found.note} {why}")
 
 
 def _stability(found: RejectVerdict) -> list[float | None]:

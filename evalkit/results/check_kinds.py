@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analysis.census import Flags, Sampling
+from evalkit.analysis.confidence import printable
 from evalkit.analysis.intervals import complement, estimate, scaled
 from evalkit.analysis.reject import pool
 from evalkit.analysis.requirements import (
@@ -107,7 +108,8 @@ def _reject(run: Run, engine: str, wanted: stated.Reject, pages: Pages, among: F
         note = "It gives no confidences, so everything is accepted."
     else:
         bounds = f" (at least {accept.low:.1%})" if accept.low not in (None, 1) else ""
-        note = f"Threshold {threshold:.6g} accepts {accept.value or 0:.1%}{bounds}."
+        stated = printable(units.curve.thresholds, threshold)
+        note = f"Threshold {stated} accepts {accept.value or 0:.1%}{bounds}."
     return Finding(found.verdict, error, note, found)
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from evalkit.engines.identity import as_stored, fit_to_show, scrub
 from evalkit.errors import unknown
 from evalkit.records import MAP_SERIES, READ, EngineInfo, Outcome, Recognition, Sample, Status
 from evalkit.scoring.counts import Counts
@@ -52,7 +53,8 @@ class Run:
 
     def __init__(self, store: Store, *, whole: bool = False) -> None:
         self.folder: Path | None = store.folder
-        self.engines: list[EngineInfo] = store.engines()
+        self.engines: list[EngineInfo] = list(map(fit_to_show, store.engines()))
+        self._specs = list(map(as_stored, store.engines()))
         self.labels = [engine.label for engine in self.engines]
         self.samples = {sample.id: sample for sample in store.samples()}
         self.rules = Rules.from_json(rules) if (rules := store.note("rules")) else Rules()
@@ -94,10 +96,15 @@ class Run:
 
     def outcomes(self, engine: str) -> Iterator[Outcome]:
         # As a generator it keeps the run alive, and so the store open.
-        yield from self._store.outcomes(self.label(engine), self.samples)
+        yield from map(self._scrubbed, self._store.outcomes(self.label(engine), self.samples))
 
     def outcome(self, sample: str, engine: str) -> Outcome | None:
-        return next(self._store.outcomes(self.label(engine), [sample]), None)
+        return next(map(self._scrubbed, self._store.outcomes(self.label(engine), [sample])), None)
+
+    def _scrubbed(self, outcome: Outcome) -> Outcome:
+        """An earlier release may have stored a secret in its message."""
+        message = outcome.message
+        return replace(outcome, message=scrub(message, self._specs)) if message else outcome
 
     def scored(self, engine: str) -> list[Scored]:
         """The engine's scores of the compared samples, or of a subset: see `detail_remark`."""
@@ -113,7 +120,7 @@ class Run:
             else:
                 with_words = words or self.samples[sample].source in self._detail_sources
                 outcomes = self._store.outcomes(self.label(engine), [sample], words=with_words)
-                yield from map(self._score, outcomes)
+                yield from map(self._score, map(self._scrubbed, outcomes))
 
     def _score(self, outcome: Outcome) -> Scored:
         sample = self.samples[outcome.sample]

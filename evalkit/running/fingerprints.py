@@ -4,6 +4,7 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
+from evalkit.corpus.render import revision
 from evalkit.engines.stamps import stamp
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.synthesis.plugins import plugins
@@ -35,6 +36,8 @@ class Fingerprints:
         if sample.defects:
             facts += [sorted(sample.defects.items()), sample.seed]
             facts += [self._defect_code.get(name) for name in sorted(sample.defects)]
+        if revised := revision(sample):
+            facts.append(revised)
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 

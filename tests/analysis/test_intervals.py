@@ -123,7 +123,9 @@ def test_the_user_is_told_why_there_is_no_interval(tmp_path):
     assert why in " ".join(shown.split())
     assert why in (tmp_path / "report" / "index.html").read_text("utf-8")
     study = {"requirements": [{"kind": "accuracy", "at_least": 0.9999}]}
-    assert kit.check(tmp_path / "report", study=study).verdict == "too little data"
+    gate = kit.check(tmp_path / "report", study=study)
+    assert gate.verdict == "too little data"
+    assert why in gate.requirements["note"].iloc[0]
 
 
 def test_pages_that_differ_widely_do_not_reach_perfection():

@@ -37,7 +37,7 @@ def section(results: Run) -> Section | None:
 def _answer(pairs: pd.DataFrame) -> str:
     real = int(pairs["different"].sum())
     if pairs["p"].isna().all():
-        return "One page or text cannot show whether a difference is real: add more."
+        return "With most of the text in one page, nothing shows whether a difference is real."
     if len(pairs) == 1:
         return f"The difference between the two engines {verdict(records(pairs)[0], 'is ')}."
     if real in (0, len(pairs)):

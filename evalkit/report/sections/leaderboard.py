@@ -13,6 +13,7 @@ from evalkit.report.cells import (
     percent,
     plural,
 )
+from evalkit.report.figures import records
 from evalkit.results.errors import error_rows
 from evalkit.results.results import Results
 from evalkit.results.totals import missing_intervals, ranking, totals
@@ -59,8 +60,11 @@ def _answer(results: Results, order: Sequence[str]) -> str:
     if second.counts.character_errors == best.counts.character_errors:
         return f"{order[0]} and {order[1]} tie for first place, with {figure}."
     pairs = results.compare()
-    lead = pairs[pairs["engine"].isin(order[:2]) & pairs["other"].isin(order[:2])].iloc[0]
-    rival = f"{order[1]} ({percent(second.rates['character_accuracy'].value)})"
+    leads = records(pairs[pairs["engine"] == order[0]])
+    # It is best only if it is shown to be ahead of every other engine.
+    lead = next((pair for pair in leads if not pair["different"]), leads[0])
+    other = totals(results)[lead["other"]].rates["character_accuracy"]
+    rival = f"{lead['other']} ({percent(other.value)})"
     if lead["different"]:
         return f"{order[0]} is best, with {figure}. Its lead over {rival} is real."
     more = lead["more_pages"]
