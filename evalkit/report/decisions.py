@@ -178,16 +178,19 @@ def stability_answers(gate: Gate) -> Iterator[str]:
     for _, rows in table.groupby(["number", "group"], sort=False):
         if len(rows) < 2:
             continue
-        first, second, *_ = rows.sort_values("rise", kind="stable").to_dict("records")
+        first, *others = rows.sort_values("rise", kind="stable").to_dict("records")
+        # Shown only if the least that each other may rise is more than the most that this may.
+        most = first["further_high"] - first["low"]
+        rivals = [row for row in others if not most < row["further_low"] - row["high"]]
         rises = [
             f"{row['engine']} goes from {percent(row['error'], 3)} error at "
             f"{percent(row['accept'], 0)} accepted to {percent(row['further_error'], 3)} at "
             f"{percent(row['further_accept'], 0)}"
-            for row in (first, second)
+            for row in (first, (rivals or others)[0])
         ]
-        # Shown only if the least that one may rise is more than the most that the other may.
-        shown = first["further_high"] - first["low"] < second["further_low"] - second["high"]
         claim = (
-            f"{first['engine']} is the more stable" if shown else "No engine is clearly more stable"
+            "No engine is clearly more stable"
+            if rivals
+            else f"{first['engine']} is the more stable"
         )
         yield f"{claim} for {subject(first)}: {rises[0]}, and {rises[1]}."

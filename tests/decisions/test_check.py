@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 import evalkit as kit
@@ -89,6 +90,14 @@ def test_hulls_cheque_readers_both_pass_and_b_is_the_more_stable():
     assert gate.stability["error"][:2].tolist() == pytest.approx([0.0001, 0.0001])
     assert gate.stability["further_error"][:2].tolist() == pytest.approx([0.005, 0.0002])
     assert next(stability_answers(gate)).startswith("B is the more stable")
+
+    # C seems to rise the most, but may not rise at all.
+    a, b = gate.stability[:1], gate.stability[1:2]
+    for further_low, claim in (0.004, "B is"), (0, "No engine"), (float("nan"), "No engine"):
+        c = a.assign(engine="C", further_error=0.01, further_low=further_low, further_high=0.05)
+        answer = next(stability_answers(replace(gate, stability=pd.concat([a, b, c]))))
+        assert answer.startswith(claim)
+        assert ("C goes" in answer) == (claim == "No engine")
 
 
 def test_reject_without_confidences_accepts_everything():
