@@ -110,7 +110,7 @@ def measure() -> Iterator[Row]:
             work = f"{name}, {count} pages"
             yield Row(f"{work}: bias", 100 * bias, "% of the error", target="0")
             yield Row(
-                f"{work}: coverage", 100 * coverage, "%", "flat", 100 * flat_coverage, "92-98"
+                f"{work}: coverage", 100 * coverage, "%", "flat", 100 * flat_coverage, "at least 92"
             )
             yield Row(f"{work}: width", 100 * width, "points", "flat", 100 * flat_width, "narrower")
         yield Row(f"{name}: half-width over that planned", planned_width(name, 0.003, 50), "x")

@@ -14,11 +14,11 @@ from evalkit.analysis.intervals import (
     Floats,
     Indices,
     divide,
-    gamma_point,
+    has_spread,
+    korn_graubard,
     ratio_band,
     scaled,
     sum_rows,
-    t_quantile,
 )
 from evalkit.records import Estimate
 
@@ -106,40 +106,50 @@ def upper_bound(events: ArrayLike, trials: float) -> Floats:
 
 
 def _stratified_band(errors: Floats, sizes: Floats, strata: Indices, weights: Floats) -> Band:
-    """The combined ratio estimator, with the skewed interval of `ratio_band`."""
+    """The combined ratio estimator. Transcribed pages are known, so only the rest are bounded."""
+    weight = weights[:, None]
     total = weights @ sizes
     value = divide(weights @ errors, total)
-    is_share = (errors <= sizes).all(0)
-    mirrored = is_share & (value > 0.5)
-    rate = np.where(mirrored, 1 - value, value)
-    residuals = divide(errors - value * sizes, total) * np.where(mirrored, -1, 1)
+    rest_errors, rest_sizes = (weight - 1) * errors, (weight - 1) * sizes
+    rest_share = divide(rest_sizes.sum(0), total)
+    variance = divide(_variance(errors, sizes, strata, weight), rest_share**2)
+    pages = sum_rows(strata, (rest_errors + rest_sizes > 0).astype(float))
+    freedom = np.maximum(pages - 1, 0).sum(0)
+    freedom = np.where(has_spread(weight * sizes) & has_spread(rest_sizes), freedom, np.nan)
+    unit = _event_weight(errors, sizes, weight)
+    rest = korn_graubard(rest_errors / unit, rest_sizes / unit, variance, freedom)
+    low, high = (value + rest_share * (bound - rest.value) for bound in (rest.low, rest.high))
+    # Rounding may take a bound out of range.
+    ceiling = np.where((errors <= sizes).all(0), 1, np.inf)
+    low, high = np.clip([low, high], 0, np.maximum(ceiling, value))
+    known = ~(rest_errors + rest_sizes).any(0)
+    return Band(value, np.where(known, value, low), np.where(known, value, high))
 
+
+def _event_weight(errors: Floats, sizes: Floats, weight: Floats) -> Floats:
+    """What one error weighs, or one success if those are rarer: weighting adds no evidence."""
+    mostly_errors = (errors <= sizes).all(0) & ((weight * (2 * errors - sizes)).sum(0) > 0)
+    events = (weight - 1) * np.where(mostly_errors, sizes - errors, errors)
+    # One more on the heaviest page, for a sample that has none.
+    heaviest = (weight * (sizes > 0)).max(0, initial=1)
+    return divide((weight * events).sum(0) + heaviest**2, events.sum(0) + heaviest)
+
+
+def _variance(errors: Floats, sizes: Floats, strata: Indices, weight: Floats) -> Floats:
+    """The stratified jackknife's, with the finite-population correction."""
     drawn = np.bincount(strata)[strata, None]
-    weight, undrawn = weights[:, None], 1 - 1 / weights[:, None]
-    centred = (residuals - sum_rows(strata, residuals)[strata] / drawn) * divide(drawn, drawn - 1)
+
+    def without_each(counts: Floats) -> Floats:
+        """The total, when the rest of a page's stratum stands in for it."""
+        own = sum_rows(strata, counts)[strata]
+        totals: Floats = counts.sum(0) - own + (own - counts) * divide(drawn, drawn - 1)
+        return totals
+
+    ratios = divide(without_each(weight * errors), without_each(weight * sizes))
+    squares = (ratios - sum_rows(strata, ratios)[strata] / drawn) ** 2 * (1 - 1 / drawn)
     # A lone page shows no spread, so its stratum is taken to vary as the whole sample does.
-    lone = np.maximum(np.abs(residuals), np.sqrt((residuals**2).mean(0))) * (sizes > 0)
-    pulls = weight * np.where(drawn > 1, centred, lone)
-    parts = sum_rows(strata, undrawn * pulls**2 * np.where(drawn > 1, 1 - 1 / drawn, 1))
-    variance = parts.sum(0)
-    t = t_quantile(_freedom(parts, sum_rows(strata, (sizes > 0).astype(float))))
-
-    # The bad side allows for one more page like the worst seen, or 1.5 times the usual.
-    one_error = divide(((weight - 1) * (sizes > 0)).max(0), total)
-    usual_page = rate * one_error * divide(sizes.sum(0), (sizes > 0).sum(0))
-    worst_page = (np.sqrt(undrawn) * pulls).max(0)
-    unseen = np.maximum.reduce([worst_page, usual_page / 2, one_error])
-    high = gamma_point(rate + unseen, variance + unseen**2, t)
-    low = gamma_point(rate, np.maximum(variance, rate * one_error / 4), -t)
-    high = np.minimum(high, np.where(is_share, 1, 2 * (errors / np.maximum(sizes, 1)).max(0)))
-    low, high = (np.where(one_error == 0, rate, bound) for bound in (low, np.maximum(high, rate)))
-    low, high = np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high)
-    # Mirroring twice may round a bound past the value.
-    return Band(value, np.minimum(low, value), np.maximum(high, value))
-
-
-def _freedom(variances: Floats, pages: Floats) -> Floats:
-    """Satterthwaite's degrees of freedom: a noisy stratum of few pages leaves few."""
-    noise = (variances**2 / np.maximum(pages - 1, 1)).sum(0)
-    freedom: Floats = np.fmin(np.maximum(divide(variances.sum(0) ** 2, noise), 4), pages.sum(0) - 1)
-    return freedom
+    total = (weight * sizes).sum(0)
+    residuals = divide(errors - sizes * divide((weight * errors).sum(0), total), total) ** 2
+    lone = weight**2 * np.maximum(residuals, residuals.mean(0)) * (sizes > 0)
+    variance: Floats = ((1 - 1 / weight) * np.where(drawn > 1, squares, lone)).sum(0)
+    return variance

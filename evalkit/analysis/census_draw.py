@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalkit.analysis.intervals import Floats, Indices, t_quantile
+from evalkit.analysis.intervals import _SMALL_SAMPLE, Floats, Indices, t_quantile
 
 FEWEST_IN_STRATUM = 2
 _GOOD_FLOOR = 5
@@ -25,12 +25,16 @@ class Variation(NamedTuple):
     spread: float
     """Their standard deviation."""
     worst: float
+    """The errors of the worst page, over the characters of an average one."""
+    level: float = 0
+    """The error rate itself, which widens the upper bound of a small sample."""
 
     def precision(self, pages: int, collection: int) -> float:
         """Half the width of the interval that so many pages will give, with its unseen page."""
         undrawn = 1 - pages / collection
         unseen = undrawn * self.worst / pages
-        variance = undrawn * self.spread**2 / pages + unseen**2 / 2
+        upward = np.hypot(self.spread, self.level * (pages < _SMALL_SAMPLE))
+        variance = undrawn * ((self.spread + upward) / 2) ** 2 / pages + unseen**2 / 2
         return float(t_quantile(max(pages - 1, 1)) * np.sqrt(variance) + unseen)
 
     def pages_needed(self, precision: float, collection: int) -> int:
@@ -42,13 +46,16 @@ class Variation(NamedTuple):
 
 def variation(errors: Floats, sizes: Floats, strata: Indices, weights: Floats) -> Variation:
     """That of a pilot's pages."""
-    residuals = errors - sizes * (weights @ errors) / (weights @ sizes)
-    residuals /= np.average(sizes, weights=weights)
+    level = float(weights @ errors / (weights @ sizes))
+    residuals = errors - sizes * level
+    mean_size = np.average(sizes, weights=weights)
+    residuals /= mean_size
     drawn = np.bincount(strata)[strata]
     residuals -= (drawn > 1) * np.bincount(strata, residuals)[strata] / drawn
     residuals *= _PILOT_MARGIN
     squares = residuals**2 * drawn / np.maximum(drawn - 1, 1)
-    return Variation(float(np.average(squares, weights=weights) ** 0.5), float(residuals.max()))
+    worst = _PILOT_MARGIN * errors.max() / mean_size
+    return Variation(float(np.average(squares, weights=weights) ** 0.5), float(worst), level)
 
 
 def allocate(sizes: Indices, pages: int, earlier: Indices | None = None) -> Indices:

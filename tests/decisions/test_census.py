@@ -157,11 +157,13 @@ def test_mistakes(scans, settings, message):
 
 
 def test_a_pilot_says_how_many_pages(scans):
-    even, uneven = (made_run({"a": [10 - gap, 10 + gap] * 10}) for gap in (1, 9))
-    needed = [
-        len(kit.census(scans, out=None, pilot=p, precision="0.3%").pages) for p in (even, uneven)
-    ]
-    assert needed[0] == 10 and 65 < needed[1] < 80
+    for gap in 3, 9:
+        errors = [10 - gap, 10 + gap] * 50
+        pilot = made_run({"a": errors[:20]})
+        needed = len(kit.census(scans, out=None, pilot=pilot, precision="0.3%").pages)
+        run = made_run({"a": errors[:needed]}, census=census_note({"all": (100, needed)}))
+        (found,) = run.collection().to_dict("records")
+        assert (found["cer_high"] - found["cer_low"]) / 2 == pytest.approx(0.003, rel=0.25)
 
 
 def test_worklist_gives_the_weighted_estimate(scans, tmp_path):

@@ -16,7 +16,8 @@ def flat(pages):
 def test_stratified_estimate_is_unbiased_covers_and_is_narrower(name):
     bias, coverage, width = estimates(name, 100, "stratified", 500)
     assert abs(bias) < 0.02
-    assert 0.92 <= coverage <= 0.98
+    # The allowance for one more page is more than even pages need.
+    assert 0.92 <= coverage <= (0.995 if name == "even pages" else 0.98)
     assert width < 0.8 * estimates(name, 100, "flat", 100)[2]
 
 
@@ -35,7 +36,10 @@ def test_large_sample_has_the_textbook_interval():
     shares, rates = sizes / sizes.sum(), errors.reshape(2, -1) / 1000
     variance = shares**2 * (1 - 4000 / sizes) @ rates.var(1, ddof=1) / 4000
     assert found.value == pytest.approx(shares @ rates.mean(1))
-    assert (found.high - found.low) / 2 == pytest.approx(1.96 * variance**0.5, rel=0.03)
+    # Each bound also allows for one more page: a clean one below, the worst above.
+    margin, page = 1.96 * variance**0.5, shares[0] / 4000
+    assert found.value - found.low == pytest.approx(margin + page * found.value, rel=0.03)
+    assert found.high - found.value == pytest.approx(margin + page * rates[0].max(), rel=0.03)
 
 
 def test_a_sample_of_every_page_is_exact_and_one_page_has_no_interval():
@@ -50,8 +54,41 @@ def test_a_sample_of_every_page_is_exact_and_one_page_has_no_interval():
 
 def test_a_lone_page_does_not_make_its_stratum_certain():
     lone = Sampling(np.arange(11), np.array([0] * 10 + [1]), np.array([10.0, 1000]))
-    value, low, high = lone.ratio([*range(0, 100, 10), 45], [1000] * 11)
+    assert lone.ratio([*range(0, 100, 10), 45], [1000] * 11) == (pytest.approx(0.045), None, None)
+    half = Sampling(lone.sources, lone.strata, np.array([1000.0, 1000]))
+    value, low, high = half.ratio([*range(0, 100, 10), 45], [1000] * 11)
     assert low < value / 2 and high > 2 * value
+
+
+def one_stratum(pages, size):
+    return Sampling(np.arange(pages), np.zeros(pages, int), np.array([size], float))
+
+
+def test_text_nearly_all_in_one_page_has_no_interval_unless_all_is_transcribed():
+    counts = [8] + [6] * 6, [16_000] + [100] * 6
+    assert one_stratum(7, 700).ratio(*counts) == (pytest.approx(44 / 16_600), None, None)
+    assert one_stratum(7, 7).ratio(*counts) == pytest.approx([44 / 16_600] * 3)
+
+
+@pytest.mark.parametrize("pages", [6, 20, 100])
+def test_a_flat_sample_of_a_vast_collection_has_the_usual_interval(pages):
+    rng = np.random.default_rng(0)
+    counts = rng.geometric(0.05, pages), rng.integers(500, 3000, pages)
+    assert one_stratum(pages, 1e9).ratio(*counts) == pytest.approx(flat(pages).ratio(*counts))
+
+
+def test_a_faultless_sample_counts_only_the_characters_transcribed():
+    found = one_stratum(40, 1e9).ratio([0] * 40, [100] * 40)
+    assert found.low == 0
+    assert 1 <= found.high / binomtest(0, 4000).proportion_ci().high < 1.1
+
+
+def test_the_interval_closes_as_the_sample_nears_the_whole():
+    errors = np.random.default_rng(0).geometric(0.05, 20)
+    found = [one_stratum(20, size).ratio(errors, [1000] * 20) for size in (2000, 40, 21)]
+    vast, half, nearly = (each.high - each.low for each in found)
+    assert half < 0.75 * vast and nearly < 0.35 * vast
+    assert found[-1].low >= errors.sum() / 21_000
 
 
 @pytest.mark.parametrize("events", [0, 3, 40])
