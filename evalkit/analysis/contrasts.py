@@ -31,21 +31,12 @@ def contrast_estimate(errors: Floats, sizes: Floats, weights: Floats) -> Estimat
     freedom = np.maximum(np.fmin(freedom, effective_sources(sizes.sum(1)) - 1), 1)
     one_error = float((np.abs(weights) / sizes.sum(0)).max())
     parts = errors @ (weights / sizes.sum(0))
-    return _bounded(value, pulls.sum(1), float(freedom), one_error, (np.sign(value) * parts).max())
+    return signed_estimate(
+        value, pulls.sum(1), float(freedom), one_error, (np.sign(value) * parts).max()
+    )
 
 
 def signed_estimate(
-    value: float, pulls: Floats, count: float, one_error: float, unseen_page: float = 1
-) -> Estimate:
-    """An interval from the jackknife's influences alone, for a figure that is no sum of rates.
-
-    A source then adds an even part of the figure, and its influence.
-    """
-    largest = abs(value) / len(pulls) + (np.copysign(1, value) * pulls).max()
-    return _bounded(value, pulls, count - 1, one_error, unseen_page * largest)
-
-
-def _bounded(
     value: float, pulls: Floats, freedom: float, one_error: float, largest: float
 ) -> Estimate:
     """Student's interval towards zero, and Fay and Feuer's allowance away from it.

@@ -9,7 +9,9 @@ from evalkit.analysis.intervals import (
     Indices,
     Z,
     divide,
+    effective_sources,
     estimate,
+    has_spread,
     influences,
     jackknife_variance,
     t_quantile,
@@ -69,9 +71,13 @@ def ranked_slope_estimate(
     weights = slope_weights(int(groups.max()) + 1)
     group_sizes = np.bincount(groups, sizes)
     value = float(divide(np.bincount(groups, errors), group_sizes) @ weights)
-    order, count = np.argsort(ranks), int(sources.max()) + 1
-    if count < 2:
+    source_sizes = np.bincount(sources, sizes).astype(float)
+    if not has_spread(source_sizes):
         return estimate(value)
+    # As in an analysis of variance, each group's rate uses up one degree of freedom.
+    freedom = max(float(effective_sources(source_sizes)) - len(weights), 1)
+    parts = np.bincount(sources, errors * divide(weights, group_sizes)[groups])
+    order, count = np.argsort(ranks), len(source_sizes)
     errors, sizes, blocks = errors[order], sizes[order], sources[order] % _JACKKNIFE_BLOCKS
 
     def slope_without(block: int) -> float:
@@ -84,8 +90,8 @@ def ranked_slope_estimate(
 
     slopes = np.array([slope_without(block) for block in range(min(count, _JACKKNIFE_BLOCKS))])
     one_error = float(divide(np.abs(weights), group_sizes).max())
-    # This slope is mostly the worst fifth's error, of which a few pages show the least.
-    return signed_estimate(value, slopes.mean() - slopes, count, one_error, unseen_page=2)
+    largest = (np.sign(value) * parts).max()
+    return signed_estimate(value, slopes.mean() - slopes, freedom, one_error, largest)
 
 
 def amplification(errors: Floats, sizes: Floats) -> Estimate:

@@ -14,7 +14,6 @@ from evalkit.analysis.groups import (
 )
 from evalkit.analysis.intervals import Band, Floats, divide, ratio_band
 from evalkit.analysis.verdicts import clear_lowest
-from evalkit.records import Estimate
 from evalkit.results.grouping import Grouping, group_columns, grouping, sample_counts
 from evalkit.results.matrices import by_source
 from evalkit.results.run import Run, view
@@ -96,8 +95,6 @@ def _isri_slopes(run: Run, label: str) -> tuple[float | None, ...]:
     place = run.labels.index(label)
     own, others = errors[:, place], np.delete(errors, place, axis=1)
     slope = ranked_slope_estimate(own, sizes, isri_ranks(errors, sizes), sources)
-    if np.isnan(ratio_band(*by_source(run.table, "engine", [label])).low[0]):
-        slope = Estimate(slope.value)
     if not others.any():
         return *slope, None
     return *slope, ranked_slope_estimate(own, sizes, isri_ranks(others, sizes), 0 * sources).value

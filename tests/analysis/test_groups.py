@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.simulation import EXPERIMENTS, Corpus, simulate
 from evalkit.analysis.groups import slope_estimate
 from evalkit.errors import EvalkitError
 from evalkit.report.sections.groups import section
@@ -91,3 +92,16 @@ def test_an_engine_is_said_to_fall_fastest_only_if_it_clearly_does(step, named):
     errors = [3 * (n % 5) + n % 3 * (n % 5) for n in range(30)]
     run = run_of(pages, {"a": errors, "b": [round(step * e) for e in errors]}, groups="level")
     assert ("falls fastest" in section(run).findings[0].text) == named
+
+
+@pytest.mark.parametrize("pages", [8, 20])
+def test_a_slope_over_isri_groups_covers_the_truth_on_uneven_pages(pages):
+    found = simulate(EXPERIMENTS["slope over ISRI's groups"], Corpus(pages, length_spread=3), 400)
+    assert found.covered >= 0.94
+
+
+def test_a_slope_over_isri_groups_has_no_interval_if_one_page_is_nearly_all():
+    pages = [sample(number, 100 if number else 16_000) for number in range(12)]
+    row = slopes(run_of(pages, {"a": list(range(12))})).iloc[0]
+    assert row["slope"] < 0
+    assert row[["low", "high"]].isna().all()
