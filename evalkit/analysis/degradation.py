@@ -45,7 +45,9 @@ def breaks(levels: Floats, error: Band, clean: int, target: float) -> list[Break
     }
     found = []
     for side, walk in walks.items():
-        path, rates = levels[walk], Band(*(column[walk] for column in error))
+        # A level whose samples hold no truth has no rate, so the curve passes over it.
+        rated = np.isfinite(error.value[walk])
+        path, rates = levels[walk][rated], Band(*(column[walk][rated] for column in error))
         if len(path) < 2:
             continue
         verdict, bad = break_verdict(line, walk), np.flatnonzero(rates.value > allowed)
