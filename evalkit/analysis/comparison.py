@@ -20,7 +20,7 @@ _FEWEST_DECISIVE = 6
 
 
 class Paired(NamedTuple):
-    """The first engine's rate less the second's. `p` is NaN if one source is nearly all there is."""
+    """The first engine's rate less the second's. `p` is NaN if one source is nearly all."""
 
     difference: Estimate
     p: float

@@ -90,3 +90,10 @@ def test_misspelt_names():
         compare(run, "alfha", "beta")
     with pytest.raises(EvalkitError, match="did you mean 'word_accuracy'"):
         compare(run, rate="word_acuracy")
+
+
+def test_a_difference_without_an_interval_has_no_p():
+    sizes = np.repeat([[16_000.0]] + [[100.0]] * 11, 2, axis=1)
+    found = paired_test(np.tile([9.0, 1.0], (12, 1)), sizes)
+    assert found.difference == (pytest.approx(96 / 17_100), None, None)
+    assert np.isnan(found.p)

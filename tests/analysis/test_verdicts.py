@@ -15,11 +15,20 @@ from evalkit.analysis.intervals import Band
 from evalkit.analysis.prediction import spearman
 from evalkit.records import MAP_SERIES
 from evalkit.report import charts
-from evalkit.report.sections import breakdown, competency, degradation, groups, prediction, voting
+from evalkit.report.sections import (
+    breakdown,
+    competency,
+    degradation,
+    groups,
+    leaderboard,
+    prediction,
+    voting,
+)
 from evalkit.report.sections import speed as speed_section
 from evalkit.results import competency as maps
 from evalkit.results.check import study_gate
 from evalkit.results.degradation import breaking_points
+from evalkit.results.results import Results
 from evalkit.results.speed import speed
 from tests.analysis.runs import run_of, sample
 from tests.analysis.test_degradation import swept
@@ -223,3 +232,20 @@ def test_a_model_is_called_weak_or_useful_only_by_its_interval():
 def test_a_correlation_within_one_group_has_no_interval():
     values = np.arange(9.0)
     assert spearman(values, values % 4, np.zeros(9)).low is None
+
+
+@pytest.mark.parametrize(("erratic", "best"), [([0] * 11 + [90], False), ([9] * 12, True)])
+def test_an_engine_is_best_only_if_it_leads_every_other(erratic, best):
+    engines = {"first": [1] * 12, "second": [5] * 12, "third": erratic}
+    run = run_of([sample(number) for number in range(12)], engines)
+    text = said(leaderboard, Results(run._store))
+    assert ("first is best" in text) == best
+    assert ("lead over third (92.50%) could be chance" in text) != best
+
+
+def test_a_breaking_point_passes_over_a_level_without_truth():
+    rates = np.array([0.01, np.nan, 0.2, 0.01, 0.2])
+    error = Band(rates, rates * 0.9, rates * 1.1)
+    (found,) = breaks(np.arange(5.0), error, 0, 0.95)
+    assert (found.last_good, found.first_bad) == (0, 2)
+    assert 0 < found.level.value < found.level.high < 2
