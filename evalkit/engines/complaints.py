@@ -25,6 +25,8 @@ _FATAL = {
     404: "it has no such path or model: check url, which usually ends in /v1, and model",
     405: NOT_CHAT,
 }
+_BUSY = r"temporar|unavailable|overloaded|rate.?limit|too many requests|(again|retry) later"
+"""A gateway may pass these on under 400, in a sentence that also mentions the image."""
 _KEY = r"api.?key|authenticat|unauthori[sz]ed"
 _CREDIT = r"\b(credits?|billing|balance|quota)\b"
 _LONG_LIMIT = r"insufficient.(quota|balance)|per.?(day|month)|daily|monthly|credit balance"
@@ -45,7 +47,8 @@ class Complaint(NamedTuple):
     def is_passing(self) -> bool:
         """Whether the same request may well succeed a little later."""
         lasting = re.search(_LONG_LIMIT, self.body, re.IGNORECASE)
-        return self.status >= 500 or (self.status in _PASSING and not lasting)
+        busy = self.status in _PASSING or (self.status != 403 and self.refuses(_BUSY))
+        return self.status >= 500 or (busy and not lasting)
 
     @property
     def is_of_size(self) -> bool:
@@ -65,7 +68,7 @@ class Complaint(NamedTuple):
             return EvalkitError(f"{host} redirects elsewhere: set url to the final address")
         if self.status in _FATAL:
             return EvalkitError(f"{message}: {_FATAL[self.status]}")
-        if self.status in _PASSING or self.refuses(_CREDIT):
+        if self.status in _PASSING or self.refuses(f"{_CREDIT}|{_LONG_LIMIT}"):
             return EvalkitError(f"{message}: {_NO_CREDIT}")
         if self.refuses(_NO_IMAGES):
             return EvalkitError(f"{message}: set model to one that reads images")

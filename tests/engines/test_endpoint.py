@@ -136,6 +136,7 @@ def test_passing_faults_are_retried_as_the_server_asks(server):
         (400, "logprobs are not supported", EvalkitError, 2),
         (400, "cannot decode this image", EngineError, 1),
         (400, "no idea", UnavailableError, 1),
+        (400, "You have reached your daily limit of images", EvalkitError, 1),
         (400, "this model does not support image input", EvalkitError, 1),
         (429, "quota of requests per minute: see billing", UnavailableError, 5),
         (200, "{}", UnavailableError, 5),
