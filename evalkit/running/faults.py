@@ -52,7 +52,11 @@ class Watch:
     def release(self, ending: bool) -> list[Outcome]:
         """The failures that prove to be results. A broken set-up stops the run."""
         if self._unread and (ending or self._unread_in_a_row >= SHORT_RUN):
-            raise set_up_fault(self._label, "left samples unread", self._unread[-1].message)
+            # One image may upset a service every time, and the user must be able to find it.
+            names = [unread.sample for unread in self._unread[-SHORT_RUN:]]
+            more = f" and {others:,} more" if (others := len(self._unread) - len(names)) else ""
+            what = f"left samples unread ({', '.join(names)}{more})"
+            raise set_up_fault(self._label, what, self._unread[-1].message)
         due = SHORT_RUN if self._quickest else self._patience
         if not self._held or (len(self._held) < due and not ending):
             return []

@@ -40,8 +40,11 @@ def recheck(reads: Sequence[Read], count: int, ask: Ask) -> Recheck:
         if new.status not in _NO_EVIDENCE and not agree(old, new)
     ]
     third = ask([sample for sample, _, _ in differing])
-    if any(agree(new, last) for (_, _, new), last in zip(differing, third, strict=True)):
+    twice = [new for (_, _, new), last in zip(differing, third, strict=True) if agree(new, last)]
+    if any(new.status in READ for new in twice):
         return Recheck("changed", len(chosen))
+    if twice:  # A failure shows no new model: the engine may have died during the check.
+        return Recheck("broken", len(chosen), twice[0].message)
     unsteady = any(new.status in READ for _, _, new in differing)
     return Recheck("unsteady" if unsteady else "same", len(chosen))
 

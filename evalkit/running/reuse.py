@@ -57,6 +57,8 @@ class FromFolder:
         """What the report must say for as long as it shows these reads."""
         self._outdated: int = noted.get("outdated", 0) if fresh or kind != "remote" else 0
         """Outcomes up to this serial number are read again. That too resumes if it is cut short."""
+        self._unsorted: int = noted.get("unsorted", 0) if noted else self._start
+        """Failures up to here are from a release that stored a set-up's faults among them."""
         unvouched = kind == "opaque" and not identity.info.version
         if not self._outdated and (fresh or (unvouched and (changed or (finished and not retry)))):
             self._outdated = self._start
@@ -78,7 +80,8 @@ class FromFolder:
         self._candidates = held[:_CANDIDATES]
 
     def _save(self) -> None:
-        self._store.set_note(self._note, {"outdated": self._outdated, "remarks": self.remarks})
+        note = {"outdated": self._outdated, "unsorted": self._unsorted, "remarks": self.remarks}
+        self._store.set_note(self._note, note)
 
     def remark(self, sentence: str) -> None:
         if sentence not in self.remarks:
@@ -95,7 +98,8 @@ class FromFolder:
         found = recheck(reads, how_many(self._unchecked), self._ask)
         self._unchecked = 0
         if found.verdict == "broken":
-            raise set_up_fault(self._label, "fails on samples that it read before", found.cause)
+            what = "fails on samples that it read before (for a new model, give --fresh)"
+            raise set_up_fault(self._label, what, found.cause)
         if found.verdict == "changed":
             self._set_aside(self._start)
         elif found.verdict == "unsteady":
@@ -127,7 +131,7 @@ class FromFolder:
         if outcome.status in READ:
             if serial <= self._start:
                 self._reused.append(self._made(serial))
-        elif self._retry or not self._has_reads:
+        elif self._retry or not self._has_reads or serial <= self._unsorted:
             return None
         else:
             self._failures += 1
