@@ -13,6 +13,7 @@ from evalkit.records import Estimate
 
 LEVEL = 0.05
 POWER = 0.8
+_JUST_OVER_ZERO = 1e-9
 _MOST_ENUMERATED = 16
 _ENUMERATED_OF_MANY = 12
 _FEWEST_DECISIVE = 6
@@ -93,9 +94,14 @@ def _standard_score(excess: Floats) -> float:
 
 
 def _agreeing(difference: Estimate, p: float) -> Estimate:
-    """The interval, made to exclude 0 just when the test does, by Miettinen's test-based bound."""
+    """The interval, made to exclude 0 just when the test does.
+
+    It widens to Miettinen's test-based bound. It narrows only as far as 0, since the test shows
+    the sign of a difference and not its size.
+    """
     value, low, high = difference
     if value is None or low is None or high is None or (low > 0 or high < 0) == (p < LEVEL):
         return difference
-    near = value * float(np.nan_to_num(1 + divide(Z, ndtri(p / 2)), nan=-1))
+    widened = float(np.nan_to_num(1 + divide(Z, ndtri(p / 2)), nan=-1))
+    near = value * (_JUST_OVER_ZERO if p < LEVEL else widened)
     return Estimate(value, near, high) if value > 0 else Estimate(value, low, near)

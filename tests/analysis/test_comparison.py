@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from benchmarks.simulation import EXPERIMENTS, Corpus, simulate
 from evalkit.analysis.comparison import holm, more_sources, paired_test, swap_test
 from evalkit.errors import EvalkitError
 from evalkit.results.comparison import compare
@@ -97,3 +98,8 @@ def test_a_difference_without_an_interval_has_no_p():
     found = paired_test(np.tile([9.0, 1.0], (12, 1)), sizes)
     assert found.difference == (pytest.approx(96 / 17_100), None, None)
     assert np.isnan(found.p)
+
+
+def test_a_steady_lead_on_short_pages_does_not_make_its_size_sure():
+    found = simulate(EXPERIMENTS["large difference"], Corpus(60, length_spread=3), 400)
+    assert found.covered >= 0.94
