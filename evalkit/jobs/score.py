@@ -62,7 +62,13 @@ def store_outputs(
     labels = [engine.label for engine in stored.engines]
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store.create(Path(out)) if out else Store.in_memory())
-        store.claim([f"output scored against {Path(truth).resolve()}"], labels)
+        sources = [f"output scored against {Path(truth).resolve()}"]
+        sources += [str(Path(path).resolve()) for path in outputs]
+        store.claim(
+            sources,
+            labels,
+            lambda: all(store.held(o.engine, o.sample)[1] == o for o in stored.outcomes),
+        )
         store.put_engines(stored.engines)
         store.put_samples(samples)
         store.put_outcomes(stored.outcomes)

@@ -235,3 +235,14 @@ def test_an_engines_remark_is_made_once_and_stays_with_its_reads(server):
     server.refused = '"logprobs"'
     for _ in range(2):
         assert sum(remark.startswith("m: ") for remark in run("scans", server.spec).remarks) == 1
+
+
+def test_other_stored_output_of_the_same_name_is_refused():
+    for folder, text in (("truth", "one"), ("a/ocr", "one"), ("b/ocr", "two")):
+        Path("first", folder).mkdir(parents=True)
+        Path("first", folder, "1.txt").write_text(text)
+    api.score_files("first/truth", "first/a/ocr", out="first/r")
+    with pytest.raises(EvalkitError, match="other results"):
+        api.score_files("first/truth", "first/b/ocr", out="first/r")
+    Path("first").rename("moved")
+    assert errors(api.score_files("moved/truth", "moved/a/ocr", out="moved/r")) == 0
