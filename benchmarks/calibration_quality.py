@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Row, data
-from evalkit.calibration.intervals import EDGE
-from evalkit.calibration.space import edge_displacement
-from evalkit.calibration.target import draw_target
-from evalkit.calibration.target_scan import read_target
+from evalkit.analyses.calibration.intervals import EDGE
+from evalkit.analyses.calibration.space import edge_displacement
+from evalkit.analyses.calibration.target import draw_target
+from evalkit.analyses.calibration.target_scan import read_target
 from evalkit.formats.text import read_toml
 from evalkit.jobs.calibrate import calibrate
 from evalkit.jobs.run import run

@@ -9,11 +9,11 @@ from unittest.mock import patch
 
 from benchmarks.harness import Row, evalkit, seconds
 from benchmarks.map_quality import FLAT
-from benchmarks.map_simulation import Engine, mapped
-from evalkit.analysis.competency.design import Search
-from evalkit.analysis.competency.points import Indices
-from evalkit.analysis.competency.surface import Reads
+from evalkit.analyses.maps.design import Search
+from evalkit.analyses.maps.surface import Reads
 from evalkit.jobs.map import map as make_map
+from evalkit.stats.arrays import Indices
+from tests.simulations.maps import Engine, mapped
 
 
 def choosing_share(out: Path) -> float:

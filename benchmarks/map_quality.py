@@ -12,25 +12,26 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from benchmarks import map_simulation as simulation
 from benchmarks.harness import Row
-from benchmarks.map_simulation import Engine, coverage
-from evalkit.analysis.competency.domain import band, contest, even_cover
-from evalkit.analysis.competency.points import Floats, even_lattice
-from evalkit.analysis.competency.surface import Surface
+from evalkit.analyses.maps.domain import band, contest, even_cover
+from evalkit.analyses.maps.fitted import all_maps
+from evalkit.analyses.maps.points import even_lattice
+from evalkit.analyses.maps.reading import Recipes, read_map
+from evalkit.analyses.maps.surface import Surface
 from evalkit.corpus.synthetic import synthetic_samples
 from evalkit.engines.spec import parse_engines
 from evalkit.records import READ, Sample
-from evalkit.results.maps import all_maps
 from evalkit.results.run import Run
-from evalkit.running.mapping import Recipes, read_map
 from evalkit.running.runner import Runner
 from evalkit.scoring.rules import Rules
 from evalkit.scoring.score import score
+from evalkit.stats.arrays import Floats
 from evalkit.store import Store
 from evalkit.study.map import TEXTS, MapPlan
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
+from tests.simulations import maps as simulation
+from tests.simulations.maps import Engine, coverage
 
 BUDGET = 300
 SEEDS = range(10)
@@ -99,7 +100,7 @@ def mapped(case: Case, design: str, seed: int, cells: Floats) -> Floats:
     with Runner(parse_engines([case.engine]), store) as runner:
         ids = read_map(plan, texts(seed), runner, [case.engine], Rules(), seed)
     store.keep_only(ids, [case.engine])
-    store.set_note("study", keep_study(Study(map=plan)))
+    store.notes.study = keep_study(Study(map=plan))
     return band(all_maps(Run(store))[0].surfaces[case.engine], cells).accuracy
 
 

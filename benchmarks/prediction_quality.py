@@ -13,8 +13,8 @@ import evalkit
 from benchmarks.harness import Row, data
 from evalkit.formats.images import read_image, write_image
 from evalkit.formats.tabular import write_csv
-from evalkit.quality.bleed_through import rabeux_measures
-from evalkit.quality.leaves import NotALeafError, Page, lay_verso
+from evalkit.quality.bleed_through import rabeux_features
+from evalkit.quality.leaves import MeasuredPage, NotALeafError, lay_verso
 from evalkit.quality.names import BLEED_THROUGH
 from evalkit.records import Pixels, Raster
 from evalkit.synthesis.bleed import bleed_through
@@ -87,9 +87,11 @@ def _generated_leaves(folder: Path) -> Iterator[Row]:
             write_image(folder / f"{number:03}{side}.png", Raster(pixels, 300))
             (folder / f"{number:03}{side}.txt").write_text(text, "utf-8")
         masks = ((mask < 128).astype(np.uint8) for mask in (front, back[:, ::-1]))
-        true = rabeux_measures(leaf.pixels, *masks)
+        true = rabeux_features(leaf.pixels, *masks)
         try:
-            found = lay_verso(Page.of(Raster(leaf.pixels)), Page.of(Raster(verso))).measures
+            found = lay_verso(
+                MeasuredPage.of(Raster(leaf.pixels)), MeasuredPage.of(Raster(verso))
+            ).measures
         except NotALeafError:
             continue
         misses.append([abs(found[name] / true[name] - 1) for name in BLEED_THROUGH])
@@ -112,7 +114,7 @@ def _real_leaves(folder: Path) -> Iterator[Row]:
     for image in images:
         if (name := Path(image["path"]).stem) in ("33m5_1676_1", "17zw_1696_1"):
             yield Row(f"{name}: mi_background", image["bleed_through"]["mi_background"], "")
-    pages = {path.stem: Page.of(read_image(path)[0]) for path in sorted(folder.iterdir())}
+    pages = {path.stem: MeasuredPage.of(read_image(path)[0]) for path in sorted(folder.iterdir())}
     accepted = set()
     for pair in combinations(pages, 2):
         try:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,8 +15,12 @@ from PIL import Image
 
 from benchmarks.harness import Row, evalkit
 from evalkit.engines.registry import installed_engines
-from evalkit.jobs.report import finish
+from evalkit.jobs.report import finish, report_tallies
+from evalkit.measures import MEASURES
 from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample, Word
+from evalkit.results.counting import Counting
+from evalkit.results.run import tallies_of
+from evalkit.scoring.rules import Rules
 from evalkit.store import Store
 from evalkit.synthesis.texts import read_paragraphs
 from evalkit.synthesis.typeset import typeset
@@ -32,17 +37,43 @@ def measure() -> Iterator[Row]:
         yield Row(f"`demo` with {', '.join(installed_engines())}", seconds, target="90 s")
         yield Row("Its report", (folder / "demo/index.html").stat().st_size / 1e6, "MB")
 
-        store = write_store(folder)
         work = f"{PAGES:,} pages of {WORDS} words, three engines"
-        started = time.perf_counter()
-        finish(store)
-        yield Row(f"{work}: scoring and reporting as the run ends", time.perf_counter() - started)
+        scoring, ending = _run(write_store(folder))
+        yield Row(f"{work}: scoring, which goes on beside the reading", scoring)
+        yield Row(f"{work}: from the last read to the report", ending, target="20 s")
         seconds, megabytes = evalkit("report", folder / "large")
         yield Row(f"{work}: `report`", seconds, target="30 s")
         yield Row(f"{work}: its peak memory", megabytes, "MB")
         yield Row(
             f"{work}: opening in Chromium", _opening(folder / "large/index.html"), target="2 s"
         )
+        for pages in (10, 100):
+            yield Row(f"`report` on one TIFF of {pages} pages", _book(folder, pages), "MB")
+
+
+def _book(folder: Path, pages: int) -> float:
+    (scans := folder / f"book-{pages}").mkdir()
+    page = Image.open(folder / "page.png").resize((2550, 3300)).convert("1")
+    more = {"save_all": True, "append_images": [page] * (pages - 1)}
+    page.save(scans / "book.tif", compression="group4", **more)
+    (scans / "book.gt.txt").write_text("text " * pages)
+    evalkit("run", scans, "--engine", "cmd:echo {image}", "--out", out := folder / f"out-{pages}")
+    return evalkit("report", out)[1]
+
+
+def _run(store: Store) -> tuple[float, float]:
+    """The seconds before and after the last outcome arrives, were the engines to take no time."""
+    samples, times = {sample.id: sample for sample in store.samples()}, [time.perf_counter()]
+
+    def arriving() -> Iterator[Outcome]:
+        for name, label in product(samples, WORD_ERRORS):
+            yield from store.outcomes(label, [name])
+        times.append(time.perf_counter())
+
+    tallies = [*tallies_of(MEASURES), *report_tallies()]
+    Counting(store, Rules(), MEASURES).as_they_arrive(samples, arriving(), tallies)
+    finish(store)
+    return times[1] - times[0], time.perf_counter() - times[1]
 
 
 def write_store(folder: Path) -> Store:

@@ -136,7 +136,7 @@ def _seconds_stored(folder: Path) -> list[float | None]:
     """A sample that is read again gets a new time."""
     with Store.open(folder / "out") as store:
         ids = [sample.id for sample in store.samples()]
-        return [outcome.seconds for outcome in store.outcomes("tesseract", ids, words=False)]
+        return [outcome.seconds for outcome in store.outcomes("tesseract", ids)]
 
 
 def _manifest(folder: Path, rows: list[tuple[object, str | None]]) -> None:

@@ -11,7 +11,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.harness import Row, data
-from benchmarks.simulation import (
+from evalkit.analyses.voting.stats import vote
+from evalkit.formats.documents import read_document
+from evalkit.scoring.score import Score, score
+from evalkit.stats.intervals import isri_estimate, ratio_estimate
+from tests.simulations.pages import (
     CORPORA,
     EXPERIMENTS,
     SEED,
@@ -22,10 +26,6 @@ from benchmarks.simulation import (
     runaway,
     simulate,
 )
-from evalkit.analysis.intervals import isri_estimate, ratio_estimate
-from evalkit.formats.documents import read_document
-from evalkit.scoring.score import Score, score
-from evalkit.scoring.voting import vote
 
 TRIALS = 2000
 _SUFFIXES = re.compile(r"(\.[a-z]+)+$")

@@ -12,7 +12,7 @@ _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 def __getattr__(name):
     from evalkit.errors import explaining_libraries
-    from evalkit.guard import guard
+    from evalkit.support.guard import guard
 
     with explaining_libraries():
         found = _load(name)

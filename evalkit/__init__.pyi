@@ -1,6 +1,9 @@
-from .analysis.cost import break_even as break_even
+from .analyses.cost.stats import break_even as break_even
+from .analyses.prediction.saved_model import load_model as load_model
+from .analyses.results import Results as Results
 from .engines.registry import load_engine as load_engine
 from .errors import EvalkitError as EvalkitError
+from .findings.base import Finding as Finding
 from .formats.documents import read_document as read_document
 from .formats.images import read_image as read_image
 from .jobs.bayes import bayes as bayes
@@ -29,11 +32,14 @@ from .jobs.target import target as target
 from .jobs.training import training as training
 from .jobs.triage import triage as triage
 from .jobs.validate import validate as validate
+from .measures.base import Measure as Measure
+from .records import Document as Document
 from .records import Estimate as Estimate
 from .records import Recognition as Recognition
 from .records import Word as Word
-from .results.results import Results as Results
-from .results.saved_model import load_model as load_model
+from .scoring.counts import Counts as Counts
+from .scoring.counts import Rate as Rate
+from .scoring.score import PooledScore as PooledScore
 from .scoring.score import Score as Score
 from .scoring.score import score as score
 from .synthesis.bleed import bleed_through as bleed_through

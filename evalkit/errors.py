@@ -1,6 +1,6 @@
 """Errors that are the user's to mend. The command line prints them without a traceback."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _DESKTOP_LIBRARIES = ("libGL.so", "libgthread-2.0.so", "libglib-2.0.so")
@@ -35,8 +35,3 @@ def explaining_libraries() -> Iterator[None]:
             "Ubuntu: apt install libgl1 libglib2.0-0), or use the build that needs none: "
             "pip uninstall opencv-python, then pip install --force-reinstall opencv-python-headless"
         ) from None
-
-
-def first_few(names: Sequence[str]) -> str:
-    """The names for a message, with only a count of those after the fifth."""
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 if TYPE_CHECKING:
     import numpy as np
@@ -42,17 +42,68 @@ class Word(NamedTuple):
     """One for each code point of `text`."""
 
 
+class TableCell(NamedTuple):
+    """A place in a document's tables. All are counted from 0."""
+
+    table: int
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+
+class Region(NamedTuple):
+    """A block of a document's text, such as a paragraph or a table's cell."""
+
+    text: str
+    box: Box | None = None
+    kind: str = ""
+    """As its source names it, such as "heading" or "caption"."""
+    cell: TableCell | None = None
+    page: int = 1
+
+
+class Original(NamedTuple):
+    """A file or a reply, byte for byte. It is stored in place of what is parsed from it."""
+
+    compressed: bytes
+    name: str
+    """Its suffix hints at the format."""
+    encoding: str = "utf-8"
+    origin: tuple[int, int] = (0, 0)
+    """Of the zone that it is the answer for."""
+
+
 @dataclass(frozen=True, slots=True)
-class Recognition:
-    """What was read. `words`, where known, are the runs of `text` between white space, in order."""
+class Document:
+    """A truth or an output: text in reading order, with whatever else its source knows."""
 
     text: str = ""
     words: tuple[Word, ...] = ()
+    """Where known, the runs of `text` between white space, in order."""
     confidence_level: ConfidenceLevel | None = None
     """The finest unit with a confidence of its own. Under "line", words repeat their line's."""
     truncated: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
+    regions: tuple[Region, ...] = ()
+    """In reading order."""
+    originals: tuple[Original, ...] = field(default=(), compare=False, repr=False)
+    """What it was parsed from: one for each page or zone."""
+
+    @property
+    def tables(self) -> list[dict[TableCell, str]]:
+        """The text of each cell, table by table."""
+        tables: dict[int, dict[TableCell, str]] = {}
+        for text, _, _, cell, _ in self.regions:
+            if cell:
+                cells = tables.setdefault(cell.table, {})
+                cells[cell] = f"{cells.get(cell, '')}\n{text}".strip()
+        return list(tables.values())
+
+
+Recognition = Document
+"""A document as an engine gives it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +118,14 @@ class Raster:
 
 @dataclass(frozen=True, slots=True)
 class ImageFile:
-    """A real image. Every page of it is read, or else each of `zones` in order."""
+    """A real image. Its pages are read one at a time, or else each of `zones` in order."""
 
     path: str
     dpi: float | None = None
     """The user's word on the resolution, which overrides the file's."""
     zones: tuple[Box, ...] = ()
+    page: int | None = None
+    """The one page to read, counted from 1. Without it, all are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +153,13 @@ class Sample:
     """Defects still to apply. Those that a file already shows are in `metadata`."""
     seed: int = 0
     metadata: Mapping[str, Value] = field(default_factory=dict)
+    truth_file: Original | None = field(default=None, repr=False)
+    """The truth with its structure, where it has more than its text."""
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether engines can be compared on it."""
+        return self.truth is not None and self.series != MAP_SERIES
 
 
 SAMPLE_COLUMNS = ("source", "dataset", "series", "unit")
@@ -118,6 +178,8 @@ class EngineInfo:
     version: str = ""
     """The version of the program and of its model; empty if they cannot be identified."""
     options: Mapping[str, Value] = field(default_factory=dict)
+    parsing: Mapping[str, str | bool] = field(default_factory=dict, compare=False)
+    """The options that say how its answers are parsed. A change of them needs no new read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,12 +189,30 @@ class Outcome:
     sample: str
     engine: str
     status: Status
-    recognition: Recognition = Recognition()
+    recognition: Document = Document()
     seconds: float | None = None
     """The engine's own time, without loading it or preparing the image."""
     cached: bool = False
     """Whether it, and so its time, came from the cache of an earlier run."""
     message: str = ""
+
+
+class Read(NamedTuple):
+    """An outcome without its text."""
+
+    sample: str
+    status: Status
+    seconds: float | None
+    cached: bool
+    confidence: float | None
+    """The mean over its words."""
+    input_tokens: int
+    output_tokens: int
+    message: str
+    counts: Mapping[str, float]
+    """Of every measure that speaks of the sample; none without truth."""
+    evidence: Mapping[str, float]
+    """For a detector: what it counted itself."""
 
 
 def holds(value: Any, low: Any, high: Any) -> Any:
@@ -154,7 +234,7 @@ class Estimate(_Figures):
 
     def __new__(
         cls, value: float | None, low: float | None = None, high: float | None = None
-    ) -> Estimate:
+    ) -> Self:
         figures = [math.nan if figure is None else figure for figure in (value, low, high)]
         assert holds(*figures), f"an interval must hold its estimate: {value} ({low} to {high})"
         return super().__new__(cls, value, low, high)

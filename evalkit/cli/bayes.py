@@ -3,7 +3,6 @@ from typing import Any
 import click
 
 from evalkit.cli import options
-from evalkit.cli.calibrate import settings, single_values
 from evalkit.cli.terminal import print_json, print_table, say
 
 
@@ -11,7 +10,7 @@ from evalkit.cli.terminal import print_json, print_table, say
 @click.argument("first", default="e")
 @click.argument("second", default="c")
 @click.option("--font", metavar="FONT", help="A font file, an installed family or a built-in font.")
-@settings("A value or distribution of a defect. Without any: small print on a fax.")
+@options.settings("A value or distribution of a defect. Without any: small print on a fax.")
 @click.option("--count", type=int, default=4000, show_default=True, help="Glyphs of each symbol.")
 @options.seed
 @options.as_json
@@ -25,7 +24,7 @@ def command(first: str, second: str, settings: tuple[str, ...], as_json: bool, *
     from evalkit.jobs.bayes import bayes
 
     given = {name: value for name, value in rest.items() if value is not None}
-    found = bayes(first, second, set=single_values(settings), **given)
+    found = bayes(first, second, set=options.single_values(settings), **given)
     if as_json:
         print_json(vars(found))
         return

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -6,29 +6,13 @@ import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import print_json, print_table, say, warn
-from evalkit.errors import EvalkitError
-from evalkit.records import Value
 
 if TYPE_CHECKING:
-    from evalkit.calibration.intervals import Quantity
-
-
-def settings(meaning: str) -> Callable[[options.Function], options.Function]:
-    return click.option("--set", "settings", multiple=True, metavar="NAME=V", help=meaning)
-
-
-def single_values(given: Iterable[str]) -> dict[str, Value]:
-    from evalkit.synthesis.parameters import parse_settings
-
-    values = parse_settings(given)
-    for name, listed in values.items():
-        if len(listed) > 1:
-            raise EvalkitError(f"{name} has {len(listed)} values: give one, or a distribution")
-    return {name: listed[0] for name, listed in values.items()}
+    from evalkit.analyses.calibration.intervals import Quantity
 
 
 def print_parameters(parameters: "Mapping[str, Quantity]") -> None:
-    from evalkit.calibration.verdicts import HEADER, parameter_rows
+    from evalkit.analyses.calibration.verdicts import HEADER, parameter_rows
 
     print_table(HEADER, parameter_rows(parameters))
 
@@ -43,7 +27,7 @@ def print_parameters(parameters: "Mapping[str, Quantity]") -> None:
     metavar="FONT",
     help="The font of the scans. Repeat it to give candidates.",
 )
-@settings("A parameter that you know, such as size or resn.")
+@options.settings("A parameter that you know, such as size or resn.")
 @options.unit
 @options.encoding
 @options.seed
@@ -78,7 +62,7 @@ def command(
     """
     from evalkit.jobs.calibrate import calibrate
 
-    known = single_values(settings)
+    known = options.single_values(settings)
     found = calibrate(images, set=known, encoding=encoding or "utf-8", progress=True, **rest)
     if as_json:
         print_json(found.to_json())
@@ -89,9 +73,10 @@ def command(
     for remark in found.remarks:
         tell(remark)
     if found.results and not as_json:
-        from evalkit.cli.competency import print_map
+        from evalkit.cli.map_tables import print_map
+        from evalkit.jobs.paths import as_run
 
         say()
-        print_map(found.results)
+        print_map(as_run(found.results))
     if out := rest["out"]:
         tell(f"Wrote {out / 'index.html'} and {out / 'study.toml'}")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from evalkit.cli import options
-from evalkit.cli.decisions import print_some
+from evalkit.cli.decision_tables import print_some
 from evalkit.cli.terminal import print_json, say, warn
 
 

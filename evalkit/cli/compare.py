@@ -1,6 +1,7 @@
 """evalkit compare"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,20 +18,24 @@ _HEADER = (
 @click.argument("before", type=options.EXISTING)
 @click.argument("after", type=options.EXISTING)
 @click.option("--out", type=options.PATH, help="Folder for a full report of the comparison.")
+@options.rate
+@options.measures
 @options.as_json
-def command(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
+def command(before: Path, after: Path, as_json: bool, **settings: Any) -> None:
     """Test whether engines read better or worse in AFTER than in BEFORE.
 
     Both are result folders. Only the samples that both hold, with the same truth, are compared.
     """
+    from evalkit.analyses.comparison.changes_section import change_verdict
+    from evalkit.analyses.comparison.views import changes
     from evalkit.jobs.compare import compare
-    from evalkit.report.cells import ABSENT, number, percent, plural
+    from evalkit.jobs.paths import as_run
+    from evalkit.report.cells import ABSENT, number, percent
     from evalkit.report.figures import p_cell, points, points_interval, records
-    from evalkit.report.sections.changes import change_verdict
-    from evalkit.results.changes import changes
     from evalkit.results.headline import headline
+    from evalkit.support.wording import plural
 
-    results = compare(before, after, out=out)
+    results = as_run(compare(before, after, **settings))
     for remark in results.remarks:
         warn(remark)
     if as_json:
@@ -38,10 +43,10 @@ def command(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
         return
     rows = [
         (
-            *(pair["engine"], pair["other"], pair["rate"].replace("_", " ")),
+            *(pair["engine"], pair["other"], results.rates[pair["rate"]].title),
             *(percent(pair["before"]), percent(pair["after"]), points(pair["difference"])),
             points_interval(pair["low"], pair["high"]) or ABSENT,
-            *(p_cell(pair["p"]).text, change_verdict(pair)),
+            *(p_cell(pair["p"]).text, change_verdict(results, pair)),
             number(pair["more_pages"], 1),
         )
         for pair in records(changes(results))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from evalkit.cli import options
-from evalkit.cli.decisions import contract, print_plan
+from evalkit.cli.decision_tables import contract, print_plan
 from evalkit.cli.terminal import print_json, say
 from evalkit.errors import EvalkitError
 
@@ -40,8 +40,8 @@ def command(
 
     Flags override the study's [costs]. Without a contract, every page is checked.
     """
+    from evalkit.analyses.cost.views import plan_summary
     from evalkit.jobs.cost import PAGE, cost
-    from evalkit.results.cost import plan_summary
 
     out = out or (None if as_json else results / PAGE)
     plan = cost(results, engines=_engine_costs(engines), out=out, progress=True, **settings)

@@ -5,18 +5,13 @@ import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import say
-from evalkit.errors import EvalkitError
 
 
 @click.command()
 @click.argument("image", type=options.EXISTING)
 @click.argument("result", type=options.PATH)
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=V",
-    help="A value or distribution of a parameter; see `evalkit defects`. Repeat it for several.",
+@options.settings(
+    "A value or distribution of a parameter; see `evalkit defects`. Repeat it for several."
 )
 @options.seed
 @click.option("--dpi", type=float, help="The image's resolution.  [default: the file's]")
@@ -32,14 +27,8 @@ def command(
       evalkit degrade page.png worse.png --set blur=1.5 --set thrs=0.4
     """
     from evalkit.jobs.degrade import degrade_file
-    from evalkit.synthesis.parameters import parse_settings
     from evalkit.synthesis.plugins import load_plugins
 
     load_plugins(plugins)
-    defects = {}
-    for name, (value, *others) in parse_settings(settings).items():
-        if others:
-            raise EvalkitError(f"{name} takes one value here, with a point for decimals, as in 1.5")
-        defects[name] = value
-    for path in degrade_file(image, result, set=defects, **rest):
+    for path in degrade_file(image, result, set=options.single_values(settings), **rest):
         say(f"Wrote {path}")

@@ -20,8 +20,8 @@ from evalkit.cli.terminal import print_json, print_table, say, warn
 @options.workers
 def command(results: Path, as_json: bool, **settings: Any) -> None:
     """Fit models of page error to RESULTS, and show how well they predict held-out pages."""
+    from evalkit.analyses.prediction.section import caution, quality_table
     from evalkit.jobs.fit import fit, page_of
-    from evalkit.report.sections.prediction import caution, quality_table
 
     fitted = fit(results, progress=True, **settings)
     if as_json:

@@ -6,7 +6,6 @@ import click
 
 from evalkit.cli import options
 from evalkit.errors import EvalkitError
-from evalkit.records import Value
 
 
 @click.command()
@@ -17,10 +16,10 @@ from evalkit.records import Value
     multiple=True,
     required=True,
     metavar="NAME=LOW:HIGH",
-    help="A defect parameter and its range; one to four. See `evalkit defects`.",
+    help="A defect parameter and its range; one to six. See `evalkit defects`.",
 )
 @click.option("--set", "fixed", multiple=True, metavar="NAME=V", help="A defect of every sample.")
-@click.option("--target", default=0.95, show_default=True, help="Character accuracy to meet.")
+@click.option("--target", default=0.95, show_default=True, help="The accuracy to meet.")
 @click.option("--budget", default=300, show_default=True, help="The most reads for each engine.")
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/map]")
 @click.option(
@@ -61,15 +60,18 @@ def command(
     from evalkit.cli.leaderboard import print_results
     from evalkit.cli.terminal import print_json
     from evalkit.jobs.map import map
+    from evalkit.jobs.paths import as_run
     from evalkit.synthesis.plugins import load_plugins
 
     load_plugins(settings["plugins"])
-    point: dict[str, Any] = _single(mark)
-    results = map(axes=_ranges(axes), set=_single(fixed), mark=point, progress=True, **settings)
+    point: dict[str, Any] = options.single_values(mark)
+    results = map(
+        axes=_ranges(axes), set=options.single_values(fixed), mark=point, progress=True, **settings
+    )
     if as_json:
-        from evalkit.results.competency import summarise
+        from evalkit.analyses.maps.views import summarise
 
-        print_json(summarise(results))
+        print_json(summarise(as_run(results)))
     else:
         print_results(results)
 
@@ -88,12 +90,3 @@ def _ranges(axes: tuple[str, ...]) -> dict[str, tuple[float, float]]:
             raise EvalkitError(f"{name} is given as an axis twice: keep one")
         ranges[name] = low, high
     return ranges
-
-
-def _single(settings: tuple[str, ...]) -> dict[str, Value]:
-    from evalkit.synthesis.parameters import parse_settings
-
-    parsed = parse_settings(settings)
-    if several := [name for name, values in parsed.items() if len(values) > 1]:
-        raise EvalkitError(f"{several[0]} takes one value here: to vary it, make it an --axis")
-    return {name: values[0] for name, values in parsed.items()}

@@ -1,12 +1,13 @@
 """Options that several commands share. Each is passed on under the name of the job's argument."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from evalkit.records import UNITS
+from evalkit.errors import EvalkitError
+from evalkit.records import UNITS, Value
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +26,21 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
 
 def split_names(_context: object, _option: object, values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def single_values(given: Iterable[str]) -> dict[str, Value]:
+    from evalkit.synthesis.parameters import parse_settings
+
+    values = parse_settings(given)
+    if several := [name for name, listed in values.items() if len(listed) > 1]:
+        raise EvalkitError(
+            f"{several[0]} takes one value here, with a point for decimals, as in 1.5"
+        )
+    return {name: listed[0] for name, listed in values.items()}
+
+
+def settings(meaning: str) -> Callable[[Function], Function]:
+    return click.option("--set", "settings", multiple=True, metavar="NAME=V", help=meaning)
 
 
 results_folder = click.argument("results", type=EXISTING)
@@ -59,6 +75,12 @@ workers = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: one for each core]"
 )
 
+rate = click.option(
+    "--rate", metavar="NAME", help="Judge by this, such as wer.  [default: character_accuracy]"
+)
+measures = click.option(
+    "--add-measure", "measures", multiple=True, metavar="FILE:NAME", help="A measure of your own."
+)
 rules = together(
     click.option("--rules", metavar="default|isri", help="How texts are compared."),
     click.option(
@@ -70,6 +92,8 @@ rules = together(
     ),
     click.option("--equivalences", type=EXISTING, help="Table of strings to treat as the same."),
     click.option("--stopwords", type=EXISTING, help="List of stopwords, in place of ours."),
+    rate,
+    measures,
 )
 
 running = together(

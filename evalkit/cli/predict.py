@@ -18,9 +18,9 @@ def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int
     SOURCE is a results folder (see `evalkit run --without-truth`) or, for the weaker model that
     needs no engine, a folder of images.
     """
+    from evalkit.analyses.prediction.views import WEAK
     from evalkit.jobs.predict import predict
     from evalkit.report.cells import percent
-    from evalkit.results.prediction import WEAK
 
     table = predict(model, source, workers=workers, progress=True)
     if as_json:

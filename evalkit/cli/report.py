@@ -1,6 +1,7 @@
 """`evalkit report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,10 +10,14 @@ from evalkit.cli import options
 
 @click.command()
 @options.results_folder
-@click.option("--whole", is_flag=True, help="Analyse and picture every sample, however many.")
-def command(results: Path, whole: bool) -> None:
-    """Write index.html and summary.json again from a results folder. No image is read again."""
+@options.rules
+@click.option("--whole", is_flag=True, help="Picture every sample, however many.")
+def command(results: Path, **settings: Any) -> None:
+    """Write index.html and summary.json again from a results folder. No image is read again.
+
+    Flags score it otherwise, and the folder keeps them. --fold none takes all folds away.
+    """
     from evalkit.cli.leaderboard import print_results
     from evalkit.jobs.report import write_report
 
-    print_results(write_report(results, whole=whole))
+    print_results(write_report(results, **settings))

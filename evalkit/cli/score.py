@@ -63,9 +63,9 @@ def command(
     as one engine. Text, PAGE, ALTO, hOCR, FineReader, TSV, Markdown, Google Vision and Textract
     files are read.
     """
-    from evalkit.jobs.score import score_files, store_outputs
-    from evalkit.results.errors import check_tables
-    from evalkit.results.run import Run
+    from evalkit.analyses.errors.views import check_tables
+    from evalkit.jobs.score import score_outputs
+    from evalkit.results.headline import FINDINGS, TALLIES
 
     groups = _character_groups(characters)
     tables = list(dict.fromkeys([*map(str.lower, tables), *(["groups"] if groups else [])]))
@@ -76,11 +76,9 @@ def command(
         settings["rules"] = settings["rules"] or "isri"
     check_tables(tables, groups, isri=layout == "isri")
     given = {key: value for key, value in settings.items() if value}
-    run: Run
-    if "out" in given:
-        run = score_files(truth, *outputs, **given)
-    else:
-        run = Run(store_outputs(truth, outputs, **given))
+    run = score_outputs(
+        truth, outputs, [] if layout == "isri" else TALLIES if as_json else FINDINGS, **given
+    )
     if layout == "isri":
         _print_isri(run, tables or ["characters", "words"])
     elif as_json:
@@ -99,32 +97,26 @@ def _character_groups(given: tuple[str, ...]) -> dict[str, str]:
 
 
 def _print_json(run: Run, tables: list[str], groups: dict[str, str]) -> None:
-    from evalkit.results.errors import error_rows
+    from evalkit.analyses.errors.views import error_rows
     from evalkit.results.headline import headline
 
     for remark in run.remarks:
         warn(remark)
     result = headline(run)
-    if run.note("census"):
-        from evalkit.results import census
+    if run.notes.census:
+        from evalkit.analyses.census import views as census
 
         result |= census.summarise(run)
     for engine in result["engines"] if tables else ():
-        engine["tables"] = {
-            name: error_rows(run, name, engine["name"], groups, whole=True) for name in tables
-        }
+        engine["tables"] = {name: error_rows(run, name, engine["name"], groups) for name in tables}
     print_json(result)
 
 
 def _print_summary(run: Run, tables: list[str], groups: dict[str, str]) -> None:
+    from evalkit.analyses.errors.views import error_rows
     from evalkit.cli.leaderboard import print_results
-    from evalkit.results.errors import error_rows
 
-    found = {
-        (e, name): error_rows(run, name, e, groups, whole=True)
-        for e in run.labels
-        for name in tables
-    }
+    found = {(e, name): error_rows(run, name, e, groups) for e in run.labels for name in tables}
     print_results(run)
     for (engine, name), rows in found.items():
         say(f"\n{engine}: {name}{'' if rows else ': none'}")
@@ -141,7 +133,7 @@ def _shown(column: str, value: Any) -> str:
 
 
 def _print_isri(run: Run, reports: list[str]) -> None:
-    from evalkit.results.errors import isri_report
+    from evalkit.analyses.errors.views import isri_report
 
     for remark in run.remarks:
         warn(remark)

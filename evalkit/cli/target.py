@@ -31,7 +31,7 @@ def command(scan: Path | None, out: Path | None, dpi: int, as_json: bool) -> Non
         return
     reading = measure_target(scan)
     if as_json:
-        parameters = {name: each._asdict() for name, each in reading.parameters.items()}
+        parameters = {name: each.to_json() for name, each in reading.parameters.items()}
         print_json(reading._asdict() | {"parameters": parameters})
     else:
         print_parameters(reading.parameters)

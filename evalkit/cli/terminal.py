@@ -31,7 +31,7 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Print strict JSON. DataFrames, estimates and NaN are converted."""
-    from evalkit.results.plain import to_json
+    from evalkit.support.plain import to_json
 
     click.echo(to_json(value))
 

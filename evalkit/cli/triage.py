@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from evalkit.cli import options
-from evalkit.cli.decisions import contract
+from evalkit.cli.decision_tables import contract
 from evalkit.cli.terminal import print_json, say, warn
 
 
@@ -27,7 +27,7 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
     unseen as the contract allows. Checked pages are taken to be corrected.
     """
     from evalkit.jobs.triage import triage
-    from evalkit.report.decisions import with_interval
+    from evalkit.report.figures import with_interval
 
     found = triage(results, progress=True, **settings)
     for remark in found.remarks:

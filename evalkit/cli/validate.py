@@ -5,13 +5,12 @@ from typing import Any
 import click
 
 from evalkit.cli import options
-from evalkit.cli.calibrate import settings, single_values
 from evalkit.cli.terminal import print_json, print_table, say, warn
 from evalkit.records import Value
 
 
 def _model(text: str) -> dict[str, Value]:
-    return single_values(re.split(r",(?![^()]*\))", text))
+    return options.single_values(re.split(r",(?![^()]*\))", text))
 
 
 @click.command()
@@ -28,7 +27,7 @@ def _model(text: str) -> dict[str, Value]:
 @click.option(
     "--vary", multiple=True, metavar="NAME=V,V...", help="Levels at which to find the power."
 )
-@settings("What all the models share, such as size and resn.")
+@options.settings("What all the models share, such as size and resn.")
 @click.option("--symbol", help="The one that IMAGES show. Without it they are lines or pages.")
 @click.option("--font", metavar="FONT", help="A font file, an installed family or a built-in font.")
 @click.option("--count", type=int, default=60, show_default=True, help="Images in each set.")
@@ -58,7 +57,7 @@ def command(
         models={text: _model(text) for text in models},
         reference=None if reference is None else _model(reference),
         vary=parse_settings(vary),
-        set=single_values(settings),
+        set=options.single_values(settings),
         **{name: value for name, value in rest.items() if value is not None},
     )
     for remark in found.remarks:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalkit.corpus.files import list_images, require, suffix
-from evalkit.corpus.folders import Paired, pair_images, pair_listed
+from evalkit.corpus.files import PAGED_SUFFIXES, list_images, require, suffix
+from evalkit.corpus.folders import PairedImages, pair_images, pair_listed
 from evalkit.corpus.manifests import (
     MANIFEST_SUFFIXES,
     Entry,
@@ -15,14 +15,15 @@ from evalkit.corpus.manifests import (
     manifest_in,
     read_manifest,
 )
-from evalkit.corpus.metadata import counted, describe
+from evalkit.corpus.metadata import describe
 from evalkit.corpus.pairing import untagged
 from evalkit.corpus.units import recognise_units
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.documents import read_document
+from evalkit.formats.documents import read_truth
 from evalkit.formats.images import read_headers
 from evalkit.records import UNITS, ImageFile, Sample, Unit
+from evalkit.support.wording import counted
 
 _PLURALS = {"char": "single characters", "word": "single words", "line": "single lines"}
 
@@ -60,10 +61,11 @@ def find_samples(
             raise _no_pairs(source, truth, entries, orphans)
         entries = [entry for entry in entries if _has_truth(entry)]
     fate = "read but not scored" if without_truth else "left out"
-    remarks += counted(untranscribed, "image", "images", f"without truth, {fate}")
-    remarks += counted(orphans, "truth file", "truth files", "without an image, left out")
+    remarks += counted(untranscribed, "image", f"without truth, {fate}")
+    remarks += counted(orphans, "truth file", "without an image, left out")
 
-    texts = [read_document(e.truth, encoding).text if e.truth else e.text for e in entries]
+    truths = [read_truth(e.truth, encoding) if e.truth else (e.text, None) for e in entries]
+    texts = [text for text, _ in truths]
     units = _units(entries, texts, unit or ("page" if zones else None), remarks)
     boxes = [find_zones(e.image, e.truth, encoding) if zones else () for e in entries]
     if zones:
@@ -73,17 +75,20 @@ def find_samples(
                 f"--zones found no zones for {source}: it needs a .uzn file beside each image, "
                 "or PAGE or ALTO truth whose regions have coordinates"
             )
-        remarks += counted(whole, "image", "images", "without zones, read whole")
+        remarks += counted(whole, "image", "without zones, read whole")
     here = str(Path.cwd())
     samples = [
         Sample(
             entry.id or entry.name,
             text,
-            ImageFile(os.path.join(here, entry.image), dpi or entry.dpi, found),  # noqa: PTH118
+            ImageFile(os.path.join(here, entry.image), dpi or entry.dpi, found, entry.page),  # noqa: PTH118
             entry.source or entry.name,
             each_unit,
+            truth_file=original,
         )
-        for entry, text, each_unit, found in zip(entries, texts, units, boxes, strict=True)
+        for entry, (text, original), each_unit, found in zip(
+            entries, truths, units, boxes, strict=True
+        )
     ]
     rows = [entry.row for entry in entries if entry.row]
     names = [entry.name for entry in entries]
@@ -91,7 +96,7 @@ def find_samples(
     return Dataset(samples, remarks + notes + _multipage(samples), untranscribed, orphans)
 
 
-def _find(source: Path, truth: Path | None, encoding: str) -> Paired:
+def _find(source: Path, truth: Path | None, encoding: str) -> PairedImages:
     require(source)
     if truth:
         require(truth)
@@ -102,11 +107,11 @@ def _find(source: Path, truth: Path | None, encoding: str) -> Paired:
     paired = _listed(manifest, truth, encoding)
     listed = {entry.name for entry in paired.entries}
     others = [name for name in list_images(source) if name not in listed]
-    paired.remarks.extend(counted(others, "image", "images", f"not in {manifest.name}, left out"))
+    paired.remarks.extend(counted(others, "image", f"not in {manifest.name}, left out"))
     return paired
 
 
-def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
+def _listed(manifest: Path, truth: Path | None, encoding: str) -> PairedImages:
     entries = read_manifest(manifest, encoding)
     absent = [entry for entry in entries if not entry.image.is_file()]
     if len(absent) == len(entries):
@@ -115,8 +120,8 @@ def _listed(manifest: Path, truth: Path | None, encoding: str) -> Paired:
             "its paths should be relative to its own folder"
         )
     names = [entry.name for entry in absent]
-    remarks = counted(names, "image", "images", "in the manifest but not on disk")
-    return Paired(pair_listed(entries, manifest.parent, truth), [], remarks)
+    remarks = counted(names, "image", "in the manifest but not on disk")
+    return PairedImages(pair_listed(entries, manifest.parent, truth), [], remarks)
 
 
 def _has_truth(entry: Entry) -> bool:
@@ -170,9 +175,13 @@ def _units(
 def _multipage(samples: list[Sample]) -> list[str]:
     names = []
     for sample in samples:
-        path = sample.image.path if isinstance(sample.image, ImageFile) else ""
-        if sample.unit == "page" and suffix(path) in (".tif", ".tiff"):
+        path = (
+            sample.image.path
+            if isinstance(sample.image, ImageFile) and not sample.image.page
+            else ""
+        )
+        if sample.unit == "page" and suffix(path) in PAGED_SUFFIXES:
             with suppress(EvalkitError):  # The sample fails when it is rendered.
                 if (pages := len(read_headers(path))) > 1:
                     names.append(f"{sample.id} ({pages} pages)")
-    return counted(names, "TIFF", "TIFFs", "of several pages, each read in full as one sample")
+    return counted(names, "TIFF", "of several pages, each read in full as one sample")

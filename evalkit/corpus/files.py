@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.documents import SUFFIXES
+from evalkit.formats.table import SUFFIXES
 
 IMAGE_SUFFIXES = frozenset(
     ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .jp2 .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
 )
+PAGED_SUFFIXES = (".tif", ".tiff")
+"""Of files that can hold several pages."""
+
 STORE_NAME = "results.sqlite"
 """A folder that holds this file is evalkit's own."""
 

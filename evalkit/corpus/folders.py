@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 from evalkit.corpus.files import IMAGE_SUFFIXES, Listing, list_files, suffix
 from evalkit.corpus.manifests import Entry
-from evalkit.corpus.metadata import counted
 from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, pair_below, untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_bytes
+from evalkit.support.wording import counted
 
 _DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
 
 
-class Paired(NamedTuple):
+class PairedImages(NamedTuple):
     entries: list[Entry]
     truth_without_image: list[str]
     remarks: list[str]
 
 
-def pair_images(source: Path, truth: Path | None) -> Paired:
+def pair_images(source: Path, truth: Path | None) -> PairedImages:
     """Every image of a folder, or one image, with its truth file if it has one."""
     single = not source.is_dir()
     if single and suffix(source.name) not in IMAGE_SUFFIXES:
@@ -30,7 +30,7 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
     if truth and not truth.is_dir():
         if not single:
             raise EvalkitError(f"{truth} is one file: the truth of a folder must be a folder")
-        return Paired([Entry(source.name, source, truth)], [], [])
+        return PairedImages([Entry(source.name, source, truth)], [], [])
     folder = source.parent if single else source
     listing = list_files(folder, deep=not single)
     images = [source.name] if single else listing.images
@@ -56,10 +56,10 @@ def pair_images(source: Path, truth: Path | None) -> Paired:
         Entry(name, folder / name, home / pairs[name] if name in pairs else None) for name in images
     ]
     if single:
-        return Paired(entries, [], [])
-    remarks = counted(aside, "file", "files", "set aside as OCR output rather than truth")
-    remarks += counted([*declared.values()], "file", "files", "paired by the image named inside")
-    return Paired(entries, sorted(set(spare) - set(declared.values())), remarks)
+        return PairedImages(entries, [], [])
+    remarks = counted(aside, "file", "set aside as OCR output rather than truth")
+    remarks += counted([*declared.values()], "file", "paired by the image named inside")
+    return PairedImages(entries, sorted(set(spare) - set(declared.values())), remarks)
 
 
 def pair_listed(entries: list[Entry], folder: Path, truth: Path | None = None) -> list[Entry]:

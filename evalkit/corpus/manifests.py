@@ -1,11 +1,13 @@
 """Manifests: a table with one row for each image."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from evalkit.corpus.files import PAGED_SUFFIXES, suffix
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.tabular import JSON_LINES, Row, column_numbers, read_rows
 from evalkit.formats.text import read_bytes
@@ -14,6 +16,7 @@ from evalkit.records import UNITS, Unit
 MANIFEST_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
 _OPTIONAL = ("truth", "text", "sample", "source", "unit", "dpi")
 _IMAGE_COLUMN = re.compile(rb'(?<![\w./-])image *[",;|\t\r\n]', re.IGNORECASE)
+_PAGE = re.compile(r"(.+)#page=([^./]*)", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -29,6 +32,7 @@ class Entry(NamedTuple):
     unit: Unit | None = None
     dpi: float | None = None
     row: Row | None = None
+    page: int | None = None
 
 
 def read_manifest(path: Path, encoding: str = "utf-8") -> list[Entry]:
@@ -39,10 +43,13 @@ def read_manifest(path: Path, encoding: str = "utf-8") -> list[Entry]:
     if not rows:
         raise EvalkitError(f"{path} lists no images")
     entries, shared = [], _shared_folder(rows)
+    # For a file that is listed once, `page` may well be a number in the book that it is from.
+    listed = {(_path(row, "image"), row.get("page")) for row in rows}
+    paged = {image for image, pages in Counter(image for image, _ in listed).items() if pages > 1}
     lines: dict[str, int] = {}
     for row in rows:
         try:
-            entry = _entry(row, path.parent, shared)
+            entry = _entry(row, path.parent, shared, _path(row, "image") in paged)
         except EvalkitError as error:
             raise EvalkitError(f"{path}, line {row.line}: {error}") from None
         if lines.setdefault(entry.id, row.line) != row.line:
@@ -72,7 +79,7 @@ def is_manifest(path: Path) -> bool:
     return b"level\tpage_num" not in start and bool(_IMAGE_COLUMN.search(start))
 
 
-def _entry(row: Row, folder: Path, shared: str) -> Entry:
+def _entry(row: Row, folder: Path, shared: str, paged: bool) -> Entry:
     written, truth = _path(row, "image"), _path(row, "truth")
     if not written:
         raise EvalkitError("the cell under 'image' is empty")
@@ -86,8 +93,15 @@ def _entry(row: Row, folder: Path, shared: str) -> Entry:
     dpi = (column_numbers([row], "dpi") or [0])[0] if row.get("dpi") else None
     if dpi is not None and dpi <= 0:
         raise EvalkitError(f"dpi is '{row['dpi']}', and should be a number such as 300")
+    page = None
+    if found := _PAGE.fullmatch(written):
+        written, page = found[1], found[2]
+    elif paged and suffix(written) in PAGED_SUFFIXES:
+        page = row.get("page", "")
+    if page is not None and not (re.fullmatch(r"[1-9]\d{0,8}", page := page.removesuffix(".0"))):
+        raise EvalkitError(f"the page is '{page}', and should be a whole number from 1")
     name = written.removeprefix(shared).removeprefix("./")
-    identifier = row.get("sample") or name
+    identifier = row.get("sample") or (f"{name}#page={page}" if page else name)
     if "stratum_size" in row:
         # A census's worklist lies outside the collection, under whose names files are paired.
         name = identifier
@@ -101,6 +115,7 @@ def _entry(row: Row, folder: Path, shared: str) -> Entry:
         unit,
         dpi,
         row,
+        int(page) if page else None,
     )
 
 

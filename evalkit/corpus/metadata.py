@@ -5,17 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalkit.errors import EvalkitError, first_few
+from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.tabular import Row, column_numbers
-from evalkit.records import Sample, Value
-
-
-def counted(names: Sequence[str], noun: str, plural: str, predicate: str) -> list[str]:
-    """A remark that counts files and names the first few, or none if there are none."""
-    if not names:
-        return []
-    subject = f"{len(names):,} {noun if len(names) == 1 else plural}"
-    return [f"{subject} {predicate}: {first_few(names)}."]
+from evalkit.records import SAMPLE_COLUMNS, Sample, Value
+from evalkit.support.wording import NO_VALUE, as_text, counted
 
 
 def describe(
@@ -35,7 +28,7 @@ def describe(
     if name_fields:
         groups, matches = _name_groups(names, name_fields)
         unmatched = [name for name, found in zip(names, matches, strict=True) if not found]
-        remarks += counted(unmatched, "name", "names", "did not match the name fields")
+        remarks += counted(unmatched, "name", "did not match the name fields")
         fields |= {group: _values(matches, group) for group in groups if group != "source"}
         sources = [found.get("source", s) for found, s in zip(matches, sources, strict=True)]
     fields |= {column: _values(rows, column) for column in columns}
@@ -44,7 +37,7 @@ def describe(
         texts = sorted({value for value in fields.get(column, ()) if isinstance(value, str)})
         spellings = Counter(map(str.casefold, texts))
         alike = [text for text in texts if spellings[text.casefold()] > 1]
-        remarks += counted(alike, "value", "values", f"of '{column}' differ only in letter case")
+        remarks += counted(alike, "value", f"of '{column}' differ only in letter case")
     if not fields and not name_fields:
         return list(samples), remarks
     described = [
@@ -78,3 +71,13 @@ def _name_groups(names: Sequence[str], name_fields: str) -> tuple[list[str], lis
 
 def _values(rows: Sequence[Row], column: str) -> Sequence[Value | None]:
     return column_numbers(rows, column) or [row.get(column) or None for row in rows]
+
+
+def values_of(samples: Sequence[Sample], field: str) -> list[str]:
+    """Each sample's value of a defect, of metadata, or of `dataset` and its like, as text."""
+    if field in SAMPLE_COLUMNS:
+        return [getattr(sample, field) or NO_VALUE for sample in samples]
+    known = {name for sample in samples for name in (*sample.metadata, *sample.defects)}
+    if field not in known:
+        raise unknown("field", field, [*known, *SAMPLE_COLUMNS])
+    return [as_text(s.defects.get(field, s.metadata.get(field, NO_VALUE))) for s in samples]

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evalkit.corpus.files import list_files, require, suffix
 from evalkit.corpus.folders import pair_listed
 from evalkit.corpus.manifests import extra_columns, is_manifest, manifest_in, read_manifest
-from evalkit.corpus.metadata import counted, describe
+from evalkit.corpus.metadata import describe
 from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, pair, pair_below
-from evalkit.errors import EvalkitError
-from evalkit.formats.documents import SUFFIXES, read_document
-from evalkit.records import EngineInfo, Outcome, Sample
+from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.documents import read_original, read_truth
+from evalkit.formats.table import SUFFIXES
+from evalkit.records import Document, EngineInfo, Outcome, Sample
+from evalkit.support.wording import counted
 
 
 class StoredOutput(NamedTuple):
@@ -56,7 +58,7 @@ def pair_outputs(
         used = set(found.files)
         marked = filter(is_marked_truth, list_files(truth, without=outputs).documents)
         unlisted = [name for name in marked if truth / name not in used]
-        remarks += counted(unlisted, "file", "files", f"not in {manifest.name}, left out")
+        remarks += counted(unlisted, "file", f"not in {manifest.name}, left out")
     labels = engine_labels(outputs)
     outcomes = []
     for label, output in zip(labels, outputs, strict=True):
@@ -74,11 +76,14 @@ def pair_outputs(
         missing = []
         for sample, name in zip(samples, names.parts, strict=True):
             if file := paths.get(name):
-                outcomes.append(Outcome(sample.id, label, "ok", read_document(file, encoding)))
+                given = read_original(file, encoding)
+                outcomes.append(
+                    Outcome(sample.id, label, "truncated" if given.truncated else "ok", given)
+                )
             else:
                 outcomes.append(Outcome(sample.id, label, "missing", message="no output file"))
                 missing.append(sample.id)
-        remarks += counted(missing, "sample", "samples", f"missing from {label}, scored as empty")
+        remarks += counted(missing, "sample", f"missing from {label}, scored as empty")
     engines = [EngineInfo(label, "stored output") for label in labels]
     return StoredOutput(samples, engines, outcomes, remarks)
 
@@ -107,12 +112,11 @@ def _truth_files(
         if not files:
             raise EvalkitError(f"{truth} holds no truth: looked for {' '.join(SUFFIXES)}")
         if not any(map(truth.samefile, outputs)):
-            remarks = counted(aside, "file", "files", "set aside as OCR output rather than truth")
+            remarks = counted(aside, "file", "set aside as OCR output rather than truth")
     names = Names(folder, files)
     names.require_distinct()
-    samples = [
-        Sample(name, read_document(folder / name, encoding).text, None, name) for name in files
-    ]
+    truths = {name: read_truth(folder / name, encoding) for name in files}
+    samples = [Sample(n, text, None, n, truth_file=file) for n, (text, file) in truths.items()]
     samples, notes = describe(samples, files, name_fields)
     return _Truth(
         samples, names, remarks + notes, [folder / name for name in files], truth.is_dir()
@@ -123,19 +127,21 @@ def _listed_truth(manifest: Path, encoding: str, name_fields: str | None) -> _Tr
     samples, files, rows, absent = [], [], [], []
     entries = pair_listed(read_manifest(manifest, encoding), manifest.parent)
     for entry in entries:
-        text = read_document(entry.truth, encoding).text if entry.truth else entry.text
+        text, file = read_truth(entry.truth, encoding) if entry.truth else (entry.text, None)
         if text is None or entry.row is None:
             absent.append(entry.name)
             continue
         # A cell holds no final line break, which ISRI's rules count in the output's file.
         text = text if entry.truth else f"{text}\n"
-        samples.append(Sample(entry.id, text, None, entry.source, entry.unit or "page"))
+        samples.append(
+            Sample(entry.id, text, None, entry.source, entry.unit or "page", truth_file=file)
+        )
         files.append(entry.name)
         rows.append(entry.row)
     if not samples or len(set(files)) < len(files):
         raise EvalkitError(f"{manifest} should list each image once, with its 'truth' or 'text'")
     samples, notes = describe(samples, files, name_fields, rows, extra_columns(rows))
-    remarks = counted(absent, "image", "images", "without truth, left out")
+    remarks = counted(absent, "image", "without truth, left out")
     paths = [entry.truth for entry in entries if entry.truth]
     return _Truth(
         samples, Names(manifest.parent, files), remarks + notes, paths, several=True, listed=True
@@ -159,7 +165,7 @@ def _pair_folder(truth: _Truth, output: Path, label: str) -> tuple[dict[str, Pat
         )
     spare = sorted(set(files) - set(pairs.values()))
     if truth.several:
-        remarks += counted(spare, "file", "files", f"in {label} without truth, left out")
+        remarks += counted(spare, "file", f"in {label} without truth, left out")
     return {name: output / file for name, file in pairs.items()}, remarks
 
 
@@ -168,3 +174,45 @@ def _real_paths(files: Sequence[Path]) -> set[str]:
     split = [os.path.split(file) for file in files]
     real = {folder: os.path.realpath(folder) for folder in {folder for folder, _ in split}}
     return {f"{real[folder]}{os.sep}{name}" for folder, name in split}
+
+
+def outputs_in_table(table: Any, engines: Sequence[str]) -> StoredOutput:
+    """A DataFrame with the truth in a column `text`, and each engine's output in a column."""
+    from evalkit.corpus.memory import table_rows
+
+    if not hasattr(table, "columns"):
+        raise EvalkitError(
+            f"the truth cannot be a {type(table).__name__}: give a path or a DataFrame"
+        )
+    columns = list(map(str, table.columns))
+    truth = "truth" if "text" not in columns and "truth" in columns else "text"
+    for name in (truth, *engines):
+        if name not in columns:
+            raise unknown("column", name, columns)
+    samples, untranscribed = [], []
+    outcomes: list[Outcome] = []
+    for number, row in enumerate(table_rows(table)):
+        name = str(row.pop("sample", number))
+        texts = {column: row.pop(column, None) for column in (truth, *engines)}
+        if wrong := [c for c, text in texts.items() if not isinstance(text, str | None)]:
+            raise EvalkitError(
+                f"row {name}: '{wrong[0]}' is not text: read the table with dtype=str"
+            )
+        if texts[truth] is None:
+            untranscribed.append(name)
+            continue
+        source = str(row.pop("source", name))
+        metadata = {k: float(v) if type(v) in (int, float) else str(v) for k, v in row.items()}
+        samples.append(Sample(name, texts[truth], None, source, metadata=metadata))
+        outcomes += (
+            Outcome(name, label, "missing", message="no output")
+            if texts[label] is None
+            else Outcome(name, label, "ok", Document(texts[label]))
+            for label in engines
+        )
+    if len({sample.id for sample in samples}) < max(len(samples), 1):
+        raise EvalkitError("the table needs rows with truth, each with a `sample` of its own")
+    remarks = counted(untranscribed, "row", "without truth, left out")
+    return StoredOutput(
+        samples, [EngineInfo(e, "stored output") for e in engines], outcomes, remarks
+    )

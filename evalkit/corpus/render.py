@@ -1,15 +1,20 @@
 """The one way from a sample to its pixels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import read_headers, read_image
+from evalkit.formats.images import read_headers, read_pages
 from evalkit.records import Box, ImageFile, Raster, Sample, Typeset
-from evalkit.synthesis.parameters import check_resolution, needing_resolution
+from evalkit.support.lazy import Mapped
+from evalkit.synthesis.parameters import check_resolution
 
 
-def render(sample: Sample) -> list[Raster]:
-    """The pages or zones of a file, degraded if the sample has defects; or its text, typeset."""
+def render(sample: Sample) -> Sequence[Raster]:
+    """The pages or zones of a file, degraded if the sample has defects; or its text, typeset.
+
+    Of several pages, each is made when it is asked for, and may raise an error then.
+    """
     image = sample.image
     if image is None:
         raise EvalkitError(f"{sample.id} is stored output, and has no image")
@@ -26,44 +31,31 @@ def render(sample: Sample) -> list[Raster]:
                 seed=sample.seed,
             )
         ]
-    rasters = read_image(image.path)
-    if image.dpi:
-        rasters = [replace(raster, dpi=image.dpi) for raster in rasters]
+    rasters = read_pages(image.path)
+    if image.page:
+        if image.page > len(rasters):
+            raise EvalkitError(f"{image.path} has no page {image.page}: it has {len(rasters)}")
+        rasters = [rasters[image.page - 1]]
     if image.zones:
         if len(rasters) > 1:
             raise EvalkitError(f"{image.path} has several pages, but zones for one: split it")
         # Zones are cut first, since skew or scaling would move the text out of them.
-        stored_size = read_headers(image.path)[0].stored_size
+        stored_size = read_headers(image.path)[(image.page or 1) - 1].stored_size
         rasters = [_crop(rasters[0], stored_size, zone, image) for zone in image.zones]
-    if sample.defects:
+
+    def finished(number: int) -> Raster:
+        raster = replace(rasters[number], dpi=image.dpi) if image.dpi else rasters[number]
+        if not sample.defects:
+            return raster
         from evalkit.synthesis.degrade import degrade_raster
 
-        if not all(raster.dpi for raster in rasters):
+        if not raster.dpi:
             check_resolution(sample.defects, image.path)
-        rasters = [
-            replace(degrade_raster(raster, sample.defects, sample.seed + n), origin=raster.origin)
-            for n, raster in enumerate(rasters)
-        ]
-    return rasters
+        degraded = degrade_raster(raster, sample.defects, sample.seed + number)
+        return replace(degraded, origin=raster.origin)
 
-
-def revision(sample: Sample) -> int:
-    """Rises for just those samples whose pixels a release changes, so that they are read again."""
-    image = sample.image
-    if not isinstance(image, ImageFile):
-        return 0
-    try:
-        headers = read_headers(image.path)
-    except EvalkitError:
-        return 0
-    return int(
-        any(
-            header.size != header.stored_size
-            or (header.may_have_colour and bool(sample.defects))
-            or (not (image.dpi or header.dpi) and bool(needing_resolution(sample.defects)))
-            for header in headers
-        )
-    )
+    parts = Mapped(finished, range(len(rasters)))
+    return parts if isinstance(rasters, Mapped) else list(parts)
 
 
 def _crop(page: Raster, stored_size: tuple[int, int], zone: Box, image: ImageFile) -> Raster:

@@ -51,8 +51,8 @@ def _regions(image: Path, truth: Path, encoding: str) -> tuple[Box, ...]:
     except EvalkitError:
         return ()  # The sample fails when it is rendered.
     zones = []
-    for region in layout.regions:
-        if not (words := replace(layout, regions=[region]).recognition().words):
+    for region in layout.blocks:
+        if not (words := replace(layout, blocks=[region]).document().words):
             continue
         # Editors let lines stick out of their region, and keep stray lines in one without a box.
         box = union([region.box, *(word.box for word in words)])

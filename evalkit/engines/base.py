@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import Raster, Recognition, Unit
+from evalkit.formats.documents import parse_original
+from evalkit.records import Document, Original, Raster, Unit
 
 TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -34,8 +34,14 @@ class Engine(ABC):
     """How to install it, or to name it."""
     version = ""
     """Identifies the program and its model, so that its output may be cached; else empty."""
+    defaults: ClassVar[Mapping[str, Any]] = MappingProxyType({})
+    """An option that is given with this value makes no other engine."""
+    revision: ClassVar[int] = 1
+    """Raise it whenever the adapter's answers change, so that no older one of its is reused."""
     stamp = ""
     """Whatever else, beside version and options, shows that it is no longer the same engine."""
+    parsing: Mapping[str, Any] = MappingProxyType({})
+    """How to parse its `Original`s. Options of these names can change with no new read."""
     concurrency: int | None = None
     """Its own limit on reads at once, in place of the number of workers."""
     waited = 0.0
@@ -51,7 +57,16 @@ class Engine(ABC):
         """Load models and warm up, so that no read is timed with it."""
 
     @abstractmethod
-    def read(self, raster: Raster, unit: Unit) -> Recognition: ...
+    def answer(self, raster: Raster, unit: Unit) -> Document | Original:
+        """What the engine says of one page or zone. A file or a reply is given as it came."""
+
+    def read(self, raster: Raster, unit: Unit) -> Document:
+        if isinstance(answer := self.answer(raster, unit), Document):
+            return answer
+        try:
+            return parse_original(answer, **self.parsing)
+        except EvalkitError as error:
+            raise EngineError(str(error)) from None
 
 
 def with_defaults(options: Mapping[str, Any], **defaults: Any) -> dict[str, Any]:
@@ -86,12 +101,3 @@ def concurrency_of(value: Any) -> int | None:
     if (limit := int(convert("concurrency", value, int))) < 1:
         raise EvalkitError("the option concurrency must be at least 1")
     return limit
-
-
-def digest(*paths: Path) -> str:
-    """A short name for the content of some files, such as a model's."""
-    whole = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, "sha256").digest())
-    return whole.hexdigest()[:12]

@@ -12,14 +12,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evalkit.engines.base import Engine, EngineError, concurrency_of, digest, with_defaults
+from evalkit.engines.base import Engine, EngineError, concurrency_of, with_defaults
 from evalkit.engines.pictures import png
 from evalkit.engines.programs import MAX_OUTPUT, find_program, run_program
 from evalkit.engines.scrubbing import hide_keys
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.documents import FORMATS, parse_document
-from evalkit.records import Raster, Recognition, Unit
+from evalkit.formats.documents import original_of
+from evalkit.formats.table import FORMATS
+from evalkit.records import Original, Raster, Unit
+from evalkit.support.output import digest
 
 _SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
 _USUAL_DPI = 300
@@ -43,11 +45,11 @@ class Command(Engine):
             public=None,
         )
         self._spec = EngineSpec("", "cmd", options)
-        self._format, self._encoding = chosen["format"] or None, chosen["encoding"]
-        if self._format and self._format not in FORMATS:
-            raise unknown("format", self._format, FORMATS)
+        self.parsing = {name: chosen[name] for name in ("format", "encoding")}
+        if chosen["format"] not in ("", *FORMATS):
+            raise unknown("format", chosen["format"], FORMATS)
         try:
-            codecs.lookup(self._encoding)
+            codecs.lookup(chosen["encoding"])
             given = chosen["command"] or ""
             arguments = _split(given) if isinstance(given, str) else list(map(str, given))
         except (LookupError, ValueError) as error:
@@ -67,7 +69,7 @@ class Command(Engine):
         scripts = [Path(a) for a in arguments[1:] if a.endswith(_SCRIPTS) and Path(a).is_file()]
         self.stamp = digest(program, *scripts)
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Original:
         with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as outputs:
             image = Path(images, "image.png")
             image.write_bytes(png(raster))
@@ -85,10 +87,7 @@ class Command(Engine):
                 data, name = _written(Path(outputs))
         # A client may print a service's complaint, which quotes the key, and still exit with 0.
         data = hide_keys(data.decode(errors=_ANY_BYTES), self._spec).encode(errors=_ANY_BYTES)
-        try:
-            return parse_document(data, name, self._format, self._encoding)
-        except EvalkitError as error:
-            raise EngineError(str(error)) from None
+        return original_of(data, name)
 
 
 def _split(command: str) -> list[str]:

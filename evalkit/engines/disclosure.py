@@ -45,8 +45,7 @@ class Disclosure:
         if not self._unknown:
             return self.shown
         values, salt = json.dumps(self._unknown), json.dumps(sorted(self.shown))
-        digest = hashlib.scrypt(values.encode(), salt=salt.encode(), dklen=3, **_SLOW)
-        return {**self.shown, DIGEST: digest.hex()}
+        return {**self.shown, DIGEST: slow_digest(values, salt, 3)}
 
     def _option(self, name: str, value: Any) -> Value:
         text = str(value).lower() if isinstance(value, bool) else _text(value)
@@ -102,6 +101,10 @@ class Disclosure:
             shown = HIDDEN
         self._unknown.append(f"{name}={value}")
         return shown
+
+
+def slow_digest(secret: str, salt: str, size: int) -> str:
+    return hashlib.scrypt(secret.encode(), salt=salt.encode(), dklen=size, **_SLOW).hex()
 
 
 def without_folders(text: str) -> str:

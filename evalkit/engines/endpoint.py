@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
@@ -19,7 +20,6 @@ from evalkit.engines.base import (
     concurrency_of,
     with_defaults,
 )
-from evalkit.engines.chat import read_reply
 from evalkit.engines.complaints import NOT_CHAT, Complaint, complaint_in, retry_after
 from evalkit.engines.disclosure import HIDDEN
 from evalkit.engines.programs import MAX_OUTPUT, TAIL
@@ -27,7 +27,9 @@ from evalkit.engines.scrubbing import hide_keys, hide_values
 from evalkit.engines.spec import EngineSpec, flattened
 from evalkit.engines.upload import FORMATS, USUAL_LIMIT, data_url, shrunk
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import Raster, Recognition, Unit
+from evalkit.formats import chat
+from evalkit.formats.documents import original_of
+from evalkit.records import Original, Raster, Unit
 
 if TYPE_CHECKING:
     import httpx
@@ -53,29 +55,31 @@ _LONG_KEY = 12
 class Endpoint(Engine):
     advice = "name a server and a model, as in openai:url=http://127.0.0.1:8000/v1,model=NAME"
     remote = True
+    defaults = MappingProxyType(
+        {
+            "url": "",
+            "model": "",
+            "key_env": "",
+            "prompt": PROMPT,
+            "max_tokens": 4096,
+            "temperature": 0.0,
+            "logprobs": True,
+            "markdown": True,
+            "image_format": "auto",
+            "max_side": 0,
+            "retries": 4,
+            "concurrency": 4,
+            "version": "",
+            "public": None,
+        }
+    )
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._spec, options = EngineSpec("", "openai", options), flattened(options)
         fields, headers = _take(options, "request"), _take(options, "header_env")
         if options.keys() & {"key", "api_key", "token"}:
             raise EvalkitError("put the key in an environment variable, and set key_env=ITS_NAME")
-        self._chosen = chosen = with_defaults(
-            options,
-            url="",
-            model="",
-            key_env="",
-            prompt=PROMPT,
-            max_tokens=4096,
-            temperature=0.0,
-            logprobs=True,
-            markdown=True,
-            image_format="auto",
-            max_side=0,
-            retries=4,
-            concurrency=4,
-            version="",
-            public=None,
-        )
+        self._chosen = chosen = with_defaults(options, **self.defaults)
         if not chosen["url"] or not chosen["model"]:
             raise EvalkitError(f"it needs url and model: {self.advice}")
         if min(chosen["retries"], chosen["max_side"]) < 0 or chosen["max_tokens"] < 1:
@@ -85,6 +89,7 @@ class Endpoint(Engine):
         self._url, self._host = _chat_url(chosen["url"])
         self._fields = _fields(chosen, fields)
         self._headers = _headers(chosen["key_env"], headers)
+        self.parsing = {"format": "chat", "markdown": chosen["markdown"]}
         self.version = chosen["version"]
         self.concurrency = concurrency_of(chosen["concurrency"])
 
@@ -100,7 +105,7 @@ class Endpoint(Engine):
             trust_env=urlsplit(self._url).hostname not in ("127.0.0.1", "::1", "localhost"),
         )
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Original:
         kind, fields, remarks = self._chosen["image_format"], self._fields, []
         raster = shrunk(raster, self._chosen["max_side"])
         image = data_url(raster, "png" if kind == "auto" else kind)
@@ -112,7 +117,7 @@ class Endpoint(Engine):
                 image, may_compress = data_url(raster, "jpeg"), False
                 remarks.append(_AS_JPEG)
             answer = self._ask(self._request(fields, image), started)
-            if isinstance(answer, Recognition):
+            if isinstance(answer, Original):
                 break
             if not (compress := may_compress and answer.is_of_size):
                 if (mended := _mended(fields, answer)) is None:
@@ -132,7 +137,7 @@ class Endpoint(Engine):
         ]
         return {**fields, "messages": [{"role": "user", "content": content}]}
 
-    def _ask(self, request: Mapping[str, Any], started: float) -> Recognition | Complaint:
+    def _ask(self, request: Mapping[str, Any], started: float) -> Original | Complaint:
         """The answer, or a complaint that no waiting would mend."""
         import httpx
 
@@ -145,7 +150,7 @@ class Endpoint(Engine):
                 response, body = self._post(request)
                 self._answered = True
                 if not (complaint := complaint_in(response.status_code, body)):
-                    return self._recognition(response, body)
+                    return self._reply(response, body)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
                 failure = UnavailableError(f"cannot reach {self._host}: {self._hide(str(error))}")
                 if not self._answered:
@@ -164,11 +169,20 @@ class Endpoint(Engine):
                 self.pause(wait)
         raise failure
 
-    def _recognition(self, response: httpx.Response, body: str) -> Recognition:
+    def _reply(self, response: httpx.Response, body: str) -> Original:
         if "text/html" in response.headers.get("Content-Type", ""):
             raise EvalkitError(f"{self._host} sent a web page: {NOT_CHAT}")
-        body = hide_keys(self._without_keys(body, _LONG_KEY), self._spec)
-        return read_reply(body, self._chosen["markdown"])
+        try:
+            if chat.is_refusal(reply := json.loads(body)):
+                raise EngineError("the model refused to answer")
+            chat.parse(reply, markdown=False)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            said = self._hide(body)[:200]
+            raise UnavailableError(f"the answer is not a chat completion: {said}") from None
+        return original_of(chat.to_keep(reply, self._without_long_keys), "the reply")
+
+    def _without_long_keys(self, text: str) -> str:
+        return hide_keys(self._without_keys(text, _LONG_KEY), self._spec)
 
     def _post(self, request: Mapping[str, Any]) -> tuple[httpx.Response, str]:
         body = bytearray()

@@ -10,9 +10,10 @@ from typing import Any
 from evalkit.engines.base import Engine, with_defaults
 from evalkit.engines.pictures import pnm
 from evalkit.engines.programs import find_program, run_program
-from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
+from evalkit.engines.words import REJECT, from_lines
 from evalkit.errors import EvalkitError
-from evalkit.records import Raster, Recognition, Unit
+from evalkit.formats.layout import character, words_of
+from evalkit.records import Document, Raster, Unit, Word
 
 # Its XML is not always well formed, as in value="->", so it is read a line at a time.
 _TAG = re.compile(r"<(line|space|box) (.*)")
@@ -38,21 +39,21 @@ class Gocr(Engine):
             if option in options:
                 self._command += [flag, str(chosen[option])]
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         printed = run_program([*self._command, "-"], pnm(raster.pixels))
-        lines: list[list[Glyph]] = [[]]
+        lines: list[list[Word]] = [[]]
         furthest = -1
         for tag, rest in _TAG.findall(_INDENT.sub(r"\1", printed.decode(errors="replace"))):
             attributes = dict(_ATTRIBUTE.findall(rest))
             if tag != "line":
-                lines[-1].append(Glyph(" ") if tag == "space" else self._glyph(attributes))
+                lines[-1].append(Word(" ") if tag == "space" else self._glyph(attributes))
             # A stray mark can belong to an earlier line. Its text breaks only for a later one.
             elif (number := int(attributes["value"])) > furthest:
                 furthest = number
                 lines.append([])
         return from_lines(map(words_of, lines), "character")
 
-    def _glyph(self, box: Mapping[str, str]) -> Glyph:
+    def _glyph(self, box: Mapping[str, str]) -> Word:
         x, y, width, height = (int(box[key]) for key in ("x", "y", "dx", "dy"))
         text, weight = html.unescape(box["value"]), int(box.get("weights", "0").split(",")[0])
         # A reject is an underscore too, but one with no guess or too weak a guess behind it.
@@ -60,4 +61,4 @@ class Gocr(Engine):
         # Only its XML spells out a picture: its text has a reject there.
         if (text == "_" and unsure) or text == "(PICTURE)":
             text, weight = REJECT, 0
-        return Glyph(text, (x, y, x + width, y + height), min(weight, 100) / 100)
+        return character(text, (x, y, x + width, y + height), min(weight, 100) / 100)

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from evalkit.engines.disclosure import DIGEST, Disclosure
+from evalkit.engines.disclosure import DIGEST, Disclosure, slow_digest
 from evalkit.engines.registry import build_engine
-from evalkit.engines.scrubbing import discreet, scrub, scrub_version
+from evalkit.engines.scrubbing import scrub_version
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source, stamp
 from evalkit.records import EngineInfo
 
-__all__ = ["Identity", "as_stored", "discreet", "fit_to_show", "identify", "scrub"]
-
-_ADAPTERS = 2
-"""Raise this whenever an adapter's output changes, so that no older output is reused."""
-
 _NO_EFFECT = ("concurrency", "retries", "key_env", "public")
+_FIRST_SALT = 2
 
 
 class Identity(NamedTuple):
@@ -27,6 +24,8 @@ class Identity(NamedTuple):
     key: str
     """Equal for two engines only if nothing that could change their output is seen to differ."""
     concurrency: int | None
+    first_key: str | None
+    """Its key in format 1, which stored answers as parsed, and so counted the options for that."""
 
 
 def identify(spec: EngineSpec) -> Identity:
@@ -35,22 +34,24 @@ def identify(spec: EngineSpec) -> Identity:
     options = {key: value for key, value in spec.options.items() if key not in _NO_EFFECT}
     # An object that is given whole speaks for itself, whatever else is in the user's script.
     code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]
-    facts = [_ADAPTERS, spec.name, engine.version, code, options]
-    key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=stamp).encode()).hexdigest()
+
+    def key(salt: int, options: Mapping[str, Any]) -> str:
+        facts = json.dumps(
+            [salt, spec.name, engine.version, code, options], sort_keys=True, default=stamp
+        )
+        return hashlib.sha256(facts.encode()).hexdigest()
+
+    reading = {
+        name: value
+        for name, value in options.items()
+        if name not in engine.parsing and (name, value) not in engine.defaults.items()
+    }
+    exact, first = key(engine.revision, reading), key(_FIRST_SALT, options)
     options.pop("version", None)
     shown = Disclosure(replace(spec, options=options | {"public": spec.public})).options()
+    # Keys are stored, so one that rests on a secret must be slow to guess from.
+    if DIGEST in shown:
+        exact = slow_digest(exact, "key", 32)
     name, version = spec.name.rpartition("/")[2], scrub_version(engine.version, spec)
-    return Identity(EngineInfo(spec.label, name, version, shown), key, engine.concurrency)
-
-
-def as_stored(engine: EngineInfo) -> EngineSpec:
-    """With any values that an earlier release stored unsorted, to `scrub` its stored messages."""
-    options = {} if DIGEST in engine.options else engine.options
-    return EngineSpec(engine.label, engine.name, options)
-
-
-def fit_to_show(engine: EngineInfo) -> EngineInfo:
-    """A stored engine, which an earlier release may have stored with its secrets."""
-    spec = as_stored(engine)
-    options = Disclosure(spec).options() or engine.options
-    return replace(engine, version=scrub_version(engine.version, spec), options=options)
+    info = EngineInfo(spec.label, name, version, shown, dict(engine.parsing))
+    return Identity(info, exact, engine.concurrency, first[:16] if engine.revision == 1 else None)

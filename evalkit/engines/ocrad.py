@@ -10,9 +10,10 @@ from typing import Any
 from evalkit.engines.base import Engine, EngineError, convert, with_defaults
 from evalkit.engines.pictures import pnm
 from evalkit.engines.programs import find_program, run_program
-from evalkit.engines.words import REJECT, Glyph, from_lines, words_of
+from evalkit.engines.words import REJECT, from_lines
 from evalkit.errors import EvalkitError
-from evalkit.records import Box, Raster, Recognition, Unit
+from evalkit.formats.layout import character, words_of
+from evalkit.records import Box, Document, Raster, Unit, Word
 
 # A line of Ocrad's results file: left, top, width, height; the number of guesses, the first one.
 _GLYPH = re.compile(r" *(-?\d+) +(-?\d+) +(-?\d+) +(-?\d+); *\d+(?:, '(.+?)'-?\d)?")
@@ -45,19 +46,19 @@ class Ocrad(Engine):
         except EngineError as error:
             raise EvalkitError(f"it refuses its options: {error}") from None
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         if min(raster.pixels.shape[:2]) < _SMALLEST:
-            return Recognition()
+            return Document()
         layout = unit == "page" if self._layout is None else self._layout
         printed = run_program(self._command + ["--layout"] * layout, pnm(raster.pixels))
-        lines: list[list[Glyph]] = []
+        lines: list[list[Word]] = []
         for row in printed.decode(errors="replace").split("\n"):
             if row.startswith("line "):
                 lines.append([])
             elif glyph := _GLYPH.match(row):
                 x, y, width, height = map(int, glyph.groups()[:4])
                 box = self._unscaled((x, y, x + width, y + height))
-                lines[-1].append(Glyph(glyph[5] or REJECT, box))
+                lines[-1].append(character(glyph[5] or REJECT, box, None))
         return from_lines(map(words_of, lines), None)
 
     def _unscaled(self, box: Box) -> Box:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any
 
 from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, concurrency_of, convert
 from evalkit.engines.stamps import source
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import ConfidenceLevel, Raster, Recognition, Unit, Word
-from evalkit.synthesis.user_code import import_code
+from evalkit.records import ConfidenceLevel, Document, Raster, Unit, Word
 
 _CONTEXT = ("dpi", "unit")
 
@@ -54,24 +52,13 @@ class Plugin(Engine):
         self._keywords = {} if self._is_class else self._arguments
         self._wanted = [p.name for p in _parameters(self._read) if p.name in _CONTEXT]
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         from PIL import Image
 
         context = {"dpi": raster.dpi, "unit": unit}
         keywords = {name: context[name] for name in self._wanted} | self._keywords
         # A copy, because the next engine gets the same pixels and this one may draw on them.
         return _recognition(self._read(Image.fromarray(raster.pixels.copy()), **keywords))
-
-
-def import_target(name: str) -> Any:
-    """The object that `package.module:name` or `path/file.py:name` stands for."""
-    origin, _, attribute = name.rpartition(":")
-    module = import_code(origin)
-    try:
-        return attrgetter(attribute)(module)
-    except AttributeError:
-        public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
-        raise unknown(f"function or class in {origin}:", attribute, public) from None
 
 
 def _reader(target: Any) -> Callable[..., Any]:
@@ -88,11 +75,11 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
         return []
 
 
-def _recognition(result: Any) -> Recognition:
-    """From text, a Recognition, or a list of Word."""
+def _recognition(result: Any) -> Document:
+    """From text, a Document, or a list of Word."""
     if isinstance(result, str):
-        return Recognition(str(result))
-    if isinstance(result, Recognition):
+        return Document(str(result))
+    if isinstance(result, Document):
         words = tuple(map(_plain, result.words))
         return replace(
             result, words=words, confidence_level=result.confidence_level or _level(words)

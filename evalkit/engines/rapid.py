@@ -10,11 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
-from evalkit.engines.base import Engine, convert, digest, with_defaults
+from evalkit.engines.base import Engine, convert, with_defaults
 from evalkit.engines.ink import bounds, ink_of, is_level_line
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
-from evalkit.records import Box, Pixels, Raster, Recognition, Unit, Word
+from evalkit.records import Box, Document, Pixels, Raster, Unit, Word
+from evalkit.support.output import digest
 
 _SETTINGS = {
     "Global.log_level": "critical",
@@ -70,12 +71,12 @@ class RapidOcr(Engine):
         self._call(blank, detect=True)
         self._call(blank, detect=False)
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         pixels = raster.pixels
         if self._detects or (self._detects is None and unit == "page"):
             return from_lines(self._detect(pixels), "line")
         if (ink := ink_of(pixels)) is None:
-            return Recognition()
+            return Document()
         # Detection takes twice as long as recognition, and adds nothing to a level line. Without
         # it, though, a line skewed by 2 degrees loses a third of its characters.
         if self._detects is False or unit == "char" or is_level_line(ink):

@@ -43,7 +43,8 @@ def build_engine(spec: EngineSpec) -> Engine:
             engine: Engine = resolve_name(BUILT_IN[spec.name])(options)
             return engine
     with blaming(spec.label, spec):
-        from evalkit.engines.plugin import Plugin, import_target
+        from evalkit.engines.plugin import Plugin
+        from evalkit.support.user_code import import_target
 
         if spec.target is not None:
             return Plugin(options, spec.target)

@@ -12,12 +12,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from evalkit.engines.base import Engine, EngineError, convert, digest, with_defaults
+from evalkit.engines.base import Engine, EngineError, convert, with_defaults
 from evalkit.engines.pictures import packed_bits, png
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import from_lines, spelt_as
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import Raster, Recognition, Unit, Word
+from evalkit.records import Document, Raster, Unit, Word
+from evalkit.support.output import digest
 
 _MODES: dict[Unit, int] = {"page": 3, "line": 7, "word": 8, "char": 10}
 _LSTM_ONLY = 1
@@ -82,11 +83,11 @@ class TesseractProgram(Engine):
             for name in self._variables.keys() - known:
                 raise unknown("Tesseract variable", name, known)
         try:
-            self.read(Raster(np.full((32, 32), 255, np.uint8)), "line")
+            self.answer(Raster(np.full((32, 32), 255, np.uint8)), "line")
         except EngineError as error:
             raise EvalkitError(f"it cannot start with these options: {error}") from None
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         import pytesseract
 
         from evalkit.formats import hocr
@@ -113,7 +114,7 @@ class TesseractProgram(Engine):
                 raise EngineError(f"exit status {error.status}: {error.message}") from None
             # Version 4 ends each page with a form feed.
             text = result.with_suffix(".txt").read_text("utf-8").removesuffix("\f")
-            return spelt_as(text, hocr.parse(result.read_text("utf-8")).recognition(as_listed=True))
+            return spelt_as(text, hocr.parse(result.read_text("utf-8")).document(as_listed=True))
 
 
 class TesseractLibrary(TesseractProgram):
@@ -140,7 +141,7 @@ class TesseractLibrary(TesseractProgram):
                     f"unknown Tesseract variable '{name}': see `tesseract --print-parameters`"
                 )
 
-    def read(self, raster: Raster, unit: Unit) -> Recognition:
+    def answer(self, raster: Raster, unit: Unit) -> Document:
         api, pixels = self._api, raster.pixels
         height, width = pixels.shape[:2]
         if api.GetIntVariable("tessedit_ocr_engine_mode") != _LSTM_ONLY:

@@ -3,8 +3,8 @@
 from evalkit.formats.layout import (
     BREAK,
     SPACE,
+    Block,
     Layout,
-    Region,
     bounds,
     character,
     fraction,
@@ -16,6 +16,10 @@ from evalkit.formats.layout import (
 from evalkit.formats.spacing import GAP
 from evalkit.formats.xml import Element, in_order
 from evalkit.records import Box, Word
+
+
+def claims(root: Element) -> bool:
+    return root.tag == "alto"
 
 
 def parse(root: Element) -> Layout:
@@ -36,12 +40,15 @@ def parse(root: Element) -> Layout:
         names = (element.get("ID", "") for element in related)
         return next((ranks[name] for name in names if name in ranks), len(ranks))
 
+    labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind("Tags/*")}
+    numbers = {page: number for number, page in enumerate(pages, 1)}
     regions = []
     for block in sorted(root.iter("TextBlock"), key=rank):
         lines = in_order(block.iter("TextLine"), ranks, "ID")
-        regions.append(
-            Region(joined((_line(line, full, space) for line in lines), BREAK), _box(block))
-        )
+        pieces = joined((_line(line, full, space) for line in lines), BREAK)
+        kind = next((labels[tag] for tag in block.get("TAGREFS", "").split() if tag in labels), "")
+        page = numbers.get(next(block.iterancestors("Page"), root), 1)
+        regions.append(Block(pieces, _box(block), kind, page=page))
     rated = (string.get("CONTENT", "") for string in root.iter("String") if string.get("WC"))
     # Some tools put a whole line in each String.
     by_line = root.find(".//TextLine/String[2]") is None and any(" " in text for text in rated)

@@ -1,63 +1,64 @@
-"""Truth and OCR output in every format that is read. Each parser is imported when it is needed."""
+"""Truth and OCR output, from a file or an answer to a document. Parsers are imported on use."""
 
 import codecs
+import json
 import re
+import zlib
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.layout import Layout, Size
+from evalkit.formats.table import FORMATS, SUFFIXES, Syntax
 from evalkit.formats.text import decode, read_bytes
-from evalkit.records import Recognition
+from evalkit.records import Document, Original
+from evalkit.support.wording import listing
 
-FORMATS = {
-    "text": "plain text",
-    "markdown": "Markdown",
-    "page": "PAGE XML",
-    "alto": "ALTO",
-    "finereader": "FineReader XML",
-    "hocr": "hOCR",
-    "tsv": "Tesseract TSV",
-    "vision": "Google Vision JSON",
-    "textract": "Textract JSON",
-}
-
-SUFFIXES = {
-    ".txt": "text",
-    ".text": "text",
-    ".gt": "text",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".xml": "xml",
-    ".page": "xml",
-    ".alto": "xml",
-    ".hocr": "hocr",
-    ".html": "hocr",
-    ".htm": "hocr",
-    ".xhtml": "hocr",
-    ".tsv": "tsv",
-    ".json": "json",
-}
-"""What each suffix promises. "xml" and "json" leave the format to the content."""
-
-_PROLOGUE = rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
-_SIGNATURES = {
-    "hocr": _PROLOGUE + rb"<(?:(?i:!doctype html|html[\s>])|\w+\s[^<>]*class=.ocrx?_)",
-    "xml": rb"\s*<\?xml\s|" + _PROLOGUE + rb"<(?:\w+:)?(?:PcGts|alto|document(?=\s+xmlns))[\s>]",
-    "tsv": rb"level\tpage_num\t",
-    "json": rb'[\s\[]*\{\s*"(?:.*")?(?:responses|Blocks|DocumentMetadata|'
-    rb'text_?[aA]nnotations|full_?[tT]ext_?[aA]nnotation)"\s*:',
-    "foreign": rb"%PDF-\d|\{\\rtf|PK\x03\x04|\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*",
-}
+_SNIFFED = 4096
+_FOREIGN = re.compile(rb"%PDF-\d|\{\\rtf|PK\x03\x04|\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*")
 _SIGNATURE = re.compile(
-    b"|".join(b"(?P<%s>%s)" % (kind.encode(), pattern) for kind, pattern in _SIGNATURES.items()),
+    b"|".join(b"(?P<%s>%s)" % (n.encode(), f.signature) for n, f in FORMATS.items() if f.signature),
     re.DOTALL,
 )
-_XML_ROOTS = {"PcGts": "page", "alto": "alto", "document": "finereader"}
+_DECLARED_ENCODING = re.compile(rb"<[^<>]*(?:charset|encoding)=[\"']?([\w-]+)")
+_SHARED: tuple[Syntax, ...] = ("XML", "JSON")
+"""Syntaxes in which only the content tells the formats apart."""
 
 
-def read_document(path: str | Path, encoding: str = "utf-8") -> Recognition:
+def read_document(path: str | Path, encoding: str = "utf-8") -> Document:
+    """The text of a file in any format that is read, with its words and regions if it has any."""
     return parse_document(read_bytes(path), str(path), encoding=encoding)
+
+
+def read_original(path: str | Path, encoding: str = "utf-8") -> Document:
+    """The document with the file itself to keep, unless that says no more than its text."""
+    data, name = read_bytes(path), str(path)
+    kind = _kind(data, name)
+    document = _as_document(_parse(data, name, kind, encoding))
+    if kind == "text":
+        return document
+    return replace(document, originals=(original_of(data, Path(name).name, encoding),))
+
+
+def read_truth(path: str | Path, encoding: str = "utf-8") -> tuple[str, Original | None]:
+    """Its text, and the file from which its structure can be had when a measure asks."""
+    document = read_original(path, encoding)
+    return document.text, next(iter(document.originals), None)
+
+
+def original_of(data: bytes, name: str, encoding: str = "utf-8") -> Original:
+    return Original(zlib.compress(data, 1), name, encoding)
+
+
+def parse_original(
+    original: Original, format: str = "", encoding: str = "", **options: Any
+) -> Document:
+    """`options` are those of the format's parser."""
+    data, encoding = zlib.decompress(original.compressed), encoding or original.encoding
+    kind = format or _kind(data, original.name)
+    return _as_document(_parse(data, original.name, kind, encoding, bool(format), **options))
 
 
 def parse_document(
@@ -66,91 +67,83 @@ def parse_document(
     format: str | None = None,
     encoding: str = "utf-8",
     size: Size | None = None,
-) -> Recognition:
+) -> Document:
     """Read `data` in the given format, or in the one that its start or else its `name` shows.
 
     With the image's `size`, boxes are in its pixels even where the file uses other units.
-    Plain text and Markdown say nothing about their words, so they have none.
     """
     if format is not None and format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    kind = format or _kind(data, name)
-    if kind == "text":
-        return Recognition(decode(data, name, encoding))
-    if kind == "markdown":
-        from evalkit.formats.markdown import markdown_text
-
-        text = markdown_text(decode(data, name, encoding))
-        return Recognition(text and text + "\n")
-    return _layout(data, name, kind, encoding).recognition(size)
+    parsed = _parse(data, name, format or _kind(data, name), encoding, bool(format))
+    return _as_document(parsed, size)
 
 
 def read_layout(path: str | Path, encoding: str = "utf-8") -> Layout | None:
-    """The regions of a structured file, or None for plain text and Markdown."""
+    """The blocks of a file that has a layout."""
     data = read_bytes(path)
-    kind = _kind(data, str(path))
-    return None if kind in ("text", "markdown") else _layout(data, str(path), kind, encoding)
+    parsed = _parse(data, str(path), _kind(data, str(path)), encoding)
+    return parsed if isinstance(parsed, Layout) else None
+
+
+def _as_document(parsed: Layout | Document, size: Size | None = None) -> Document:
+    return parsed.document(size) if isinstance(parsed, Layout) else parsed
 
 
 def _kind(data: bytes, name: str) -> str:
     promised = SUFFIXES.get(name[name.rfind(".") :].lower(), "text")
-    start = data[:4096].removeprefix(codecs.BOM_UTF8)
+    start = data[:_SNIFFED].removeprefix(codecs.BOM_UTF8)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         start = start.decode("utf-16", "ignore").encode()
-    found = _SIGNATURE.match(start)
-    if found and found.lastgroup == "foreign":
-        raise EvalkitError(f"{name} is in none of these formats: {', '.join(FORMATS.values())}")
-    if not found or not found.lastgroup or promised == "markdown":
-        return promised
-    return found.lastgroup
+    if _FOREIGN.match(start):
+        titles = ", ".join(format.title for format in FORMATS.values())
+        raise EvalkitError(f"{name} is in none of these formats: {titles}")
+    found = None if promised == "markdown" else _SIGNATURE.match(start)
+    return (found and found.lastgroup) or promised
 
 
-def _layout(data: bytes, name: str, kind: str, encoding: str) -> Layout:
-    source: object
+def _parse(
+    data: bytes, name: str, kind: str, encoding: str, exactly: bool = False, **options: Any
+) -> Layout | Document:
+    if kind == "text":
+        return Document(decode(data, name, encoding))
+    syntax = FORMATS[kind].syntax
+    title = syntax if syntax in _SHARED else FORMATS[kind].title
     try:
-        if kind == "xml" or kind in _XML_ROOTS.values():
-            from evalkit.formats.xml import parse_xml
-
-            source = root = parse_xml(data, name)
-            kind = _confirmed(_XML_ROOTS.get(root.tag), kind, name, f"XML of <{root.tag}>")
-        elif kind in ("json", "vision", "textract"):
-            import json
-
-            source = json.loads(data)
-            kind = _confirmed(_json_format(source), kind, name, "JSON")
-        elif kind == "hocr":
-            declared = re.search(rb"<[^<>]*(?:charset|encoding)=[\"']?([\w-]+)", data[:2048])
-            source = decode(data, name, declared[1].decode() if declared else encoding)
-        else:
-            source = decode(data, name, encoding)
-        layout: Layout = import_module(f"evalkit.formats.{kind}").parse(source)
+        source = _source(data, name, syntax, encoding)
+        if syntax in _SHARED:
+            kinds = [kind] if exactly else [k for k, f in FORMATS.items() if f.syntax == syntax]
+            kind = _claimant(kinds, source, name)
+            title = FORMATS[kind].title
+        parsed: Layout | Document = _module(kind).parse(source, **options)
     except EvalkitError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        title = FORMATS.get(kind, kind.upper())
         raise EvalkitError(f"{name} is broken {title} ({cause}): mend or remove it") from None
     except RecursionError:
         raise EvalkitError(f"{name} is nested too deeply") from None
-    return layout
+    return parsed
 
 
-def _confirmed(found: str | None, wanted: str, name: str, description: str) -> str:
-    if found and wanted in (found, "xml", "json"):
-        return found
-    families = {"xml": "PAGE, ALTO or FineReader XML", "json": "Google Vision's or Textract's"}
-    expected = (FORMATS | families)[wanted]
-    raise EvalkitError(f"{name} is {description}, but not {expected}: save its text as .txt")
+def _source(data: bytes, name: str, syntax: Syntax, encoding: str) -> Any:
+    if syntax == "XML":
+        from evalkit.formats.xml import parse_xml
+
+        return parse_xml(data, name)
+    if syntax == "JSON":
+        return json.loads(data)
+    declared = _DECLARED_ENCODING.search(data, 0, _SNIFFED // 2) if syntax == "HTML" else None
+    return decode(data, name, declared[1].decode() if declared else encoding)
 
 
-def _json_format(source: object) -> str | None:
-    first = source[0] if isinstance(source, list) and source else source
-    if not isinstance(first, dict):
-        return None
-    keys = {key.replace("_", "").lower() for key in first}
-    if "Blocks" in first or keys & {"documentmetadata", "jobstatus"}:
-        return "textract"
-    # Vision answers a blank page with an empty object.
-    if not keys or keys & {"responses", "textannotations", "fulltextannotation", "error"}:
-        return "vision"
-    return "vision" if "description" in keys and "boundingpoly" in keys else None
+def _module(kind: str) -> Any:
+    return import_module(f"evalkit.formats.{kind}")
+
+
+def _claimant(kinds: list[str], source: Any, name: str) -> str:
+    for kind in kinds:
+        if _module(kind).claims(source):
+            return kind
+    found = f"XML of <{source.tag}>" if hasattr(source, "tag") else "JSON"
+    expected = listing([FORMATS[kind].title for kind in kinds], "or")
+    raise EvalkitError(f"{name} is {found}, but not {expected}: save its text as .txt")

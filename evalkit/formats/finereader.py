@@ -1,16 +1,18 @@
 """ABBYY FineReader XML."""
 
 from collections.abc import Iterator
+from itertools import count
 
 from evalkit.formats.layout import (
     BREAK,
+    Block,
     Layout,
-    Region,
     bounds,
     character,
     fraction,
     joined,
     page_size,
+    placed,
     union,
 )
 from evalkit.formats.xml import Element
@@ -19,17 +21,31 @@ from evalkit.records import Box, Word
 _UNKNOWN_CONFIDENCE = "255"
 
 
+def claims(root: Element) -> bool:
+    return root.tag == "document"
+
+
 def parse(root: Element) -> Layout:
     pages = root.findall("page")
     if not pages:
         raise ValueError("it has no page")
-    regions = []
-    for block in root.iter("block"):
-        if lines := list(block.iter("line")):
-            pieces = joined((_hyphenated(list(_line(line))) for line in lines), BREAK)
-            regions.append(Region(pieces, _box(block) or union(map(_box, lines))))
+    regions, tables = [], count()
+    for number, page in enumerate(pages, 1):
+        for block in page.iter("block"):
+            kind, box = block.get("blockType", "").lower(), _box(block)
+            rows = [row.findall("cell") for row in block.iterfind("row")]
+            parts = list(placed(next(tables), rows, _spans)) if rows else [(block, None)]
+            for part, cell in parts:
+                lines = list(part.iter("line"))
+                pieces = joined((_hyphenated(list(_line(line))) for line in lines), BREAK)
+                own = box if box and not cell else union(map(_box, lines))
+                regions.append(Block(pieces, own, kind, cell, number))
     size = page_size(pages[0].get("width"), pages[0].get("height"))
     return Layout(regions, size, pages=len(pages))
+
+
+def _spans(cell: Element) -> tuple[int, int]:
+    return int(cell.get("rowSpan", "1")), int(cell.get("colSpan", "1"))
 
 
 def _line(line: Element) -> Iterator[Word]:

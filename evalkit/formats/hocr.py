@@ -7,8 +7,8 @@ from lxml import etree
 
 from evalkit.formats.layout import (
     BREAK,
+    Block,
     Layout,
-    Region,
     bounds,
     character,
     fraction,
@@ -20,6 +20,7 @@ from evalkit.formats.xml import Element
 from evalkit.records import Box, Word
 
 _WORDS = {"ocrx_word", "ocr_word"}
+_AREAS = {"ocr_carea", "ocr_column", "ocr_par", "ocrx_block", "ocr_table", "ocr_textfloat"}
 _CHARACTERS = {"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"}
 _BLOCK_TAGS = {"br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 _UNREAD_TAGS = {"head", "script", "style", "del"}
@@ -41,7 +42,11 @@ def parse(source: str) -> Layout:
         raise ValueError("it is nested too deeply, or has too long a text")
     pages = [element for element in root.iter("div", "body") if "ocr_page" in _classes(element)]
     reader = _Reader(source)
-    regions = [Region(list(reader.pieces(page))) for page in pages or [root]]
+    regions = [
+        block._replace(page=number)
+        for number, page in enumerate(pages or [root], 1)
+        for block in reader.blocks(page)
+    ]
     box = _box(pages[0]) if pages else None
     size = page_size(*box[2:]) if box else None
     return Layout(regions, size, pages=len(pages), by_line=reader.by_line)
@@ -53,6 +58,18 @@ class _Reader:
         # hOCR asks for percentages, but kraken gives fractions.
         values = " ".join(re.findall(r"x_w?confs? ([\d. ]+)", source))
         self.full = 1 if "." in values and max(map(float, values.split())) <= 1 else 100
+
+    def blocks(self, element: Element, box: Box | None = None) -> Iterator[Block]:
+        """The innermost areas and paragraphs that together hold all of the element's text."""
+        box = _box(element) or box
+        loose = "".join([element.text or "", *(child.tail or "" for child in element)]).strip()
+        parts = [child for child in element if len(child) or (child.text or "").strip()]
+        own = self._confidence(element) is not None
+        if parts and not loose and not own and all(_classes(part) & _AREAS for part in parts):
+            yield from (block for part in parts for block in self.blocks(part, box))
+        else:
+            kind = min(_classes(element) & _AREAS, default="").removeprefix("ocr_")
+            yield Block(list(self.pieces(element, box)), box, kind)
 
     def pieces(self, element: Element, box: Box | None = None) -> Iterator[Word]:
         classes = _classes(element)

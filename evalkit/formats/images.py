@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,13 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageErr
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels, Raster
+from evalkit.support.lazy import Mapped
+from evalkit.support.limits import Lifted
 
 MAX_PIXELS = 400_000_000
 """For one page. A broadsheet of 600 × 750 mm has 251 million at 600 dpi."""
 MAX_FILE_PIXELS = 2_000_000_000
-"""For all the pages of a file, which are in memory together: 230 of A4 at 300 dpi."""
+"""For all the pages of a file, where they are wanted at once: 230 of A4 at 300 dpi."""
 
 _DECODERS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")
 _CREDIBLE_DPI = (70, 2400)
@@ -27,9 +29,14 @@ _DENSITY_KEYS = ("dpi", "resolution", "aspect", "jfif_density")
 _NEARLY_SQUARE, _MOST_OBLONG = 1.01, 4
 """A pixel's long side over its short one. Beyond the second, the file's tag is taken for junk."""
 
-# Pillow's own limit would refuse a broadsheet.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+def _swap_pixel_limit(limit: int | None) -> int | None:
+    earlier, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limit
+    return earlier
+
+
+_BROADSHEETS = Lifted[int | None](_swap_pixel_limit, MAX_PIXELS)
+"""Pillow's own limit would refuse one."""
 
 
 class Header(NamedTuple):
@@ -46,20 +53,29 @@ def read_image(path: str | Path) -> list[Raster]:
 
     It is grey unless it is really in colour, and has a dpi only if that is credible.
     """
+    if sum(math.prod(header.size) for header in read_headers(path)) > MAX_FILE_PIXELS:
+        limit = f"{MAX_FILE_PIXELS // 10**6:,} million pixels"
+        raise EvalkitError(f"{path} has more than {limit} in all its pages: split it")
+    return list(read_pages(path))
+
+
+def read_pages(path: str | Path) -> Sequence[Raster]:
+    """The same, but each page of several is decoded when it is asked for, and is not kept."""
     with _opened(path) as image:
-        sizes = [math.prod(_header(page).size) for page in _pages(image)]
-        if max(sizes) > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        if sum(sizes) > MAX_FILE_PIXELS:
-            limit = f"{MAX_FILE_PIXELS // 10**6:,} million pixels"
-            raise EvalkitError(f"{path} has more than {limit} in all its pages: split it")
-        return [_raster(page) for page in _pages(image)]
+        if len(frames := _frames(image)) == 1:
+            return [raster_of(image, frames[0])]
+
+    def decode(frame: int) -> Raster:
+        with _opened(path) as image:
+            return raster_of(image, frame)
+
+    return Mapped(decode, frames)
 
 
 def read_headers(path: str | Path) -> list[Header]:
     """What is known of every page without decoding it."""
     with _opened(path) as image:
-        return [_header(page) for page in _pages(image)]
+        return [_header(image, frame) for frame in _frames(image)]
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -85,7 +101,7 @@ def write_image(path: str | Path, raster: Raster) -> None:
 @contextmanager
 def _opened(path: str | Path) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings():
+        with _BROADSHEETS, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             with Path(path).open("rb") as stream, Image.open(stream, formats=_DECODERS) as image:
                 yield image
@@ -102,23 +118,21 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
         raise EvalkitError(f"cannot read the image {path}: {cause}") from None
 
 
-def _pages(image: Image.Image) -> Iterator[Image.Image]:
+def _frames(image: Image.Image) -> list[int]:
     """Only TIFF has pages: the further frames of other formats are previews or animation."""
     if not isinstance(image, TiffImagePlugin.TiffImageFile):
-        yield image
-        return
+        return [0]
     full = []
     for index in range(image.n_frames):
         image.seek(index)
         thumbnail_or_mask = image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & 0b101
         if not thumbnail_or_mask:
             full.append(index)
-    for index in full or [0]:
-        image.seek(index)
-        yield image
+    return full or [0]
 
 
-def _header(image: Image.Image) -> Header:
+def _header(image: Image.Image, frame: int) -> Header:
+    image.seek(frame)
     # Pillow turns a TIFF's size itself, and would decode a PNG to look for late EXIF data.
     is_tiff = isinstance(image, TiffImagePlugin.TiffImageFile)
     has_exif = is_tiff or "exif" in image.info
@@ -147,8 +161,11 @@ def _densities(image: Image.Image) -> tuple[float, float]:
     return across, down if across / _MOST_OBLONG <= down <= across * _MOST_OBLONG else across
 
 
-def _raster(image: Image.Image) -> Raster:
-    header, pixels = _header(image), _pixels(image)
+def raster_of(image: Image.Image, frame: int) -> Raster:
+    header = _header(image, frame)
+    if math.prod(header.size) > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    pixels = _pixels(image)
     if header.size != header.stored_size:
         # Repeating rows keeps a fax black and white, as its printer would.
         bilevel = np.isin(pixels, (0, 255)).all()

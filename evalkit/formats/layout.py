@@ -1,32 +1,41 @@
-"""What every structured format is read into: regions made of pieces of text.
+"""What every structured format is read into: blocks made of pieces of text.
 
 A piece is a `Word` that may hold a character, a word, a line or mere white space. Words proper
 are cut from the pieces in one place, so that they are always the runs of the text.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 from evalkit.formats.spacing import settled
-from evalkit.records import Box, ConfidenceLevel, Recognition, Word
+from evalkit.records import Box, ConfidenceLevel, Document, Region, TableCell, Word
 
 SPACE = Word(" ")
 BREAK = Word("\n")
 
 Size = tuple[float, float]
+Part = TypeVar("Part")
 _RUNS = re.compile(r"\s+|\S+")
 
 
-class Region(NamedTuple):
+class Block(NamedTuple):
+    """What becomes a `Region`."""
+
     pieces: Sequence[Word]
     box: Box | None = None
+    kind: str = ""
+    cell: TableCell | None = None
+    page: int = 1
 
 
 @dataclass(frozen=True)
 class Layout:
-    regions: Sequence[Region] = ()
+    blocks: Sequence[Block] = ()
     """In reading order."""
     size: Size | None = None
     """The page's width and height, in the units of the boxes."""
@@ -34,7 +43,7 @@ class Layout:
     by_line: bool = False
     """Whether confidences belong to whole lines or regions, rather than to words."""
 
-    def recognition(self, size: Size | None = None, *, as_listed: bool = False) -> Recognition:
+    def document(self, size: Size | None = None, *, as_listed: bool = False) -> Document:
         """The text and its words, with boxes scaled to an image of `size` if that is known.
 
         Every line ends in a line break, as in a text file: ISRI's rules count the last one too.
@@ -43,9 +52,11 @@ class Layout:
         parts: list[str] = []
         words: list[Word] = []
         gap = ""
-        for region in self.regions:
+        regions = []
+        for block in self.blocks:
             run: list[Word] = []
-            for piece in (*(region.pieces if as_listed else settled(region.pieces)), BREAK):
+            start = len(parts)
+            for piece in (*(block.pieces if as_listed else settled(block.pieces)), BREAK):
                 for fragment in _fragments(piece):
                     if not fragment.text.isspace():
                         run.append(fragment)
@@ -56,9 +67,13 @@ class Layout:
                         run, gap = [], " "
                     if "\n" in fragment.text and words:
                         gap = "\n"
+            if (text := "".join(parts[start + 1 :])) or block.cell:
+                box = block.box and self.scaled(block.box, size) if size else block.box
+                regions.append(Region(text, box, *block[2:]))
         if size:
             words = [word._replace(box=word.box and self.scaled(word.box, size)) for word in words]
-        return Recognition("".join(parts) + gap, tuple(words), _level(words, self.by_line))
+        level = _level(words, self.by_line)
+        return Document("".join(parts) + gap, tuple(words), level, regions=tuple(regions))
 
     def scaled(self, box: Box, size: Size) -> Box:
         if not self.size:
@@ -91,6 +106,12 @@ def merge(pieces: Sequence[Word], whole: Word = SPACE) -> Word:
     return Word("".join(piece.text for piece in pieces), box, confidence, each)
 
 
+def words_of(characters: Iterable[Word]) -> list[Word]:
+    """The words of a line of `character`s."""
+    runs = groupby(characters, lambda piece: piece.text.isspace())
+    return [merge(list(run)) for is_space, run in runs if not is_space]
+
+
 def respaced(text: str, pieces: Iterable[Word]) -> list[Word] | None:
     """The pieces with the white space of `text` between them, or None if they do not spell it."""
     result, position = [], 0
@@ -116,6 +137,22 @@ def union(boxes: Iterable[Box | None]) -> Box | None:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def placed(
+    table: int, rows: Iterable[Iterable[Part]], spans: Callable[[Part], tuple[int, int]]
+) -> Iterator[tuple[Part, TableCell]]:
+    """Each cell in the first column that no cell above still covers, as in HTML."""
+    above: list[TableCell] = []
+    for row, parts in enumerate(rows):
+        above = sorted((cell for cell in above if cell.row + cell.rows > row), key=itemgetter(2))
+        column, covering = 0, deque(above)
+        for part in parts:
+            while covering and covering[0].column <= column:
+                column = max(column, covering[0].column + covering.popleft().columns)
+            above.append(cell := TableCell(table, row, column, *spans(part)))
+            column += cell.columns
+            yield part, cell
+
+
 def bounds(xs: Sequence[float], ys: Sequence[float]) -> Box | None:
     return (round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys))) if xs and ys else None
 
@@ -135,6 +172,12 @@ def full_scale(values: Iterable[str]) -> float:
 def page_size(width: str | float | None, height: str | float | None) -> Size | None:
     size = float(width or 0), float(height or 0)
     return size if min(size) > 0 else None
+
+
+def first_object(source: object) -> dict[str, object]:
+    """Of a JSON file that holds one response, or a list of them."""
+    first = source[0] if isinstance(source, list) and source else source
+    return first if isinstance(first, dict) else {}
 
 
 def _number(value: str | float) -> float:

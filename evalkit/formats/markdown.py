@@ -3,9 +3,12 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from evalkit.records import Document, Region, TableCell
 
 # An indented line or "[1]: Smith" is far likelier to be print than code or a link's definition.
 _PARSER = MarkdownIt("js-default", {"html": True}).disable(["code", "reference"])
@@ -24,12 +27,33 @@ _TAG = re.compile(
 )
 
 
-def markdown_text(source: str) -> str:
+def parse(source: str) -> Document:
     """Markup goes, with bullets and pictures' descriptions. The numbers of a list stay."""
     if wrapped := _WRAPPED.fullmatch(source):
         source = wrapped[2]
-    lines = "".join(_shown(_parse(_FRONT_MATTER.sub("", source)))).split("\n")
+    tokens = _parse(_FRONT_MATTER.sub("", source))
+    text = _tidy(tokens)
+    return Document(text and text + "\n", regions=tuple(_regions(tokens)))
+
+
+def _tidy(tokens: Iterable[Token]) -> str:
+    lines = "".join(_shown(tokens)).split("\n")
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def _regions(tokens: list[Token]) -> Iterator[Region]:
+    table = row = column = -1
+    for opening, token in pairwise([tokens[-1], *tokens] if tokens else []):
+        if token.type == "table_open":
+            table, row = table + 1, -1
+        elif token.type == "tr_open":
+            row, column = row + 1, -1
+        elif opening.type in ("th_open", "td_open"):
+            column += 1
+            yield Region(_tidy([token]), cell=TableCell(table, row, column))
+        elif token.content and (text := _tidy([token])):
+            kind = opening.type if token.type == "inline" else token.type
+            yield Region(text, kind=kind.removesuffix("_open"))
 
 
 def _parse(source: str) -> list[Token]:

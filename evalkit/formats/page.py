@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from evalkit.formats.layout import (
     BREAK,
+    Block,
     Layout,
-    Region,
     bounds,
     character,
     fraction,
@@ -18,9 +18,14 @@ from evalkit.formats.layout import (
 )
 from evalkit.formats.spacing import GAP
 from evalkit.formats.xml import Element, in_order
-from evalkit.records import Box, Word
+from evalkit.records import Box, TableCell, Word
 
 _TEXT_REGIONS = ("TextRegion", "TableCell")
+_PLACE = ("row", "rowIndex"), ("col", "columnIndex")
+
+
+def claims(root: Element) -> bool:
+    return root.tag == "PcGts"
 
 
 def parse(root: Element) -> Layout:
@@ -42,8 +47,9 @@ class _Reader:
         self.ranks = {name: rank for rank, name in enumerate(order)}
         self.full = full_scale(equiv.get("conf", "") for equiv in page.iter("TextEquiv"))
         self.by_line = False
+        self.tables = list(page.iter("TableRegion"))
 
-    def regions(self) -> Iterator[Region]:
+    def regions(self) -> Iterator[Block]:
         found = {element: self._pieces(element) for element in _text_regions(self.page)}
         for element, pieces in list(found.items()):
             inner = [child for child in element.iterdescendants(*_TEXT_REGIONS) if child in found]
@@ -53,7 +59,17 @@ class _Reader:
                 for repeated in [element] if len(own) == len("".join(texts)) else inner:
                     found.pop(repeated, None)
         for element in sorted(found, key=self._rank):
-            yield Region(found[element], _box(element))
+            yield Block(found[element], _box(element), element.get("type", ""), self._cell(element))
+
+    def _cell(self, region: Element) -> TableCell | None:
+        """Transkribus's cells hold their own place, and the schema's give it as a role."""
+        table = next(region.iterancestors("TableRegion"), None)
+        place = region if region.tag == "TableCell" else region.find("Roles/TableCellRole")
+        if table is None or place is None:
+            return None
+        row, column = (place.get(a) or place.get(b, "0") for a, b in _PLACE)
+        spans = (int(place.get(name, "1")) for name in ("rowSpan", "colSpan"))
+        return TableCell(self.tables.index(table), int(row), int(column), *spans)
 
     def _rank(self, region: Element) -> int:
         """Its own place in the order, or else that of a table or region around it, or else last."""

@@ -13,6 +13,8 @@ from typing import NamedTuple, TextIO
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import MAX_BYTES, read_text
+from evalkit.support.limits import Lifted
+from evalkit.support.output import write_whole
 
 JSON_LINES = (".jsonl", ".ndjson")
 _DELIMITERS = ",;\t|"
@@ -22,7 +24,7 @@ _ABSENT = re.compile(r"|-|nan|n/?a|null|#[a-z/0]+[!?]?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d{0,14})(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]\d\d?)?")
 
-csv.field_size_limit(MAX_BYTES)
+_LONG_FIELDS = Lifted(csv.field_size_limit, MAX_BYTES)
 
 
 class Row(dict[str, str]):
@@ -135,10 +137,11 @@ def read_records(path: str | Path, text: str, dialect: Dialect) -> Iterator[tupl
         lines, delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True
     )
     try:
-        for cells in reader:
-            if "".join(cells).strip():
-                yield line, cells
-            line = dialect.header_line + reader.line_num
+        with _LONG_FIELDS:
+            for cells in reader:
+                if "".join(cells).strip():
+                    yield line, cells
+                line = dialect.header_line + reader.line_num
     except csv.Error as error:
         advice = 'put a cell that holds quotes in quotes, and double its own: "a ""b"" c"'
         raise EvalkitError(f"{path}, line {line}: {error}; {advice}") from None
@@ -188,3 +191,8 @@ def _json_rows(
             elif value is not None:
                 row[name] = json.dumps(value, ensure_ascii=False)
         yield row
+
+
+def save_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    write_csv(stream := io.StringIO(), header, rows)
+    write_whole(path, stream.getvalue())

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import Layout, Region, bounds, fraction, respaced
+from evalkit.formats.layout import Block, Layout, bounds, first_object, fraction, respaced
 from evalkit.records import Word
 
 _GRID = 10_000
 """Textract gives fractions of the page and not its size, so boxes are on a grid of this side."""
+
+
+def claims(source: Any) -> bool:
+    return bool(first_object(source).keys() & {"Blocks", "DocumentMetadata", "JobStatus"})
 
 
 def parse(source: Any) -> Layout:
@@ -37,7 +41,7 @@ def parse(source: Any) -> Layout:
         whole = _piece(line)
         words = respaced(whole.text, map(_piece, children(line, "WORD")))
         by_line |= words is None
-        regions.append(Region(words or [whole], whole.box))
+        regions.append(Block(words or [whole], whole.box, page=line.get("Page") or 1))
     pages = sum(block["BlockType"] == "PAGE" for block in blocks)
     return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line)
 

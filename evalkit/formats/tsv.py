@@ -1,6 +1,6 @@
 """Tesseract's TSV, in which quotation marks are ordinary characters."""
 
-from evalkit.formats.layout import BREAK, Layout, Region, fraction
+from evalkit.formats.layout import BREAK, Block, Layout, fraction
 from evalkit.formats.spacing import GAP
 from evalkit.records import Word
 
@@ -12,7 +12,9 @@ def parse(source: str) -> Layout:
     header, *rows = source.split("\n")
     if header.split() != _COLUMNS.split():
         raise ValueError("its first line is not Tesseract's header")
-    pieces, pages, place = [], 0, None
+    blocks: list[Block] = []
+    pieces: list[Word] = []
+    pages, place = 0, [0, 0, 0, 0]
     for number, row in enumerate(rows, 2):
         if not row.strip() or row == header:
             continue
@@ -24,6 +26,8 @@ def parse(source: str) -> Layout:
         if level == _WORD:
             box = (left, top, left + width, top + height)
             word = Word("".join(cells[11:]), box, fraction(cells[10], 100))
+            if line[:3] != place[:3] or not blocks:
+                blocks.append(Block(pieces := [], kind="paragraph", page=max(pages, 1)))
             pieces += [GAP if line == place else BREAK, word]
             place = line
-    return Layout([Region(pieces)], pages=pages)
+    return Layout(blocks, pages=pages)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalkit.formats.layout import (
+    Block,
     Layout,
-    Region,
     bounds,
     character,
+    first_object,
     fraction,
     merge,
     respaced,
@@ -26,12 +27,23 @@ _BREAKS = {
 """In the order of their numbers, from 1. A HYPHEN is printed, but is not among the symbols."""
 
 
+def claims(source: Any) -> bool:
+    keys = {key.replace("_", "").lower() for key in first_object(source)}
+    # Vision answers a blank page with an empty object.
+    return bool(
+        (source[0] if isinstance(source, list) and source else source) == {}
+        or keys & {"responses", "textannotations", "fulltextannotation", "error"}
+        or keys >= {"description", "boundingpoly"}
+    )
+
+
 def parse(source: Any) -> Layout:
     source = _plain_keys(source)
     if isinstance(source, list) and "description" in source[0]:
         source = {"textannotations": source}
     responses = list(_responses(source))
-    return Layout([region for each in responses for region in _regions(each)], pages=len(responses))
+    blocks = [b._replace(page=n) for n, each in enumerate(responses, 1) for b in _regions(each)]
+    return Layout(blocks, pages=len(responses))
 
 
 def _plain_keys(value: Any) -> Any:
@@ -55,21 +67,21 @@ def _responses(source: Any) -> Iterator[Json]:
         yield source
 
 
-def _regions(response: Json) -> Iterator[Region]:
+def _regions(response: Json) -> Iterator[Block]:
     full = response.get("fulltextannotation", {})
     if blocks := [(page, b) for page in full.get("pages", ()) for b in page.get("blocks", ())]:
         for page, block in blocks:
             words = [word for each in block.get("paragraphs", ()) for word in each.get("words", ())]
             pieces = [piece for word in words for piece in _word(word, page)]
-            yield Region(pieces, _box(block.get("boundingbox", {}), page))
+            yield Block(pieces, _box(block.get("boundingbox", {}), page))
     elif annotations := response.get("textannotations"):
         text, *words = (
             Word(each.get("description", ""), _box(each.get("boundingpoly", {}), {}))
             for each in annotations
         )
-        yield Region(respaced(text.text, words) or [Word(text.text)], text.box)
+        yield Block(respaced(text.text, words) or [Word(text.text)], text.box)
     else:
-        yield Region([Word(full.get("text", ""))])
+        yield Block([Word(full.get("text", ""))])
 
 
 def _word(word: Json, page: Json) -> Iterator[Word]:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from evalkit.calibration.bayes import bayes_bounds, nearest_neighbour_errors
-from evalkit.calibration.glyphs import aligned, simulate_glyphs
-from evalkit.calibration.two_sample import binomial
+from evalkit.analyses.calibration.bayes import bayes_bounds, nearest_neighbour_errors
+from evalkit.analyses.calibration.glyphs import aligned, simulate_glyphs
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate, Value
+from evalkit.stats.sampling import binomial
 from evalkit.synthesis.fonts import DEFAULT_FONT
 from evalkit.synthesis.parameters import check_defects
 

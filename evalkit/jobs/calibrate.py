@@ -5,21 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from evalkit.calibration.estimate import Estimates, estimate
-from evalkit.calibration.intervals import Quantity
-from evalkit.calibration.verdicts import verdicts
+from evalkit.analyses.calibration.estimate import Estimates, estimate
+from evalkit.analyses.calibration.intervals import Quantity
+from evalkit.analyses.calibration.scans import read_scans
+from evalkit.analyses.calibration.verdicts import verdicts
+from evalkit.corpus.memory import Images, on_disk
 from evalkit.errors import EvalkitError
-from evalkit.jobs.scans import read_scans
+from evalkit.jobs.settings import Calibrating
 from evalkit.records import Unit, Value
 from evalkit.synthesis.fonts import font_name, load_font
 from evalkit.synthesis.layout import wrap
 from evalkit.synthesis.parameters import BUILT_IN, check_complete, check_defects
 
 if TYPE_CHECKING:
+    from evalkit.analyses.results import Results
     from evalkit.engines.spec import EngineLike
-    from evalkit.results.results import Results
 
 _LINES = 60
 
@@ -39,7 +41,7 @@ class Calibration:
     def to_json(self) -> dict[str, Any]:
         found = self.estimates
         return {
-            "parameters": {name: each._asdict() for name, each in self.parameters.items()},
+            "parameters": {name: each.to_json() for name, each in self.parameters.items()},
             "region": [{"blur": blur, "thrs": thrs} for blur, thrs in found.region],
             "fits": found.fits,
             "misfit": found.misfit,
@@ -54,9 +56,9 @@ class Calibration:
 
 
 def calibrate(
-    images: str | Path,
+    images: "str | Path | Images",
     *,
-    truth: str | Path | None = None,
+    truth: "str | Path | Iterable[str] | None" = None,
     fonts: str | Sequence[str] = (),
     set: Mapping[str, Value] = MappingProxyType({}),
     unit: Unit | None = None,
@@ -66,17 +68,13 @@ def calibrate(
     engines: "Iterable[EngineLike]" = (),
     target: float = 0.95,
     budget: int = 300,
-    **running: Any,
+    **running: Unpack[Calibrating],
 ) -> Calibration:
     """Fit Baird's model to lines or pages. `set` is what you know; several `fonts` are candidates.
 
     `out` gets a page and a study of look-alikes. With `engines`, that study is run too, and maps
-    where each reaches the `target` accuracy in `budget` reads; `running` is as for `run`.
+    where each reaches the `target` accuracy in `budget` reads.
     """
-    if running:
-        from evalkit.study.sources import check_settings
-
-        check_settings(running)
     known = check_defects(set)
     check_complete(known)
     fonts = [fonts] if isinstance(fonts, str) else [str(font) for font in fonts]
@@ -90,9 +88,13 @@ def calibrate(
 
         check_ready(Path(out), engines)
 
-    scans = read_scans(images, truth=truth, unit=unit, encoding=encoding, lines=_LINES, seed=seed)
+    with on_disk(images, truth) as path:
+        folder = truth if isinstance(truth, str | Path) and isinstance(images, str | Path) else None
+        scans = read_scans(
+            path, truth=folder, unit=unit, encoding=encoding, lines=_LINES, seed=seed
+        )
     if scans.unit == "char":
-        raise EvalkitError(f"{images} holds single characters: use `evalkit validate --symbol`")
+        raise EvalkitError(f"{path} holds single characters: use `evalkit validate --symbol`")
     truths = [sample.truth for sample in scans.samples if sample.truth]
     wording = [line for text in truths for line in wrap(re.sub(r"\s+", " ", text), 60)]
     resolution = {"resn": float(scans.dpi or BUILT_IN["resn"].neutral)}
@@ -108,7 +110,7 @@ def calibrate(
         remarks.append(
             "The images give no resolution, so size is in points at 300 ppi: set resn to change it."
         )
-    elif "resn" not in known and not 5 <= found.parameters["size"].estimate <= 20:
+    elif "resn" not in known and not 5 <= found.parameters["size"].value <= 20:
         remarks.append(f"The size is unusual: if the files' {scans.dpi:g} ppi is wrong, set resn.")
     if engines:
         remarks.append(

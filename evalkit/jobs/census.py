@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from evalkit.analysis import census_draw as drawing
-from evalkit.analysis.census_draw import FEWEST_IN_STRATUM, Variation
+from evalkit.analyses.census import stats as drawing
+from evalkit.analyses.census.stats import FEWEST_IN_STRATUM, Variation
+from evalkit.analyses.census.strata import list_pages, stratify
+from evalkit.analyses.census.worklist import Earlier, add_rows, make_rows, read_earlier
 from evalkit.errors import EvalkitError, unknown
-from evalkit.jobs.census_strata import list_pages, stratify
-from evalkit.jobs.census_worklist import Earlier, add_rows, make_rows, read_earlier
-from evalkit.jobs.paths import as_run, write_new_csv
+from evalkit.formats.tabular import save_csv
+from evalkit.jobs.paths import Stored, as_run
 from evalkit.study.decisions import inner_fraction
 
 if TYPE_CHECKING:
-    from evalkit.results.run import Run
+    pass
 
 METHODS = ("flat", "sequential", "stratified")
 PRECISION, SPREAD = 0.005, 0.03
@@ -57,7 +58,7 @@ def census(
     out: str | Path | None = "worklist.csv",
     pages: int | None = None,
     precision: float | str | None = None,
-    pilot: Run | str | Path | None = None,
+    pilot: Stored | None = None,
     spread: float | str | None = None,
     method: str | None = None,
     by: str | None = None,
@@ -125,7 +126,7 @@ def census(
         rows = make_rows(worklist, home, designs, listed)
         if not extend:
             header = list(dict.fromkeys(name for row in rows for name in row))
-            write_new_csv(worklist, header, (map(row.get, header) for row in rows))
+            save_csv(worklist, header, (map(row.get, header) for row in rows))
         elif rows:
             add_rows(worklist, rows, dict(zip(names, counts, strict=True)))
     expected = variation.precision(len(drawn), len(listed))
@@ -159,13 +160,13 @@ def _check(
 
 
 def _variation(
-    pilot: Run | str | Path | None, spread: float | str | None, strata: set[str]
+    pilot: Stored | None, spread: float | str | None, strata: set[str]
 ) -> tuple[Variation, str]:
     if pilot is None:
         assumed = inner_fraction(SPREAD if spread is None else spread, "spread")
         basis = f"assuming that page error has a standard deviation of {100 * assumed:g} points"
         return Variation(assumed, _WORST * assumed), basis
-    from evalkit.results.census import best_engine, design, pages_of
+    from evalkit.analyses.census.views import best_engine, design, pages_of
 
     run = as_run(pilot)
     engine, drawn = best_engine(run), design(run)

@@ -1,44 +1,49 @@
 """Judge a run against stated requirements."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.text import read_toml
-from evalkit.jobs.paths import as_run
-from evalkit.results.check import Gate, judge
-from evalkit.results.check_kinds import finished
-from evalkit.results.run import Run
+from evalkit.analyses.check.views import Gate, judge
+from evalkit.errors import EvalkitError
+from evalkit.jobs.paths import Stored, as_run
 from evalkit.study.requirements import check_requirements
-from evalkit.study.study import Study, validate_study
+from evalkit.study.sources import read_study
+from evalkit.support.output import claim_files
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_JUNIT_START = '<testsuites name="evalkit"'
 
 
 def check(
-    results: Run | str | Path,
+    results: Stored,
     *,
     study: str | Path | Mapping[str, Any] | None = None,
     junit: str | Path | None = None,
+    rate: str | None = None,
 ) -> Gate:
     """The verdict on each of the [[requirements]] of the run's study, or of `study`.
 
     The result is true only if all pass. `junit` is a file to write them to, as JUnit XML.
+    `rate` is that of the requirements that name none.
     """
     run = as_run(results)
-    stating = run.study if study is None else read_study(study, "requirements", "target")
+    stating = run.study if study is None else read_study(study, "requirements", "target", "rate")
+    run = run.judged_by(rate or (None if study is None else stating.rate))
+    claim_files(junit, mark=b'<testsuites name="evalkit"')
     if not stating.requirements:
         raise EvalkitError(
             "there is nothing to check: add [[requirements]] to the study, or name a file that has "
             "them with --study"
         )
     samples = list(run.samples.values())
-    if finished(run):
-        check_requirements(stating.requirements, run.labels, samples, stating.folder, run.folder)
+    if run.finished:
+        check_requirements(
+            stating.requirements, run.labels, samples, stating.folder, run.folder, run.rates
+        )
     target = stating.target if "target" in stating.model_fields_set else run.study.target
     gate = judge(run, stating.requirements, stating.folder, target)
     if junit:
@@ -46,26 +51,10 @@ def check(
     return gate
 
 
-def read_study(study: str | Path | Mapping[str, Any], *keys: str) -> Study:
-    """Only these keys of a study, so that its datasets and plug-ins need not be at hand."""
-    if isinstance(study, Mapping):
-        table, origin = dict(study), ""
-    else:
-        table, origin = {"folder": Path(study).parent, **read_toml(study)}, str(study)
-    table = {str(key).lower(): value for key, value in table.items()}
-    for key in table.keys() - Study.model_fields.keys():
-        raise EvalkitError(f"{origin or 'the study'}: {unknown('key', key, Study.model_fields)}")
-    return validate_study({k: v for k, v in table.items() if k in (*keys, "folder")}, origin)
-
-
 def _write_junit(gate: Gate, path: Path) -> None:
-    from evalkit.report.decisions import evidence, subject
-    from evalkit.report.files import write_whole
+    from evalkit.analyses.check.text import evidence, subject
+    from evalkit.support.output import write_whole
 
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as earlier:
-            if _JUNIT_START.encode() not in earlier.read(200):
-                raise EvalkitError(f"{path} is not evalkit's own: give --junit another name")
     rows = gate.requirements.to_dict("records")
     unmet = sum(row["verdict"] != "pass" for row in rows)
     tallies = {"tests": str(len(rows)), "failures": str(unmet), "errors": "0"}

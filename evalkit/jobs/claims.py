@@ -1,5 +1,7 @@
 """Whether a results folder is this study's. Another study never takes one over."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +17,7 @@ _COMPARED = 200
 """Stored samples enough to tell whether sources in a new place are the same ones."""
 
 
-def claim_folder(
+def claim_for_study(
     store: Store,
     study: Study,
     file: Path | None,
@@ -30,7 +32,7 @@ def claim_folder(
         return _same_content(store, by_id, map_bases)
 
     if store.claimants() and not _is_same_file(store, study, file):
-        earlier = restore_study(store.note("study") or {})
+        earlier = restore_study(store.notes.study)
         if not _has_the_defects_of(study, earlier) and not (file and same_content()):
             raise store.taken("a study with other defects or fonts")
         # A folder that names no study file still knows where that file lay.
@@ -43,9 +45,9 @@ def claim_folder(
 
 
 def _is_same_file(store: Store, study: Study, file: Path | None) -> bool:
-    claim = store.note("claim")
+    claim = store.notes.claim
     if "place" not in claim:  # Written by a release that kept only the file's folder.
-        earlier = store.note("study") or {}
+        earlier = store.notes.study
         return bool(file) and (earlier.get("folder"), earlier.get("name")) == (
             str(study.folder),
             study.name,

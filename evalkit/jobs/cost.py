@@ -1,36 +1,47 @@
 """Price keying against each kind of OCR."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
+from evalkit.analyses.census.views import design
+from evalkit.analyses.cost.views import CostPlan, cost_plan
+from evalkit.analyses.triage.views import Triage
 from evalkit.errors import EvalkitError
-from evalkit.guard import check_keywords
-from evalkit.jobs.check import read_study
-from evalkit.jobs.paths import as_run, refuse_existing
+from evalkit.jobs.paths import Stored, as_run
 from evalkit.jobs.triage import apply_triage, collection_of, page_names, triager_for
-from evalkit.results.census import design
-from evalkit.results.cost import CostPlan, cost_plan
-from evalkit.results.run import Run
-from evalkit.results.triage import Triage
-from evalkit.study.decisions import Costs
+from evalkit.study.sources import read_study
 from evalkit.study.study import validate_study
+from evalkit.support.output import claim_files
 
-PAGE = "cost.html"
+PAGE, _TITLE = "cost.html", "Cost plan"
+
+
+class UnitCosts(TypedDict, total=False):
+    keying: float | None
+    correction: float | None
+    checking: float | None
+    share: float | str | None
+    error: float | str | None
+    pages: int | None
+    by: str | None
+    engines: Mapping[str, Mapping[str, Any]] | None
 
 
 def cost(
-    results: Run | str | Path,
+    results: Stored,
     *,
     study: str | Path | Mapping[str, Any] | None = None,
-    collection: Run | str | Path | None = None,
+    collection: Stored | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
     progress: bool = False,
-    **costs: Any,
+    **costs: Unpack[UnitCosts],
 ) -> CostPlan:
     """The cost of converting the collection by each method, and the cheapest for each stratum.
 
@@ -38,13 +49,11 @@ def cost(
     study or of `study`. `collection` is a run on all the pages, as for `triage`, whose list of
     pages to check is then what is priced. `out` is a page to write, with the break-even chart.
     """
-    check_keywords(costs, (*Costs.model_fields, "study", "collection", "out", "workers"))
     run = as_run(results)
     whole = collection_of(run, collection)
     if isinstance(whole, Path):
         raise EvalkitError(f"{whole} is not a results folder: run on it first, --without-truth")
-    own_page = run.folder and out and Path(out).resolve() == (run.folder / PAGE).resolve()
-    refuse_existing(None if own_page else out)
+    claim_files(out, mark=f"<title>{_TITLE}<".encode())
     stated = (run.study if study is None else read_study(study, "costs")).costs
     table = stated.model_dump(exclude_unset=True) if stated else {}
     engines = table.get("engines", {})
@@ -62,7 +71,7 @@ def cost(
     assert checked
     triager = triager_for(run, workers, progress)
 
-    def listing(found: Triage) -> "pd.Series[bool] | None":
+    def listing(found: Triage) -> pd.Series[bool] | None:
         if not whole or found.engine not in whole.labels:
             return None
         return apply_triage(found, triager, whole, workers, progress).set_index("sample")["check"]
@@ -70,11 +79,11 @@ def cost(
     plan = cost_plan(run, checked, triager, listing)
     plan = replace(plan, remarks=run.remarks + plan.remarks)
     if out:
+        from evalkit.analyses.cost.section import plan_section
         from evalkit.report.charts import styled
         from evalkit.report.page import write_page
-        from evalkit.report.sections.cost import plan_section
 
         with styled():
             sections = [plan_section(plan, run.labels)]
-        write_page(Path(out), "Cost plan", sections, run.labels)
+        write_page(Path(out), _TITLE, sections, run.labels)
     return plan

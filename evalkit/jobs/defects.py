@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalkit.errors import EvalkitError
+from evalkit.support.output import claim_files, record
 from evalkit.synthesis.parameters import Parameter, parameters
 from evalkit.synthesis.plugins import load_plugins
 
@@ -27,9 +27,8 @@ def _write_gallery(folder: Path, overwrite: bool) -> None:
     from evalkit.synthesis.gallery import picture, series
 
     pictures = {folder / f"defect-{name}.png": shown for name, shown in series().items()}
-    for path in pictures:
-        if path.exists() and not overwrite:
-            raise EvalkitError(f"{path} exists: name another folder, or give --overwrite")
+    claim_files(*pictures, overwrite=overwrite)
     folder.mkdir(parents=True, exist_ok=True)
     for path, shown in pictures.items():
         write_image(path, Raster(picture(shown)))
+    record(*pictures)

@@ -6,9 +6,9 @@ from pathlib import Path
 from types import MappingProxyType
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import read_image, write_image
-from evalkit.jobs.written import Written
+from evalkit.formats.images import read_image, read_pages, write_image
 from evalkit.records import Value
+from evalkit.support.output import claim_files, record
 from evalkit.synthesis.degrade import degrade_raster
 from evalkit.synthesis.parameters import check_resolution
 from evalkit.synthesis.plugins import load_plugins
@@ -30,18 +30,12 @@ def degrade_file(
     An earlier result is replaced, any other file only with `overwrite`, and an input never.
     """
     load_plugins(plugins)
-    pages, result = read_image(image), Path(result)
+    pages, result = read_pages(image), Path(result)
     if result.is_dir():
         raise EvalkitError(f"{result} is a folder: name a file, such as {result / 'worse.png'}")
     numbered = [result.with_stem(f"{result.stem}-{n:03d}") for n in range(1, len(pages) + 1)]
     paths = numbered if len(pages) > 1 else [result]
-    for path in filter(Path.exists, paths):
-        if any(path.samefile(given) for given in (image, verso) if given):
-            raise EvalkitError(f"{path} is an input: name another file for the result")
-        if not overwrite and Written(path).first_foreign([path]):
-            raise EvalkitError(
-                f"{path} exists, and is not an earlier result: name another, or give --overwrite"
-            )
+    claim_files(*paths, inputs=(image, verso), overwrite=overwrite)
     back = read_image(verso)[0].pixels if verso else None
     for number, (page, path) in enumerate(zip(pages, paths, strict=True)):
         scan = page if dpi is None else replace(page, dpi=dpi)
@@ -50,5 +44,5 @@ def degrade_file(
         raster = degrade_raster(scan, set, seed + number, verso=back)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(path, raster)
-        Written(path).add(path)
+        record(path)
     return paths

@@ -1,17 +1,22 @@
 """Fit models of page error to a run on pages with truth."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
 
+from evalkit.analyses.prediction.saved_model import PageFeatures
+from evalkit.analyses.prediction.views import Fit, fit_run
 from evalkit.errors import EvalkitError
-from evalkit.jobs.paths import as_run
-from evalkit.results.prediction import Fit, fit_run
+from evalkit.jobs.paths import Stored, as_run
 from evalkit.results.run import Run
-from evalkit.results.saved_model import Measures, load_model
+from evalkit.support.output import claim_files
+
+_TITLE = "Predicting page error"
 
 
 def fit(
-    results: Run | str | Path,
+    results: Stored,
     *,
     by: str | None = None,
     leaves: bool = False,
@@ -27,19 +32,22 @@ def fit(
     """
     run = as_run(results)
     if out:
-        _check_free(Path(out))
-    measures = measures_of(run, run.compared, leaves=leaves, workers=workers, progress=progress)
+        if Path(out).suffix.lower() != ".json":
+            raise EvalkitError(f"{out}: end the model's name in .json")
+        claim_files(out, mark=b'"format": "evalkit prediction')
+        claim_files(page_of(out), mark=f"<title>{_TITLE}<".encode())
+    measures = features_of(run, run.compared, leaves=leaves, workers=workers, progress=progress)
     fitted = fit_run(run, measures, by, leaves=leaves)
     if out:
+        from evalkit.analyses.prediction.section import fit_section
         from evalkit.report.charts import styled
-        from evalkit.report.files import write_whole
         from evalkit.report.page import write_page
-        from evalkit.report.sections.prediction import fit_section
+        from evalkit.support.output import write_whole
 
         write_whole(Path(out), fitted.model.to_json())
         with styled():
             sections = [fit_section(fitted, run.labels)]
-        write_page(page_of(out), "Predicting page error", sections, run.labels)
+        write_page(page_of(out), _TITLE, sections, run.labels)
     return fitted
 
 
@@ -47,18 +55,18 @@ def page_of(model: str | Path) -> Path:
     return Path(model).with_suffix(".html")
 
 
-def measures_of(
+def features_of(
     run: Run,
     samples: Iterable[str],
     *,
     leaves: bool = False,
     workers: int | None = None,
     progress: bool = False,
-) -> Measures:
+) -> PageFeatures:
     """The run's own measures, and fresh ones for those of `samples` that it did not measure."""
-    from evalkit.running.measuring import measure_samples
+    from evalkit.running.inspecting import measure_samples
 
-    kept = {} if leaves else run.note("measures") or {}
+    kept = {} if leaves else run.notes.features
     # A page's back may have no truth, and must be measured all the same.
     wanted = [run.samples[s] for s in (run.samples if leaves else samples) if s not in kept]
     measures = kept | measure_samples(wanted, workers=workers, progress=progress, leaves=leaves)
@@ -68,15 +76,3 @@ def measures_of(
             "Run it on the images with --measure"
         )
     return measures
-
-
-def _check_free(out: Path) -> None:
-    """Only an earlier model and its page may be replaced."""
-    if out.suffix.lower() != ".json":
-        raise EvalkitError(f"{out}: end the model's name in .json")
-    for path in (out, page_of(out)):
-        if path.exists():
-            try:
-                load_model(out)
-            except EvalkitError:
-                raise EvalkitError(f"{path} is in the way: give --out another name") from None

@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from evalkit.errors import EvalkitError
+from evalkit.support.output import claim_files, write_whole
 
 
 def init(path: str | Path = "study.toml") -> Path:
@@ -11,9 +12,6 @@ def init(path: str | Path = "study.toml") -> Path:
     path = Path(path, "study.toml") if Path(path).is_dir() else Path(path)
     if path.suffix.lower() != ".toml":
         raise EvalkitError(f"{path}: a study file's name must end in .toml")
-    try:
-        with path.open("xb") as file:
-            file.write(files("evalkit.study").joinpath("starter.toml").read_bytes())
-    except FileExistsError:
-        raise EvalkitError(f"{path} exists already: name another file") from None
+    claim_files(path)
+    write_whole(path, files("evalkit.study").joinpath("starter.toml").read_text("utf-8"))
     return path

@@ -2,22 +2,26 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from evalkit.corpus.memory import Images, on_disk
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import read_image, write_image
+from evalkit.formats.images import read_headers, read_pages, write_image
 from evalkit.quality.bleed_through import Side
-from evalkit.quality.leaves import Page, lay_verso
-from evalkit.quality.measures import worst_fault
-from evalkit.quality.names import BLEED_THROUGH, MEASURES
-from evalkit.quality.parallel import in_parallel
-from evalkit.quality.sequence import Paired, page_order, pair_leaves, paired
+from evalkit.quality.features import worst_fault
+from evalkit.quality.leaves import MeasuredPage, lay_verso
+from evalkit.quality.names import BLEED_THROUGH, FEATURES
+from evalkit.quality.sequence import PageWithVerso, page_order, pair_leaves, paired
 from evalkit.records import Raster
+from evalkit.support.output import claim_folder
+from evalkit.support.parallel import in_parallel
 
+T = TypeVar("T")
 _SUMMARY = "inspection.json"
 
 
@@ -38,7 +42,7 @@ class Inspection:
 
 
 def inspect(
-    images: str | Path | Iterable[str | Path],
+    images: "str | Path | Images",
     *,
     verso: str | Path | None = None,
     leaves: bool = False,
@@ -46,29 +50,52 @@ def inspect(
     workers: int | None = None,
     progress: bool = False,
 ) -> Inspection:
-    """Measure image files, and all the images in folders.
+    """Measure image files, all the images in folders, or images in memory.
 
     `verso` is the back of the one image given, as it was scanned. With `leaves` the images are
     consecutive pages, and each is paired with the neighbour that is its other side. `out` is a
     folder for a page of the results and for pictures of the bleed-through.
     """
-    paths = _files([images] if isinstance(images, str | Path) else images)
+    given = [images] if isinstance(images, str | Path) else images
+    given = list(given) if isinstance(given, Iterator) else given
+    if not isinstance(given, list | tuple | set) or not all(
+        isinstance(g, str | Path) for g in given
+    ):
+        from evalkit.corpus.manifests import read_manifest
+
+        with on_disk(given) as manifest:
+            files = [entry.image for entry in read_manifest(manifest)]
+            found = inspect(
+                files, verso=verso, leaves=leaves, out=out, workers=workers, progress=progress
+            )
+        for entry, key in product(found.images, ("path", "verso")):
+            if Path(entry.get(key) or "").parent == manifest.parent:
+                entry[key] = Path(entry[key]).name.partition("-")[0]
+        return found
+    paths = _files(given)
     folder = _claimed(Path(out)) if out else None
     found = Inspection()
 
-    def pages(path: Path) -> list[Page]:
+    def unless_unreadable(path: Path, read: Callable[[], Sequence[T]]) -> Sequence[T]:
         try:
-            return _pages(path)
+            return read()
         except EvalkitError as error:
             found.unreadable.append({"path": str(path), "message": str(error)})
             return []
 
-    results: Iterable[Paired]
+    def page(place: tuple[Path, int]) -> Sequence[MeasuredPage]:
+        return unless_unreadable(place[0], lambda: [_page(*place)])
+
+    # One page at a time, so that a long file takes no more memory than a short one.
+    headers = ((p, unless_unreadable(p, partial(read_headers, p))) for p in paths)
+    places = [(path, number) for path, pages in headers for number in range(len(pages))]
+
+    results: Iterable[PageWithVerso]
     if verso:
         results = [_leaf(paths, Path(verso), leaves)]
     else:
-        measured = chain.from_iterable(in_parallel(pages, paths, workers, progress))
-        results = pair_leaves(measured, workers) if leaves else map(Paired, measured)
+        measured = chain.from_iterable(in_parallel(page, places, workers, progress))
+        results = pair_leaves(measured, workers) if leaves else map(PageWithVerso, measured)
     found.images.extend(_entry(result, folder, n) for n, result in enumerate(results, 1))
     found.unreadable.sort(key=lambda entry: entry["path"])
     if not found.images:
@@ -95,21 +122,20 @@ def _files(given: Iterable[str | Path]) -> list[Path]:
     raise EvalkitError("nothing to inspect: give images, or folders of them")
 
 
-def _pages(path: Path) -> list[Page]:
-    return [Page.of(raster, str(path), n) for n, raster in enumerate(read_image(path), 1)]
+def _page(path: Path, index: int = 0) -> MeasuredPage:
+    return MeasuredPage.of(read_pages(path)[index], str(path), index + 1)
 
 
-def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> Paired:
-    if len(rectos) == 1 and not leaves:
-        front, back = in_parallel(_pages, [*rectos, verso], 2)
-        if len(front) == len(back) == 1:
-            return paired(front[0], back[0], lay_verso)
+def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> PageWithVerso:
+    if len(rectos) == 1 and not leaves and len(read_headers(rectos[0]) + read_headers(verso)) == 2:
+        front, back = in_parallel(_page, [*rectos, verso], 2)
+        return paired(front, back, lay_verso)
     raise EvalkitError(
         "--verso takes one page, the back of one other; for a run of pages use --leaves instead"
     )
 
 
-def _entry(result: Paired, folder: Path | None, number: int) -> dict[str, Any]:
+def _entry(result: PageWithVerso, folder: Path | None, number: int) -> dict[str, Any]:
     page, verso, side = result
     overlay = None
     if folder and isinstance(side, Side):
@@ -119,7 +145,7 @@ def _entry(result: Paired, folder: Path | None, number: int) -> dict[str, Any]:
     return {
         "path": page.name,
         "page": page.number,
-        **{name: page.measures.get(name) for name in MEASURES},
+        **{name: page.measures.get(name) for name in FEATURES},
         "worst_fault": worst_fault(page.measures),
         "verso": verso.name if verso else None,
         "verso_page": verso.number if verso else None,
@@ -130,17 +156,16 @@ def _entry(result: Paired, folder: Path | None, number: int) -> dict[str, Any]:
 
 
 def _claimed(folder: Path) -> Path:
-    if folder.exists() and not (folder / _SUMMARY).exists() and any(folder.iterdir()):
-        raise EvalkitError(f"{folder} holds other files: give --out a new or empty folder")
+    claim_folder(folder, _SUMMARY)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _SUMMARY).touch()
     return folder
 
 
 def _publish(found: Inspection, folder: Path) -> None:
-    from evalkit.report.files import write_whole
+    from evalkit.analyses.inspection.section import sections
     from evalkit.report.page import write_page
-    from evalkit.report.sections.inspection import sections
+    from evalkit.support.output import write_whole
 
     # What is saved may be passed on, so it names files from the folder that holds them all.
     entries: list[dict[str, Any]] = [*found.images, *found.unreadable]

@@ -1,37 +1,47 @@
 """What `calibrate --out` writes: a study of look-alike samples, its run, and a page."""
 
-import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalkit.calibration.estimate import Estimates
-from evalkit.calibration.matching import drawable
-from evalkit.calibration.space import typical
+import tomli_w
+
+from evalkit.analyses.calibration import section as calibration
+from evalkit.analyses.calibration.estimate import Estimates
+from evalkit.analyses.calibration.matching import drawable
+from evalkit.analyses.calibration.scans import Scans
+from evalkit.analyses.calibration.space import typical
+from evalkit.analyses.maps import section as competency
+from evalkit.analyses.results import Results
 from evalkit.engines.spec import EngineLike, parse_engines
 from evalkit.errors import EvalkitError
+from evalkit.jobs.paths import as_run
 from evalkit.jobs.run import run
-from evalkit.jobs.scans import Scans
 from evalkit.records import Unit
 from evalkit.report.blocks import Section
 from evalkit.report.page import write_page
-from evalkit.report.sections import calibration, competency
-from evalkit.results.results import Results
 from evalkit.study.map import TEXTS
+from evalkit.support.output import claim_folder, write_whole
 from evalkit.synthesis.fonts import is_font_file
+from evalkit.synthesis.parameters import BUILT_IN
 from evalkit.synthesis.texts import cut, paragraphs, read_paragraphs
 from evalkit.synthesis.typeset import typeset
 
 _SHOWN = 5
 _FEWEST_CHARACTERS = 1500  # of truth, for look-alikes to be made of it
+_AXES, _BEYOND = {"blur": (0.25, 3.5), "thrs": (0.1, 0.9), "sens": (0.0, 0.5)}, 1.5
+_PAGES, _LINES = 4, 100
+_HEADING = (
+    "# Samples that look like the calibrated scans, and clean lines for the map to degrade.\n"
+)
 
 
 def check_ready(out: Path, engines: Sequence[EngineLike]) -> None:
     """Find mistakes before the estimate rather than after it."""
     parse_engines(engines)
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise EvalkitError(f"{out} exists and is not an empty folder: name another, or remove it")
+    if claim_folder(out):
+        raise EvalkitError(f"{out} holds earlier output: name another folder, or remove it")
 
 
 def publish(
@@ -57,7 +67,7 @@ def publish(
     def sections(results: Results | None) -> Iterator[Section | None]:
         yield calibration.section(found, remarks)
         yield calibration.look_alikes(pairs, study.read_text(encoding="utf-8"))
-        yield calibration.on_the_map(competency.section(results)) if results else None
+        yield calibration.on_the_map(competency.section(as_run(results))) if results else None
 
     try:
         results = None
@@ -86,38 +96,25 @@ def write_study(
     pieces = len(cut(usable if text != "prose" else read_paragraphs(text), unit, found.font))
 
     defects = found.defects
-    second, most = ("thrs", 0.9) if "thrs" in defects else ("sens", 0.5)
+    second = "thrs" if "thrs" in defects else "sens"
     mark = {name: round(typical(name, defects[name]), 4) for name in ("blur", second)}
-    least = min(0.1, mark[second]) if second == "thrs" else 0.0
+    (sharpest, blurriest), (least, most) = _AXES["blur"], _AXES[second]
+    blurriest = min(BUILT_IN["blur"].high, round(max(blurriest, _BEYOND * mark["blur"]), 1))
     axes = {
-        "blur": [min(0.25, mark["blur"]), min(10, round(max(3.5, 1.5 * mark["blur"]), 1))],
-        second: [least, max(most, mark[second])],
+        "blur": [min(sharpest, mark["blur"]), blurriest],
+        second: [min(least, mark[second]), max(most, mark[second])],
     }
     rest = {name: value for name, value in defects.items() if name not in axes}
-    count = min(pieces, 4 if unit == "page" else 100)
-    tables: list[tuple[str, dict[str, Any]]] = [
-        ("# Samples that look like the calibrated scans.", {"name": "look-alikes", "seed": seed}),
-        (
-            "[[datasets]]",
-            {"name": "look-alikes", "text": text, "fonts": [font], "unit": unit, "count": count}
-            | {"set": defects},
-        ),
-        (
-            "# Clean lines, for the map to degrade.\n[[datasets]]",
-            {"name": "lines", "text": text, "fonts": [font], "count": TEXTS, "read": False},
-        ),
-        ("[map]", {"dataset": "lines", "axes": axes, "set": rest, "mark": mark, **plan}),
-    ]
-    path = out / "study.toml"
-    written = ("\n".join([head, *_entries(table), ""]) for head, table in tables)
-    path.write_text("\n".join(written), encoding="utf-8")
-    return path
-
-
-def _entries(table: Mapping[str, Any]) -> Iterator[str]:
-    """TOML spells strings, numbers and their lists as JSON does."""
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield f"{key} = {{ {', '.join(_entries(value))} }}"
-        else:
-            yield f"{key} = {json.dumps(value, ensure_ascii=False)}"
+    count = min(pieces, _PAGES if unit == "page" else _LINES)
+    alike = {"text": text, "fonts": [font]}
+    study = {
+        "name": "look-alikes",
+        "seed": seed,
+        "datasets": [
+            {"name": "look-alikes", **alike, "unit": unit, "count": count, "set": defects},
+            {"name": "lines", **alike, "count": TEXTS, "read": False},
+        ],
+        "map": {"dataset": "lines", "axes": axes, "set": rest, "mark": mark, **plan},
+    }
+    write_whole(out / "study.toml", _HEADING + tomli_w.dumps(study))
+    return out / "study.toml"

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from evalkit.analyses.results import Results
+from evalkit.corpus.memory import Images
 from evalkit.engines.spec import EngineLike
 from evalkit.errors import EvalkitError
-from evalkit.jobs.run import run
+from evalkit.jobs.run import keep_images, run
+from evalkit.jobs.settings import Reading
 from evalkit.records import Value
-from evalkit.results.results import Results
 from evalkit.study.map import TEXTS
 
 
@@ -21,17 +23,20 @@ def map(
     budget: int = 300,
     design: str = "adaptive",
     mark: Mapping[str, float] | None = None,
-    images: str | Path | None = None,
+    images: "str | Path | Images | None" = None,
     text: str | Path | None = None,
     out: str | Path | None = None,
-    **settings: Any,
+    **settings: Unpack[Reading],
 ) -> Results:
     """Map each engine's domain of competency over `axes`, given as {name: (low, high)}.
 
-    It degrades `images` (a folder or manifest), or else typeset `text`, by default lines of the
-    built-in prose. `budget` is the most reads for each engine. `settings` are as for `run`:
-    `truth`, `fonts`, `unit`, `fold`, `seed`, `workers`… Running again in `out` keeps the reads.
+    It degrades `images` (as for `run`), or else typeset `text`, by default lines of the
+    built-in prose. `budget` is the most reads for each engine. Running again in `out`
+    keeps the reads.
     """
+    if images is not None and not isinstance(images, str | Path):
+        out = Path(out or "reports/map")
+        images = keep_images(images, settings.pop("truth", None), out)
     if images and text:
         raise EvalkitError("give either images to degrade or a text to typeset, not both")
     foreign = ("fonts",) if images else ("truth", "zones", "dpi")

@@ -1,29 +1,26 @@
-"""The results that a job is given, and the files that it must not overwrite."""
+"""The results that a job is given."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from evalkit.errors import EvalkitError
-from evalkit.formats.tabular import write_csv
 from evalkit.results.run import Run
 from evalkit.store import FILE_NAME, Store
 
+if TYPE_CHECKING:
+    from evalkit.analyses.results import Results
 
-def as_run(results: Run | str | Path) -> Run:
-    return results if isinstance(results, Run) else Run(Store.open(Path(results)))
-
-
-def run_or_images(source: Run | str | Path) -> Run | Path:
-    is_run = isinstance(source, Run) or (Path(source) / FILE_NAME).exists()
-    return as_run(source) if is_run else Path(str(source))
+Stored: TypeAlias = "Results | Run | str | Path"
 
 
-def refuse_existing(out: str | Path | None) -> None:
-    if out and Path(out).exists():
-        raise EvalkitError(f"{out} exists, and is never overwritten: choose another --out")
+def as_run(results: Stored) -> Run:
+    if isinstance(results, str | Path):
+        return Run(Store.open(Path(results)))
+    return results if isinstance(results, Run) else results._run
 
 
-def write_new_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8", newline="") as stream:
-        write_csv(stream, header, rows)
+def run_or_images(source: Stored) -> Run | Path:
+    if isinstance(source, str | Path) and not (Path(source) / FILE_NAME).exists():
+        return Path(source)
+    return as_run(source)

@@ -1,70 +1,121 @@
 """Open a results folder, and write its report and summary."""
 
-import gc
-import os
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
-from evalkit.results.plain import to_json
-from evalkit.results.results import Results
+from evalkit import analyses
+from evalkit.errors import EvalkitError
+from evalkit.jobs.settings import Scoring
+from evalkit.measures import MEASURES
+from evalkit.measures.base import Measure
+from evalkit.measures.own import as_note, with_own
+from evalkit.results import headline
+from evalkit.results.differences import DIFFERENCES
+from evalkit.results.run import Run
+from evalkit.results.tallies import Tally
+from evalkit.scoring.rules import Rules
 from evalkit.store import Store
+from evalkit.store.connection import require_store
+from evalkit.study.rules import load_rules
+from evalkit.support.garbage import collecting_seldom
+from evalkit.support.output import is_ours, write_whole
+from evalkit.support.parallel import thread_count
+from evalkit.support.plain import to_json
+
+if TYPE_CHECKING:
+    from evalkit.analyses.results import Results
+
+_MAP_MARK = rb'\A\{\s*"axes":'
 
 
-def load(folder: str | Path, *, whole: bool = False) -> Results:
-    """The results in a folder. With `whole`, no analysis settles for a subset of a huge run."""
-    return Results(Store.open(Path(folder)), whole=whole)
+def report_tallies() -> list[Tally]:
+    """All that a report needs of the texts, beside the measures' counts."""
+    return list({t.name: t for t in (*headline.TALLIES, *analyses.tallies(), DIFFERENCES)}.values())
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Python's collector would go over a run's millions of words again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
+def load(folder: str | Path, **settings: Unpack[Scoring]) -> Results:
+    """The results in a folder, which is not changed. `settings` score them otherwise."""
+    from evalkit.analyses.results import Results
+
+    return Results(_rescored(Store.open(Path(folder)), settings))
+
+
+def _rescored(store: Store, settings: Scoring) -> Run:
+    rules = load_rules(settings, base=Rules.from_json(store.notes.rules))
+    measures = with_own(settings.get("measures") or ())
+    return Run(store, rules=rules, measures=measures, rate=settings.get("rate"))
+
+
+@collecting_seldom()
+def write_report(
+    folder: str | Path, *, whole: bool = False, **settings: Unpack[Scoring]
+) -> Results:
+    """Write index.html and summary.json again from the store. Nothing is read again.
+
+    `whole` pictures every sample. `settings` take the place of the folder's own from now on.
+    """
+    from evalkit.analyses.results import Results
+
+    require_store(folder := Path(folder))
+    if any(settings.values()):
+        load(folder, **settings)  # Any mistake in them shows before the stored counts are dropped.
     try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+        store = Store.create(folder)
+    except EvalkitError:
+        if any(settings.values()):
+            raise
+        store = Store.open(folder)  # A run that is still writing can be reported on.
+    with store:
+        run = _rescored(store, settings)
+        run.count(report_tallies())
+        if any(settings.values()):
+            files = {
+                k: str(v) for k, v in settings.items() if k in ("equivalences", "stopwords") and v
+            }
+            chosen = {"rules": run.rules.name, "fold": run.rules.fold, "rate": run.rate.name}
+            store.notes.study |= chosen | files
+            store.notes.rules = run.rules.to_json()
+            store.notes.measures |= as_note(run.measures)
+        _publish(run, folder, whole)
+    run.read_from(Store.open(folder))
+    return Results(run)
 
 
-@_collecting_seldom()
-def write_report(folder: str | Path, *, whole: bool = False) -> Results:
-    """Write index.html and summary.json again from the store. Nothing is read again."""
-    results = load(folder, whole=whole)
-    _publish(results, Path(folder))
-    return results
-
-
-@_collecting_seldom()
-def finish(store: Store) -> Results:
-    """Score what was just written to the store, report on it, and close it for writing."""
+@collecting_seldom()
+def finish(store: Store, measures: Sequence[Measure] = MEASURES, workers: int | None = None) -> Run:
+    """Report on what was just written to the store, and close it for writing."""
+    if not store.folder:
+        return Run(store, measures=measures)
     from evalkit.results.machine import describe_machine
 
-    results = Results(store)
-    if store.folder:
-        with store:
-            store.set_note("machine", describe_machine())
-            store.set_note("counts", {"key": results.counts_key, "reads": results.counted})
-            _publish(results, store.folder)
-        results.read_from(Store.open(store.folder))
-    return results
+    with store:
+        run = Run(store, measures=measures, workers=workers)
+        run.count(report_tallies())
+        store.notes.machine, store.notes.finished = describe_machine(), True
+        _publish(run, store.folder, whole=False)
+    run.read_from(Store.open(store.folder))
+    return run
 
 
-def _publish(results: Results, folder: Path) -> None:
+def _publish(run: Run, folder: Path, whole: bool) -> None:
     from evalkit.report.explorer import ExplorerData
-    from evalkit.report.files import write_whole
 
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-        explorer = ExplorerData(results, threads)
+    with ThreadPoolExecutor(thread_count()) as threads:
+        explorer = ExplorerData(run, threads, whole=whole)
         # Only now, with the pictures under way: matplotlib is slow to import.
+        from evalkit.analyses.groups.views import sample_groups
+        from evalkit.analyses.maps.views import map_json
         from evalkit.report.report import write_index
-        from evalkit.results.competency import map_json
-        from evalkit.results.summary import summarise
 
-        write_whole(folder / "summary.json", to_json(summarise(results)))
-        if competency := map_json(results):
+        summary = headline.headline(run) | analyses.summarise(run)
+        write_whole(folder / "summary.json", to_json(summary))
+        if competency := map_json(run):
             write_whole(folder / "map.json", to_json(competency))
-        else:
-            (folder / "map.json").unlink(missing_ok=True)
-        write_index(results, folder, explorer)
+        elif is_ours(folder / "map.json", _MAP_MARK):
+            (folder / "map.json").unlink()
+        groupings = {"quality group": sample_groups(run)}
+        write_index(run, folder, analyses.sections(run), explorer, groupings)

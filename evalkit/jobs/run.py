@@ -2,54 +2,80 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.bundled import DATASETS
+from evalkit.corpus.memory import Images, rows_of, write_manifest
 from evalkit.engines.spec import EngineLike, parse_engines
 from evalkit.errors import EvalkitError, unknown
-from evalkit.jobs.claims import claim_folder
+from evalkit.jobs.claims import claim_for_study
+from evalkit.jobs.report import finish, report_tallies
+from evalkit.jobs.settings import Studying
+from evalkit.measures.criterion import Rates
+from evalkit.measures.own import as_note, with_own
 from evalkit.records import Sample
+from evalkit.results.counting import Counting
+from evalkit.results.run import Run, tallies_of
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
-from evalkit.study.census import take_designs
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
 from evalkit.study.map import TEXTS
 from evalkit.study.requirements import check_costs, check_requirements
 from evalkit.study.rules import load_rules
-from evalkit.study.sources import check_settings, find_study
+from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
+from evalkit.study.worklist import take_designs
 
 if TYPE_CHECKING:
-    from evalkit.results.results import Results
+    from evalkit.analyses.results import Results
 
 DEFAULT_ENGINE = "rapidocr"
 
 
 def run(
-    source: str | Path | Mapping[str, Any],
+    source: str | Path | Mapping[str, Any] | Images,
     engines: Iterable[EngineLike] = (),
     *,
     out: str | Path | None = None,
-    **settings: Any,
+    **settings: Unpack[Studying],
 ) -> Results:
     """Run a study (a file, a suite's name or a dict), a folder of images or a manifest.
 
-    The results go to `out`, by default reports/ and the source's name; running again resumes.
-    `settings` are the flags of `evalkit run`, which override the study: `truth`, `fold`, `fresh`…
+    In memory, `source` is Pillow images or arrays with their texts as `truth`, (image, text) pairs,
+    or a DataFrame with a manifest's columns. The results go to `out`, by default reports/ and the
+    source's name; running again resumes. The other keywords override the study.
     """
+    given: dict[str, Any] = {k: v for k, v in settings.items() if not _is_absent(v)}
     if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
-        settings["engines"] = engines
-    check_settings(settings)
-    given = {key: value for key, value in settings.items() if value not in (None, (), [])}
+        given["engines"] = engines
     running = {field.name for field in fields(RunOptions)}
     options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
+    if not isinstance(source, str | os.PathLike | Mapping):
+        out = Path(out or "reports/images")
+        manifest = keep_images(source, given.pop("truth", None), out)
+        source = {"name": "OCR engines", "datasets": [{"name": "images", "images": str(manifest)}]}
     study = find_study(source, given)
     name = "study" if isinstance(source, Mapping) else Path(source).resolve().stem
-    return run_study(study, Path(out or Path("reports", name)), options, _own_file(source))
+    found = run_study(study, Path(out or Path("reports", name)), options, _own_file(source))
+    from evalkit.analyses.results import Results
+
+    return Results(found)
+
+
+def _is_absent(value: object) -> bool:
+    return value is None or (isinstance(value, list | tuple) and not value)
+
+
+def keep_images(images: Images, texts: Any, out: Path) -> Path:
+    """The manifest of images from memory, which are kept with their results."""
+    rows = rows_of(images, texts)
+    with Store.create(out):
+        return write_manifest(rows, out / "images")
 
 
 def _own_file(source: str | Path | Mapping[str, Any]) -> Path | None:
@@ -61,43 +87,49 @@ def _own_file(source: str | Path | Mapping[str, Any]) -> Path | None:
     return path if is_study and path.parent != DATASETS.resolve() else None
 
 
-def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = None) -> Results:
+def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = None) -> Run:
     specs = parse_engines(study.engines or [DEFAULT_ENGINE])
     labels = [spec.label for spec in specs]
-    rules = load_rules(study.rules, study.fold, study.equivalences, study.stopwords, study.folder)
+    rules = load_rules(dict(study), study.folder)
+    measures = with_own(study.measures, study.folder)
+    rates = Rates(measures, study.rate)
     datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
     design = take_designs(study, datasets)
     samples = [sample for d in datasets if d.plan.read for sample in d.samples(study.seed)]
-    check_requirements(study.requirements, labels, samples, study.folder, out)
+    check_requirements(study.requirements, labels, samples, study.folder, out, rates)
     if study.costs:
         check_costs(study.costs, labels, samples)
     # Triage under a contract predicts page error from image measures.
-    measuring = _needs_measures(study, samples) or bool(study.costs and study.costs.share)
+    measuring = _needs_features(study, samples) or bool(study.costs and study.costs.share)
     bases = _map_bases(study, datasets)
 
     with Store.create(out) as store:
-        claim_folder(store, study, file, labels, samples, bases)
+        claim_for_study(store, study, file, labels, samples, bases)
         ids = [sample.id for sample in samples]
         with Runner(specs, store, options) as runner:
-            store.set_note("study", keep_study(study))
-            store.set_note("census", design)
-            store.set_note("rules", rules.to_json())
-            store.set_note("remarks", [remark for d in datasets for remark in d.remarks])
+            store.notes.study = keep_study(study)
+            store.notes.measures = as_note(measures)
+            store.notes.census = design
+            store.notes.rules = rules.to_json()
+            store.notes.remarks = [remark for d in datasets for remark in d.remarks]
             tasks = ((sample, label) for sample in samples for label in labels)
-            for _ in runner.read(tasks, len(samples) * len(labels)):
-                pass
+            counting = Counting(store, rules, measures, options.workers)
+            counting.as_they_arrive(
+                {sample.id: sample for sample in samples},
+                runner.read(tasks, len(samples) * len(labels)),
+                [*tallies_of(measures), *report_tallies()],
+            )
             if plan := study.map_plan:
-                from evalkit.running.mapping import read_map
+                from evalkit.analyses.maps.reading import read_map
 
-                ids += read_map(plan, bases, runner, labels, rules, study.seed)
+                ids += read_map(
+                    plan, bases, runner, labels, rules, measures, rates.chosen, study.seed
+                )
             runner.require_reads()
         store.keep_only(ids, labels)
-        store.set_note("remarks", store.note("remarks") + runner.caveats())
-        store.set_note("measures", _measure(samples, options) if measuring else {})
-        # Imported last: pandas and SciPy would keep the engines waiting.
-        from evalkit.jobs.report import finish
-
-        return finish(store)
+        store.notes.remarks = store.notes.remarks + runner.for_the_report()
+        store.notes.features = _measure(samples, options) if measuring else {}
+        return finish(store, measures, options.workers)
 
 
 def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:
@@ -112,19 +144,19 @@ def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:
     return by_name[name].bases
 
 
-def _needs_measures(study: Study, samples: list[Sample]) -> bool:
+def _needs_features(study: Study, samples: list[Sample]) -> bool:
     """Also checks `groups`, so that a misspelt name costs no night of reading."""
     if study.groups is None:
         return study.measure
-    from evalkit.quality.names import MEASURES
+    from evalkit.quality.names import FEATURES
 
     known = {"dataset", "series"}.union(*({*s.metadata, *s.defects} for s in samples))
-    if study.groups not in known and study.groups not in MEASURES:
-        raise EvalkitError(f"groups: {unknown('field', study.groups, [*known, *MEASURES])}")
+    if study.groups not in known and study.groups not in FEATURES:
+        raise EvalkitError(f"groups: {unknown('field', study.groups, [*known, *FEATURES])}")
     return study.measure or study.groups not in known
 
 
 def _measure(samples: list[Sample], options: RunOptions) -> dict[str, dict[str, float]]:
-    from evalkit.running.measuring import measure_samples
+    from evalkit.running.inspecting import measure_samples
 
     return measure_samples(samples, workers=options.workers, progress=options.progress)

@@ -1,82 +1,114 @@
-"""Score OCR output that is already in files."""
+"""Score OCR output that already exists."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Sequence
 from contextlib import ExitStack
-from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
-from evalkit.corpus.outputs import pair_outputs
+from evalkit.corpus.outputs import outputs_in_table, pair_outputs
 from evalkit.errors import EvalkitError, unknown
-from evalkit.guard import check_keywords
+from evalkit.jobs.report import finish, report_tallies
+from evalkit.jobs.settings import Scoring
+from evalkit.measures.criterion import Rates
+from evalkit.measures.own import as_note, with_own
+from evalkit.results.counting import Counting
+from evalkit.results.run import Run, tallies_of
+from evalkit.results.tallies import Tally
 from evalkit.store import Store
-from evalkit.study.census import take_design
 from evalkit.study.rules import load_rules
+from evalkit.study.worklist import take_design
 
 if TYPE_CHECKING:
-    from evalkit.results.results import Results
+    import pandas as pd
+
+    from evalkit.analyses.results import Results
 
 
-def score_files(truth: str | Path, *outputs: str | Path, **settings: Any) -> Results:
-    """Score files or folders against the truth, each as one engine.
-
-    `settings` are the flags of `evalkit score`: `out` for a report, `rules`, `fold`, `encoding`…
-    """
-    from evalkit.jobs.report import finish
-
-    check_keywords(settings, signature(store_outputs).parameters.keys() - {"outputs"})
-    return finish(store_outputs(truth, outputs, **settings))
-
-
-def store_outputs(
-    truth: str | Path,
-    outputs: Sequence[str | Path],
-    *,
+def score_files(
+    truth: str | Path | pd.DataFrame,
+    *outputs: str | Path,
     out: str | Path | None = None,
-    rules: str = "default",
-    fold: Iterable[str] = (),
-    equivalences: str | Path | None = None,
-    stopwords: str | Path | None = None,
     encoding: str = "utf-8",
     truth_encoding: str | None = None,
     name_fields: str | None = None,
     groups: str | None = None,
-) -> Store:
-    """The outputs in a store, as if engines had just read them; in memory without `out`."""
+    **settings: Unpack[Scoring],
+) -> Results:
+    """Score files or folders against the truth, each as one engine. `out` gets a report.
+
+    The truth may be a DataFrame with a column `text`; the outputs are then its columns' names.
+    """
+    from evalkit.analyses.results import Results
+
+    files = {"encoding": encoding, "truth_encoding": truth_encoding, "name_fields": name_fields}
+    return Results(score_outputs(truth, outputs, (), out=out, groups=groups, **files, **settings))  # type: ignore[arg-type]
+
+
+def score_outputs(
+    truth: str | Path | pd.DataFrame,
+    outputs: Sequence[str | Path],
+    tallies: Sequence[Tally],
+    *,
+    out: str | Path | None = None,
+    encoding: str = "utf-8",
+    truth_encoding: str | None = None,
+    name_fields: str | None = None,
+    groups: str | None = None,
+    **settings: Unpack[Scoring],
+) -> Run:
+    """The outputs as if engines had just read them. `tallies` are counted at once."""
     if not outputs:
         raise EvalkitError("name at least one output file or folder to score")
-    chosen = load_rules(rules, fold, equivalences, stopwords)
-    stored = pair_outputs(
-        Path(truth),
-        [Path(path) for path in outputs],
-        encoding=encoding,
-        truth_encoding=truth_encoding,
-        name_fields=name_fields,
-    )
-    if groups and groups not in (known := {name for s in stored.samples for name in s.metadata}):
+    rules, measures = load_rules(settings), with_own(settings.get("measures") or ())
+    rate = Rates(measures, settings.get("rate")).chosen
+    if isinstance(truth, str | Path):
+        paths, place = [Path(path) for path in outputs], Path(truth).resolve()
+        stored = pair_outputs(
+            Path(truth),
+            paths,
+            encoding=encoding,
+            truth_encoding=truth_encoding,
+            name_fields=name_fields,
+        )
+        design, samples = take_design(Path(truth), stored.samples, truth_encoding or encoding)
+    else:
+        stored = outputs_in_table(truth, list(map(str, outputs)))
+        paths, place, design, samples = [], Path("a table"), None, stored.samples
+        # Its first truth tells it from another table.
+        paths = [place / f"{zlib.crc32(ascii(samples[0].truth).encode()):08x}"]
+    if groups and groups not in (known := {name for s in samples for name in s.metadata}):
         advice = "Fields come from subfolders, --name-fields or a manifest's columns"
         raise EvalkitError(f"groups: {unknown('field', groups, known)}. {advice}")
-    design, samples = take_design(Path(truth), stored.samples, truth_encoding or encoding)
     labels = [engine.label for engine in stored.engines]
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store.create(Path(out)) if out else Store.in_memory())
-        sources = [f"output scored against {Path(truth).resolve()}"]
-        sources += [str(Path(path).resolve()) for path in outputs]
         store.claim(
-            sources,
+            [f"output scored against {place}", *(str(path.resolve()) for path in paths)],
             labels,
-            lambda: all(store.held(o.engine, o.sample)[1] == o for o in stored.outcomes),
+            lambda: all(
+                _text(store, o.engine, o.sample) == o.recognition.text for o in stored.outcomes
+            ),
         )
         store.put_engines(stored.engines)
         store.put_samples(samples)
         store.put_outcomes(stored.outcomes)
-        store.keep_only((sample.id for sample in stored.samples), labels)
-        name = f"Stored output against {Path(truth).resolve().name}"
-        store.set_note("study", {"name": name, "encoding": encoding, "groups": groups})
-        store.set_note("census", design)
-        store.set_note("rules", chosen.to_json())
-        store.set_note("remarks", stored.remarks)
+        store.keep_only((sample.id for sample in samples), labels)
+        notes, name = store.notes, f"Stored output against {place.name}"
+        notes.study = {"name": name, "encoding": encoding, "groups": groups, "rate": rate.name}
+        notes.census, notes.rules, notes.remarks = design, rules.to_json(), stored.remarks
+        notes.measures = as_note(measures)
+        Counting(store, rules, measures).as_they_arrive(
+            {sample.id: sample for sample in samples},
+            sorted(stored.outcomes, key=lambda outcome: outcome.sample),
+            [*tallies_of(measures), *(report_tallies() if out else tallies)],
+        )
         on_failure.pop_all()
-    return store
+    return finish(store, measures)
+
+
+def _text(store: Store, engine: str, sample: str) -> str | None:
+    _, held = store.held(engine, sample)
+    return held.recognition.text if held else None

@@ -1,22 +1,18 @@
 """Writing synthetic samples to a folder, with their truth and a manifest."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
-import click
-
 from evalkit.corpus.render import render
 from evalkit.corpus.synthetic import MAX_COUNT, synthetic_samples, vary
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import write_image
-from evalkit.formats.tabular import write_csv
-from evalkit.jobs.written import Written
-from evalkit.quality.parallel import in_parallel
+from evalkit.formats.tabular import save_csv
 from evalkit.records import Sample, Unit, Value
-from evalkit.store import HARMLESS
+from evalkit.support.output import claim_folder, record
+from evalkit.support.parallel import in_parallel
 from evalkit.synthesis.parameters import draw_defects
 from evalkit.synthesis.plugins import load_plugins
 
@@ -59,59 +55,44 @@ def synth(
         seed=seed,
         encoding=encoding,
     )
-    samples, out = list(vary(bases, grid=grid, seed=seed)), Path(out)
-    if out.is_dir() and (earlier := _contents(out)):
-        written = Written(out)
-        if foreign := written.first_foreign(earlier):
-            raise EvalkitError(
-                f"{out} is not an empty folder, and its {foreign.name} is not known to be from an"
-                " earlier synth: name another folder, or remove it"
-            )
-        if Path(text).resolve().parent == out.resolve() and Path(text).is_file():
-            raise EvalkitError(f"{text} is an input, and lies in {out}: name another folder")
-        render(samples[0])  # A mistake then costs nothing.
-        written.remove(earlier)
-    return write_samples(samples, out, workers, progress)
+    samples = list(vary(bases, grid=grid, seed=seed))
+    return write_samples(samples, Path(out), workers, progress, inputs=[text])
 
 
 def write_samples(
-    samples: Sequence[Sample], out: Path, workers: int | None = None, progress: bool = False
+    samples: Sequence[Sample],
+    out: Path,
+    workers: int | None = None,
+    progress: bool = False,
+    inputs: Iterable[str | Path] = (),
 ) -> Path:
-    """Write samples of one image each to a new or empty folder, and return its manifest.
+    """Write samples of one image each, and return its manifest.
 
     Names are plain numbers, since kraken finds the truth by cutting a name at its first dot.
     """
-    if out.exists() and (not out.is_dir() or _contents(out)):
-        raise EvalkitError(f"{out} exists and is not an empty folder: name another, or remove it")
+    earlier = claim_folder(out, inputs=inputs)
     if samples:
-        render(samples[0])  # A mistake then leaves no folder behind to block the next attempt.
+        render(samples[0])  # A mistake then costs nothing, and leaves no folder behind.
+    for file in earlier:
+        file.unlink()
     out.mkdir(parents=True, exist_ok=True)
-    written = Written(out)
-    done = in_parallel(partial(_write, out, written), enumerate(samples, 1), workers)
-    hidden = not (progress and sys.stderr.isatty())
-    with click.progressbar(done, len(samples), "Writing", hidden=hidden, file=sys.stderr) as bar:
-        rows = list(bar)
+    numbered = list(enumerate(samples, 1))
+    rows = list(in_parallel(partial(_write, out), numbered, workers, progress, "Writing"))
     header = list(dict.fromkeys(name for row in rows for name in row))
     manifest = out / "manifest.csv"
-    with manifest.open("w", encoding="utf-8", newline="") as stream:
-        write_csv(stream, header, (map(row.get, header) for row in rows))
-    written.add(manifest)
+    save_csv(manifest, header, (map(row.get, header) for row in rows))
+    record(manifest)
     return manifest
 
 
-def _contents(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.name not in HARMLESS)
-
-
-def _write(out: Path, written: Written, numbered: tuple[int, Sample]) -> dict[str, object]:
+def _write(out: Path, numbered: tuple[int, Sample]) -> dict[str, object]:
     number, sample = numbered
     image, truth = f"{number:06d}.png", f"{number:06d}.gt.txt"
-    raster, *others = render(sample)
-    if others:
+    if len(rasters := render(sample)) > 1:
         raise EvalkitError(f"{sample.id} has several pages or zones, and one truth: split it")
-    write_image(out / image, raster)
+    write_image(out / image, raster := rasters[0])
     (out / truth).write_bytes(f"{sample.truth or ''}\n".encode())
-    written.add(out / image, out / truth)
+    record(out / image, out / truth)
     return {
         "image": image,
         "truth": truth,

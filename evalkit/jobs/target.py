@@ -4,17 +4,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from evalkit.calibration.target import draw_target
-from evalkit.calibration.target_scan import TargetReading, read_target
+from evalkit.analyses.calibration.target import draw_target
+from evalkit.analyses.calibration.target_scan import TargetReading, read_target
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_image, write_image
+from evalkit.support.output import claim_files
 
 
 def target(*, out: str | Path, dpi: int = 1200) -> Path:
     """Write the target as a PDF or an image, for a printer of `dpi` dots an inch."""
     out = Path(out)
-    if out.exists():
-        raise EvalkitError(f"{out} exists: name another file, or remove it")
+    claim_files(out)
     if not 300 <= dpi <= 2400:
         raise EvalkitError(f"dpi is {dpi}: give the printer's resolution, from 300 to 2400")
     raster = draw_target(dpi)

@@ -1,16 +1,17 @@
 """A training set from just beyond an engine's boundary, after Baird."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
-from evalkit.analysis.competency.domain import just_beyond
+from evalkit.analyses.maps.domain import just_beyond
+from evalkit.analyses.maps.fitted import find_map
+from evalkit.analyses.maps.reading import Recipes
 from evalkit.corpus.synthetic import synthetic_samples
 from evalkit.errors import EvalkitError
-from evalkit.jobs.paths import as_run
+from evalkit.jobs.paths import Stored, as_run
 from evalkit.jobs.synth import write_samples
 from evalkit.records import Sample, Typeset
-from evalkit.results.maps import find_map
-from evalkit.results.run import Run
-from evalkit.running.mapping import Recipes
 from evalkit.synthesis.plugins import load_plugins
 from evalkit.synthesis.seeds import derive_seed
 
@@ -18,7 +19,7 @@ MAX_COUNT = 1_000_000
 
 
 def training(
-    results: Run | str | Path,
+    results: Stored,
     *,
     out: str | Path,
     engine: str | None = None,

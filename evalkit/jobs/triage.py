@@ -1,22 +1,25 @@
 """Choose which pages of a collection to check."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from evalkit.analyses.census.views import best_engine, design, pages_of
+from evalkit.analyses.triage.views import Triage, Triager, barred
 from evalkit.corpus.files import list_images
 from evalkit.errors import EvalkitError
-from evalkit.jobs.fit import measures_of
-from evalkit.jobs.paths import as_run, refuse_existing, run_or_images, write_new_csv
+from evalkit.formats.tabular import save_csv
+from evalkit.jobs.fit import features_of
+from evalkit.jobs.paths import Stored, as_run, run_or_images
 from evalkit.jobs.predict import predict
 from evalkit.records import MAP_SERIES, READ
-from evalkit.results.census import best_engine, design, pages_of
-from evalkit.results.check_kinds import finished
 from evalkit.results.run import Run
-from evalkit.results.triage import Triage, Triager, barred
 from evalkit.study.decisions import fraction, inner_fraction
+from evalkit.support.output import claim_files
 
 _LISTED = ["sample", "predicted", "low", "high", "reason"]
 _NO_TRIAGE = "no triage is possible"
@@ -41,12 +44,12 @@ def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
     return Triager(
         run,
         lambda: (
-            measures_of(run, run.compared, workers=workers, progress=progress) if pictured else {}
+            features_of(run, run.compared, workers=workers, progress=progress) if pictured else {}
         ),
     )
 
 
-def collection_of(run: Run, collection: Run | str | Path | None) -> Run | Path | None:
+def collection_of(run: Run, collection: Stored | None) -> Run | Path | None:
     """The one named or, if the run read pages without truth, the run itself."""
     if collection is not None:
         return run_or_images(collection)
@@ -54,12 +57,12 @@ def collection_of(run: Run, collection: Run | str | Path | None) -> Run | Path |
 
 
 def triage(
-    results: Run | str | Path,
+    results: Stored,
     *,
     share: float | str | None = None,
     error: float | str | None = None,
     engine: str | None = None,
-    collection: Run | str | Path | None = None,
+    collection: Stored | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
     progress: bool = False,
@@ -84,11 +87,11 @@ def triage(
     pages = collection_of(run, collection)
     if out and pages is None:
         raise EvalkitError("--out lists a collection's pages to check: name it with --collection")
-    refuse_existing(out)
+    claim_files(out)
     engine = run.label(engine) if engine else best_engine(run)
     if isinstance(pages, Run):
         pages.label(engine)
-        if not finished(pages):
+        if not pages.finished:
             raise EvalkitError("the run on the collection is unfinished: resume it first")
     triager = triager_for(run, workers, progress)
     found, _ = triager.triage(engine, share, error, "image" if isinstance(pages, Path) else "full")
@@ -103,7 +106,7 @@ def triage(
             )
     triaged = Triaged(**vars(found), collection=table, remarks=remarks)
     if out:
-        write_new_csv(Path(out), _LISTED, triaged.to_check.itertuples(index=False))
+        save_csv(Path(out), _LISTED, triaged.to_check.itertuples(index=False))
     return triaged
 
 

@@ -9,17 +9,18 @@ from types import MappingProxyType
 import numpy as np
 import pandas as pd
 
-from evalkit.calibration import glyphs
-from evalkit.calibration.features import patterns
-from evalkit.calibration.strips import is_bilevel, plain
-from evalkit.calibration.two_sample import LEVEL, binomial, compare_glyphs, compare_patterns
+from evalkit.analyses.calibration import glyphs
+from evalkit.analyses.calibration.features import patterns
+from evalkit.analyses.calibration.scans import read_scans
+from evalkit.analyses.calibration.strips import is_bilevel, plain
+from evalkit.analyses.calibration.two_sample import LEVEL, compare_glyphs, compare_patterns
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
-from evalkit.jobs.scans import read_scans
-from evalkit.quality.ink import Array
-from evalkit.quality.parallel import in_parallel
 from evalkit.records import Pixels, Value
+from evalkit.stats.arrays import Array
+from evalkit.stats.sampling import binomial
+from evalkit.support.parallel import in_parallel
 from evalkit.synthesis.fonts import DEFAULT_FONT
 from evalkit.synthesis.parameters import check_defects
 from evalkit.synthesis.seeds import derive_seed

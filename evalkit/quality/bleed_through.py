@@ -1,4 +1,4 @@
-"""Rabeux's six measures of bleed-through, from the two sides of a leaf."""
+"""The six measures of bleed-through of Rabeux and others (2011), from the two sides of a leaf."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from evalkit.quality.components import Components, runs_of
-from evalkit.quality.ink import Array
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 
 INK_COLOUR, BLEED_COLOUR, OVERLAP_COLOUR = (0, 70, 160), (240, 120, 0), (150, 0, 130)
 
@@ -28,7 +28,7 @@ class Side:
 
     @cached_property
     def measures(self) -> dict[str, float | None]:
-        return rabeux_measures(self.grey, self.ink, self.behind, self.paper)
+        return rabeux_features(self.grey, self.ink, self.behind, self.paper)
 
     def overlay(self) -> Pixels:
         """The page with its ink blue, its bleed-through orange, and ink over ink purple."""
@@ -37,7 +37,7 @@ class Side:
         return np.asarray(cv2.addWeighted(page, 0.45, colours[self.ink + 2 * self.behind], 0.55, 0))
 
 
-def rabeux_measures(
+def rabeux_features(
     grey: Array, ink: Array, behind: Array, paper: Array | None = None
 ) -> dict[str, float | None]:
     """The six measures, given masks of 0 and 1. One that would divide by nothing is None.

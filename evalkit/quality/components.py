@@ -6,7 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import Array
+from evalkit.stats.arrays import Array
+
+_SMALLEST_LETTER = 8  # pixels of ink
+_HEIGHT_WEIGHT, _LEAST_X_HEIGHT = 1.5, 0.6  # a power of the height; a share of the rough height
+_SPECKS_A_HEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -84,18 +88,20 @@ class Components:
         """The commonest height of a character, which in lower-case text is the x-height."""
         if not self.count:
             return 0
-        counts = np.bincount(self.height[self.area >= min(8, self.area.max())], minlength=3)
+        counts = np.bincount(
+            self.height[self.area >= min(_SMALLEST_LETTER, self.area.max())], minlength=3
+        )
         near = np.convolve(counts, [1, 1, 1], "same")
         heights = np.arange(len(counts))
         # Weighing by height outvotes specks; leaving one out silences a lone picture or frame.
-        rough = int(np.argmax((near - 0.99) * heights**1.5 * (counts > 0)))
-        candidates = (heights >= 0.6 * rough) & (heights <= rough + 1)
+        rough = int(np.argmax((near - 0.99) * heights**_HEIGHT_WEIGHT * (counts > 0)))
+        candidates = (heights >= _LEAST_X_HEIGHT * rough) & (heights <= rough + 1)
         return int(np.argmax((near + counts) * candidates))
 
     @property
     def speck_area(self) -> float:
         """The area of the largest speck: about half that of a full stop."""
-        return max((self.text_height / 8) ** 2, 1)
+        return max((self.text_height / _SPECKS_A_HEIGHT) ** 2, 1)
 
     def owners(self, parts: Runs) -> Array:
         """The component that holds each of `parts`, which must all lie in the mask."""

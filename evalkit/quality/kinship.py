@@ -10,11 +10,16 @@ import math
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import Array, reduced
+from evalkit.quality.ink import reduced
+from evalkit.stats.arrays import Array
 
 _SHARED_GRAIN = 0.07
 _SHARED_LETTERS = 0.35
 """Correlations about half as high again as the highest seen between facing pages."""
+_BESIDE_OTHER, _CLEAR_OF_OWN, _CLEAR_OF_ALL = 7, 5, 11  # squares around ink, at half size
+_LETTER_BAND, _GRAIN_BAND = (0.5, 2), (1, 2)  # the two blurs whose difference is compared
+_DECISIVE, _BORDER = 1.5, 0.4
+_FEWEST_PIXELS, _MOST_PIXELS = 1000, 200_000
 
 
 def kinship(greys: tuple[Array, Array], inks: tuple[Array, Array]) -> float:
@@ -23,13 +28,15 @@ def kinship(greys: tuple[Array, Array], inks: tuple[Array, Array]) -> float:
     front_ink, back_ink = (reduced(255 * ink, 2) for ink in inks)
     alike = 0.0
     for own, other in ((front_ink, back_ink), (back_ink, front_ink)):
-        letters = _bands(front, back, _near(other, 7) & ~_near(own, 5), 0.5)
-        if (alike := max(alike, _correlation(*letters) / _SHARED_LETTERS)) > 1.5:
+        letters = _bands(
+            front, back, _near(other, _BESIDE_OTHER) & ~_near(own, _CLEAR_OF_OWN), _LETTER_BAND
+        )
+        if (alike := max(alike, _correlation(*letters) / _SHARED_LETTERS)) > _DECISIVE:
             return alike
-    border = (front < 0.4 * front.mean()) | (back < 0.4 * back.mean())
-    bare = ~_near(front_ink | back_ink | border, 11)
+    border = (front < _BORDER * front.mean()) | (back < _BORDER * back.mean())
+    bare = ~_near(front_ink | back_ink | border, _CLEAR_OF_ALL)
     # Signs alone, so that a few stains, which do pass between pages, count for little.
-    grains = (np.sign(np.round(band, 3)) for band in _bands(front, back, bare, 1))
+    grains = (np.sign(np.round(band, 3)) for band in _bands(front, back, bare, _GRAIN_BAND))
     return max(alike, _correlation(*grains) / _SHARED_GRAIN)
 
 
@@ -37,14 +44,14 @@ def _near(mask: Array, size: int) -> Array:
     return np.asarray(cv2.dilate(mask, np.ones((size, size), np.uint8)) > 0)
 
 
-def _bands(front: Array, back: Array, where: Array, finest: float) -> list[Array]:
+def _bands(front: Array, back: Array, where: Array, sigmas: tuple[float, float]) -> list[Array]:
     """The fine detail of the pixels marked, untouched by any others."""
     weight = where.astype(np.float32)
     chosen = np.flatnonzero(where)
-    chosen = chosen[:: len(chosen) // 200_000 + 1]
+    chosen = chosen[:: len(chosen) // _MOST_PIXELS + 1]
 
     def blurred(image: Array) -> Array:
-        sizes = ((4 * math.ceil(sigma) + 1, sigma) for sigma in (finest, 2))
+        sizes = ((4 * math.ceil(sigma) + 1, sigma) for sigma in sigmas)
         return np.array([cv2.GaussianBlur(image, (n, n), sigma).take(chosen) for n, sigma in sizes])
 
     total = blurred(weight)
@@ -52,7 +59,7 @@ def _bands(front: Array, back: Array, where: Array, finest: float) -> list[Array
 
 
 def _correlation(first: Array, second: Array) -> float:
-    if len(first) < 1000:
+    if len(first) < _FEWEST_PIXELS:
         return 0.0
     first, second = first - first.mean(), second - second.mean()
     return float(first @ second / np.sqrt(float(first @ first) * float(second @ second) + 1))

@@ -7,13 +7,17 @@ import numpy as np
 
 from evalkit.errors import EvalkitError
 from evalkit.quality.bleed_through import Side
-from evalkit.quality.ink import Array, Scan, enlarged, separate
+from evalkit.quality.features import measure_scan
+from evalkit.quality.ink import Scan, enlarged, separate
 from evalkit.quality.kinship import kinship
-from evalkit.quality.measures import measure_scan
 from evalkit.quality.registration import register
 from evalkit.quality.unmixing import own_inks
 from evalkit.quality.warps import polished, warped
 from evalkit.records import Raster
+from evalkit.stats.arrays import Array
+
+_MOST_LINES = 200  # heights of a letter in a page's longer side
+_SAME_SHAPE, _OTHER_SIZE = 0.02, 0.15  # relative differences
 
 
 class NotALeafError(EvalkitError):
@@ -21,7 +25,7 @@ class NotALeafError(EvalkitError):
 
 
 @dataclass(frozen=True)
-class Page:
+class MeasuredPage:
     scan: Scan
     measures: dict[str, float]
     dpi: float | None
@@ -30,12 +34,12 @@ class Page:
     """Its place in a file of several pages, from 1."""
 
     @classmethod
-    def of(cls, raster: Raster, name: str = "", number: int = 1) -> "Page":
+    def of(cls, raster: Raster, name: str = "", number: int = 1) -> "MeasuredPage":
         scan = separate(raster.pixels)
         return cls(scan, measure_scan(scan), raster.dpi, name, number)
 
 
-def lay_verso(recto: Page, verso: Page) -> Side:
+def lay_verso(recto: MeasuredPage, verso: MeasuredPage) -> Side:
     """The recto with its bleed-through. The verso is given as it was scanned, not mirrored."""
     side = lay_behind(recto, verso)
     if side.kinship < 1:
@@ -46,7 +50,7 @@ def lay_verso(recto: Page, verso: Page) -> Side:
     return side
 
 
-def lay_behind(recto: Page, verso: Page) -> Side:
+def lay_behind(recto: MeasuredPage, verso: MeasuredPage) -> Side:
     """Like `lay_verso`, but it also accepts a page that may only face the recto."""
     front, back = recto.scan, verso.scan
     if not (front.ink_darkness or back.ink_darkness):
@@ -60,7 +64,7 @@ def lay_behind(recto: Page, verso: Page) -> Side:
     darkness = mirrored(back.darkness)
     # Specks can only lower a page's text height, so the greater is the safer.
     heights = (recto.measures.get("text_height", 0), scale * verso.measures.get("text_height", 0))
-    height = min(max(*heights, max(darkness.shape) / 200), min(darkness.shape) / 2)
+    height = min(max(*heights, max(darkness.shape) / _MOST_LINES), min(darkness.shape) / 2)
     turn = -verso.measures.get("text_skew", 0) - recto.measures.get("text_skew", 0)
     solid = (front.ink_darkness, back.ink_darkness)
     warp = register(front.darkness, darkness, solid, round(height), turn)
@@ -79,10 +83,12 @@ def lay_behind(recto: Page, verso: Page) -> Side:
     return Side(front.grey, ink, behind & paper, paper, alike)
 
 
-def _scale(recto: Page, verso: Page) -> float:
+def _scale(recto: MeasuredPage, verso: MeasuredPage) -> float:
     """The recto's resolution over the verso's."""
     if recto.dpi and verso.dpi and recto.dpi != verso.dpi:
         return recto.dpi / verso.dpi
     # Sizes that differ alike both ways are a change of resolution; others are a crop.
     down, across = np.divide(recto.scan.grey.shape, verso.scan.grey.shape).tolist()
-    return float(down) if abs(down / across - 1) < 0.02 and abs(down - 1) > 0.15 else 1.0
+    return (
+        float(down) if abs(down / across - 1) < _SAME_SHAPE and abs(down - 1) > _OTHER_SIZE else 1.0
+    )

@@ -1,6 +1,6 @@
 """What each measure is called and what it means. Light to import."""
 
-MEASURES = {
+FEATURES = {
     "quality": "all of the others in one figure, from 0 (worst) to 1",
     "black_specks": "specks of ink for each character",
     "white_specks": "pinholes in the ink for each character",

@@ -6,15 +6,15 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from evalkit.quality.bleed_through import Side
-from evalkit.quality.leaves import NotALeafError, Page, lay_behind
-from evalkit.quality.parallel import in_parallel
+from evalkit.quality.leaves import MeasuredPage, NotALeafError, lay_behind
+from evalkit.support.parallel import in_parallel
 
 ALONE = "neither neighbour was found to be the other side of the leaf"
 
 
-class Paired(NamedTuple):
-    page: Page
-    verso: Page | None = None
+class PageWithVerso(NamedTuple):
+    page: MeasuredPage
+    verso: MeasuredPage | None = None
     side: Side | str = ""
     """The page with its bleed-through, or the reason that there is none to give."""
 
@@ -24,24 +24,28 @@ def page_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
-def paired(page: Page, verso: Page, lay: Callable[[Page, Page], Side] = lay_behind) -> Paired:
+def paired(
+    page: MeasuredPage,
+    verso: MeasuredPage,
+    lay: Callable[[MeasuredPage, MeasuredPage], Side] = lay_behind,
+) -> PageWithVerso:
     try:
-        return Paired(page, verso, lay(page, verso))
+        return PageWithVerso(page, verso, lay(page, verso))
     except NotALeafError as refusal:
-        return Paired(page, verso, str(refusal))
+        return PageWithVerso(page, verso, str(refusal))
 
 
-def pair_leaves(pages: Iterable[Page], workers: int | None) -> Iterator[Paired]:
+def pair_leaves(pages: Iterable[MeasuredPage], workers: int | None) -> Iterator[PageWithVerso]:
     """Each page in turn, with the neighbour that is its other side.
 
     One neighbour of a page is its back and the other faces it. So if it matches both, however
     faintly, the closer match is the back.
     """
 
-    def link(pair: tuple[Page | None, Page | None]) -> Paired:
+    def link(pair: tuple[MeasuredPage | None, MeasuredPage | None]) -> PageWithVerso:
         page, following = pair
         assert page
-        return paired(page, following) if following else Paired(page)
+        return paired(page, following) if following else PageWithVerso(page)
 
     links = in_parallel(link, pairwise(chain(pages, [None])), workers)
     before, taken = 0.0, False
@@ -56,9 +60,9 @@ def pair_leaves(pages: Iterable[Page], workers: int | None) -> Iterator[Paired]:
             yield this
             yield paired(this.verso, this.page)
         else:
-            yield Paired(this.page, None, ALONE)
+            yield PageWithVerso(this.page, None, ALONE)
         before = kinship
 
 
-def _kinship(link: Paired | None) -> float:
+def _kinship(link: PageWithVerso | None) -> float:
     return link.side.kinship if link and isinstance(link.side, Side) else 0.0

@@ -2,25 +2,29 @@
 
 import numpy as np
 
-from evalkit.quality.ink import Array
+from evalkit.stats.arrays import Array
 
 WIDEST = 20.0
 """The largest skew that is looked for, in degrees."""
+_PASSES = ((2, 2, 1000), (12, 1, 4000))
+"""Coarse, then fine: rows to a text height, the lowest row in pixels, and the most points."""
+_FEWEST_STEPS, _MOST_STEPS = 20, 400
 
 
 def skew(x: Array, y: Array, text_height: float) -> float:
     """Degrees anticlockwise at which the points fall into the sharpest rows."""
     x = x - x.mean()
-    best, reach = 0.0, WIDEST
-    for row_height, most in ((max(text_height / 2, 2), 1000), (max(text_height / 12, 1), 4000)):
+    best, span = 0.0, WIDEST
+    for rows, lowest, most in _PASSES:
+        row_height = max(text_height / rows, lowest)
         # One step moves the ends of a line by less than a row.
-        step = min(np.degrees(row_height / max(np.ptp(x), 1)), reach / 20)
-        turns = np.arange(1, min(reach / step, 400) + 1) * max(step, reach / 400)
+        step = min(np.degrees(row_height / max(np.ptp(x), 1)), span / _FEWEST_STEPS)
+        turns = np.arange(1, min(span / step, _MOST_STEPS) + 1) * max(step, span / _MOST_STEPS)
         # Nearest first, so that a tie goes to the smaller angle.
         angles = best + np.append(0, np.column_stack([turns, -turns]))
         chosen = slice(None, None, len(x) // most + 1)
         sharpness = _sharpness(x[chosen] / row_height, y[chosen] / row_height, np.radians(angles))
-        best, reach = float(angles[np.argmax(sharpness)]), 2 * turns[0]
+        best, span = float(angles[np.argmax(sharpness)]), 2 * turns[0]
     return best
 
 

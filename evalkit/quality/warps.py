@@ -5,11 +5,17 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import Array, reduced, scattered
+from evalkit.quality.ink import reduced, scattered
+from evalkit.stats.arrays import Array
 
 _POINTS = 15_000
 _STRIP = 64
 """Rows warped at a time. The coordinates of a whole page would take 70 MB."""
+# These were set by trial; benchmarks/prediction_quality.py judges them.
+_SMOOTHING, _INKED = 0.8, 0.1  # pixels; a share of the darkest
+_FEWEST_POINTS, _FEWEST_A_SIDE = 500, 100
+_ITERATIONS, _RIDGE = 4, 100
+_GAIN_RANK, _SCALE_RANK, _TUKEY_WIDTH = 30, 40, 6  # percentiles; a multiple of the second
 
 
 def terms_of(x: Array, y: Array) -> Array:
@@ -49,14 +55,14 @@ def polished(warp: Array, recto: Array, mirrored: Array) -> Array:
     Correlation is up to a pixel out where each side's lines hide the same part of the other's.
     """
     front, back = (
-        cv2.GaussianBlur(reduced(image, 2).astype(np.float32), (5, 5), 0.8)
+        cv2.GaussianBlur(reduced(image, 2).astype(np.float32), (5, 5), _SMOOTHING)
         for image in (recto, mirrored)
     )
     places = np.column_stack(scattered(front.shape, 8 * _POINTS)[::-1]).astype(float)
     laid = terms_of(*(2 * places + 0.5).T) @ warp / 2 - 0.25
-    inked = np.maximum(_at(front, places), _at(back, laid)) > 0.1 * max(front.max(), back.max())
+    inked = np.maximum(_at(front, places), _at(back, laid)) > _INKED * max(front.max(), back.max())
     places, laid = places[inked][:_POINTS], laid[inked][:_POINTS]
-    if len(places) < 500:
+    if len(places) < _FEWEST_POINTS:
         return warp
     middle, unit = places.mean(axis=0), max(front.shape) / 2
     terms = terms_of(*((places - middle) / unit).T)
@@ -64,7 +70,7 @@ def polished(warp: Array, recto: Array, mirrored: Array) -> Array:
     here_most = _at(cv2.dilate(front, np.ones((3, 3), np.uint8)), places)
     back_most = cv2.dilate(back, np.ones((3, 3), np.uint8))
     shift = np.zeros((6, 2))
-    for _ in range(4):
+    for _ in range(_ITERATIONS):
         now = laid + terms @ shift
         there, there_most = _at(back, now), _at(back_most, now)
         # Where one side is the darker, the other should be a paler copy of it.
@@ -73,7 +79,7 @@ def polished(warp: Array, recto: Array, mirrored: Array) -> Array:
             _equations(there, here, -here_slope, there_most < here_most, terms),
         )
         normal, right = (sum(parts) for parts in zip(*equations, strict=True))
-        shift += np.linalg.solve(normal + 100 * np.eye(12), right).reshape(2, 6).T
+        shift += np.linalg.solve(normal + _RIDGE * np.eye(12), right).reshape(2, 6).T
     return warp + moved(2 * shift, 2 * unit, 2 * middle + 0.5)
 
 
@@ -92,19 +98,19 @@ def _equations(
     copy: Array, source: Array, slopes: Array, chosen: Array, terms: Array
 ) -> tuple[Array, Array]:
     """The normal equations of the shift that makes `copy` most like a multiple of `source`."""
-    if chosen.sum() < 100:
+    if chosen.sum() < _FEWEST_A_SIDE:
         return np.zeros((12, 12)), np.zeros(12)
     copy, source, slopes, terms = copy[chosen], source[chosen], slopes[chosen], terms[chosen]
     line = np.column_stack([source, np.ones(len(source))])
-    # Tukey's weights leave out the places where the paler side has ink of its own.
-    gain = np.percentile((copy / (source + 1))[source >= np.median(source)], 30)
-    misses = copy - gain * source
-    for _ in range(4):
-        scale = 6 * np.percentile(np.abs(misses), 40) + 1
-        weights = np.clip(1 - (misses / scale) ** 2, 0, 1) ** 2
+    # Tukey's biweights leave out the places where the paler side has ink of its own.
+    gain = np.percentile((copy / (source + 1))[source >= np.median(source)], _GAIN_RANK)
+    residuals = copy - gain * source
+    for _ in range(_ITERATIONS):
+        scale = _TUKEY_WIDTH * np.percentile(np.abs(residuals), _SCALE_RANK) + 1
+        weights = np.clip(1 - (residuals / scale) ** 2, 0, 1) ** 2
         weighted = line.T * weights
         gain, level = np.linalg.solve(weighted @ line + 1e-3 * np.eye(2), weighted @ copy)
-        misses = copy - gain * source - level
+        residuals = copy - gain * source - level
     design = gain * np.hstack([terms * slopes[:, :1], terms * slopes[:, 1:]])
     weighted = design.T * (weights / (scale / 4) ** 2)
-    return weighted @ design, weighted @ misses
+    return weighted @ design, weighted @ residuals

@@ -68,7 +68,7 @@ class Chart:
     figure: Figure
     reading: str = ""
     examples: Sequence[Examples] = ()
-    """An artist with the URL `#examples-N` opens the Nth of these."""
+    """An artist with the URL `#examples-N` opens the Nth of these, on a page with an explorer."""
 
 
 @dataclass(frozen=True)
@@ -96,5 +96,7 @@ Block = Paragraph | Code | Table | Chart | Gallery | Explorer
 class Section:
     title: str
     blocks: Sequence[Block]
-    findings: Sequence[Paragraph] = ()
-    """The section's answer in a sentence or two, shown at the top of the report."""
+    answer: Sequence[Paragraph] = ()
+    """In a sentence or two."""
+    opens: bool = True
+    """Whether that answers one of the main questions, and so stands at the top of the report."""

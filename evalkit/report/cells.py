@@ -37,14 +37,6 @@ def duration(seconds: float | None) -> str:
     return f"{number(1000 * seconds)} ms" if seconds < 1 else f"{number(seconds)} s"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listing(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
-
-
 def interval(estimate: Estimate, digits: int = 2) -> str:
     """The interval of a rate, or nothing if it has none."""
     if not (known(estimate.low) and known(estimate.high)):

@@ -2,20 +2,20 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from evalkit.corpus.render import render
-from evalkit.engines.identity import discreet
+from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample
-from evalkit.report.files import write_whole
 from evalkit.report.pictures import data_uri, joined
-from evalkit.results.results import Results
-from evalkit.results.run import Scored
+from evalkit.results.differences import differences
+from evalkit.results.run import Run
+from evalkit.support.output import write_whole
 
 FOLDER = "index_files"
 """Beside the page, for the details that do not fit in it."""
@@ -25,20 +25,33 @@ LINE_PICTURES = 500
 EMBEDDED_CHARACTERS = 5_000_000
 _SAMPLES_A_FILE = 100
 _MOST_LEVELS = 40
+_PAGES_A_PICTURE = 3
+_SAMPLE_OVERHEAD = 200
+
+Groupings = Mapping[str, Mapping[str, Any]]
+"""Each sample's group, by the name of the grouping."""
 
 
 class ExplorerData:
     """Starts on the pictures at once, so that they are made while the analyses are."""
 
-    def __init__(self, results: Results, threads: Executor) -> None:
+    def __init__(self, results: Run, threads: Executor, *, whole: bool = False) -> None:
         self._results, self._threads = results, threads
+        self._messages = {
+            (label, read.sample): read.message
+            for label, reads in results.counted.items()
+            for read in reads
+            if read.message
+        }
         samples, favoured = results.samples.values(), _favoured(results)
         with_images = {sample.id for sample in samples if sample.image}
-        self._pictured = with_images if results.whole else with_images & favoured
+        self._pictured = with_images if whole else with_images & favoured
         self._begun = {
             name: threads.submit(_picture, results.samples[name]) for name in with_images & favoured
         }
-        size = sum(len(sample.truth or "") + 200 for sample in samples) * len(results.labels)
+        size = sum(len(sample.truth or "") + _SAMPLE_OVERHEAD for sample in samples) * len(
+            results.labels
+        )
         all_fit = size <= EMBEDDED_CHARACTERS and self._pictured <= favoured
         self._embedded = set(results.samples) if all_fit else favoured
         self.remarks = []
@@ -50,7 +63,7 @@ class ExplorerData:
         if len(self._embedded) < len(samples):
             self.remarks.append(f"Most samples are kept in the folder {FOLDER}/, beside this file.")
 
-    def write(self, folder: Path) -> dict[str, Any]:
+    def write(self, folder: Path, groupings: Groupings) -> dict[str, Any]:
         """Gives what the page embeds, and writes the rest to files that it loads when asked."""
         for stale in (folder / FOLDER).glob("[0-9]*.js"):
             stale.unlink()
@@ -66,15 +79,35 @@ class ExplorerData:
             apart: dict[int, Any] = {}
             for number, sample in enumerate(batch, start):
                 picture = pictures[sample.id].result() if sample.id in pictures else {}
-                detail = _detail(self._results, sample, picture)
+                detail = self._detail(sample, picture)
                 (embedded if sample.id in self._embedded else apart)[number] = detail
             if apart:
                 data = json.dumps(apart, separators=(",", ":"))
                 write_whole(folder / FOLDER / f"{file}.js", f"addDetails({data})")
-        return {"index": _index(self._results), "details": embedded}
+        return {"index": _index(self._results, groupings), "details": embedded}
+
+    def _detail(self, sample: Sample, picture: dict[str, Any]) -> dict[str, Any]:
+        described = (f"{k} {_shown(v)}" for k, v in {**sample.metadata, **sample.defects}.items())
+        boxed = bool(picture.get("boxed")) and sample.truth is not None
+        return {
+            **picture,
+            "unit": sample.unit,
+            "about": " · ".join(filter(None, [*described, picture.get("about")])),
+            "reads": [self._read(label, sample.id, boxed) for label in self._results.labels],
+        }
+
+    def _read(self, engine: str, sample: str, boxed: bool) -> dict[str, Any] | None:
+        if (runs := differences(self._results, engine, sample)) is None:
+            return None
+        boxes = []
+        if boxed and any(isinstance(run, list) for run in runs):
+            read = self._results.scored(engine, sample)
+            boxes = [read.given_words[i].box for i in read.wrong_words()] if read else []
+        message = self._messages.get((engine, sample), "")
+        return {"runs": runs, "boxes": list(filter(None, boxes)), "message": message}
 
 
-def _index(results: Results) -> dict[str, Any]:
+def _index(results: Run, groupings: Groupings) -> dict[str, Any]:
     numbers = {name: number for number, name in enumerate(results.samples)}
     statuses = sorted({read.status for reads in results.counted.values() for read in reads})
     characters: list[int | None] = [None] * len(numbers)
@@ -84,8 +117,8 @@ def _index(results: Results) -> dict[str, Any]:
             number = numbers[read.sample]
             status[engine][number] = statuses.index(read.status)
             if read.counts:
-                errors[engine][number] = read.counts.character_errors
-                characters[number] = read.counts.characters
+                errors[engine][number] = int(read.counts["character_errors"])
+                characters[number] = int(read.counts["characters"])
     return {
         "engines": results.labels,
         "ids": list(numbers),
@@ -93,14 +126,14 @@ def _index(results: Results) -> dict[str, Any]:
         "statuses": statuses,
         "status": status,
         "errors": errors,
-        "groups": list(_groups(results)),
+        "groups": list(_groups(results, groupings)),
         "folder": FOLDER,
         "samples_a_file": _SAMPLES_A_FILE,
     }
 
 
-def _groups(results: Results) -> Iterator[dict[str, Any]]:
-    columns = {"quality group": results.sample_groups()}
+def _groups(results: Run, groupings: Groupings) -> Iterator[dict[str, Any]]:
+    columns = dict(groupings)
     for name in ("dataset", "series"):
         columns[name] = {
             s.id: getattr(s, name) for s in results.samples.values() if getattr(s, name)
@@ -113,11 +146,11 @@ def _groups(results: Results) -> Iterator[dict[str, Any]]:
             yield {"name": name, "levels": list(map(_shown, levels)), "members": members}
 
 
-def _favoured(results: Results) -> set[str]:
+def _favoured(results: Run) -> set[str]:
     """By turns: the worst overall, each engine's worst, and any other, while room lasts."""
     rates = [
         {
-            r.sample: r.counts.character_errors / max(1, r.counts.characters)
+            r.sample: r.counts["character_errors"] / max(1, r.counts["characters"])
             for r in reads
             if r.counts
         }
@@ -141,42 +174,20 @@ def _picture(sample: Sample) -> dict[str, Any]:
     if sample.image is None:
         return {}
     try:
-        parts = render(sample)
+        every = render(sample)
+        zones = isinstance(sample.image, ImageFile) and bool(sample.image.zones)
+        parts = list(every if zones else every[:_PAGES_A_PICTURE])
     except (EvalkitError, OSError):
         # The file has moved since the run, or was its failure: the texts are still worth showing.
         return {}
-    zones = isinstance(sample.image, ImageFile) and bool(sample.image.zones)
     pixels = joined(parts, zones=zones)
     # A box does not say which page of a multi-page file it is on.
     return {
         "image": data_uri(pixels),
         "size": pixels.shape[1::-1],
         "boxed": zones or len(parts) == 1,
+        "about": f"the first {len(parts)} of {len(every):,} pages" * (len(parts) < len(every)),
     }
-
-
-def _detail(results: Results, sample: Sample, picture: dict[str, Any]) -> dict[str, Any]:
-    boxed = bool(picture.get("boxed"))
-    described = {**sample.metadata, **sample.defects}
-    reads = (
-        next(results.each_scored(label, [sample.id], words=boxed), None) for label in results.labels
-    )
-    return {
-        **picture,
-        "unit": sample.unit,
-        "about": " · ".join(f"{name} {_shown(value)}" for name, value in described.items()),
-        "reads": [read and _read(read, boxed) for read in reads],
-    }
-
-
-def _read(scored: Scored, boxed: bool) -> dict[str, Any]:
-    sample, outcome, score = scored
-    if sample.truth is None:
-        return {"runs": [outcome.recognition.text], "message": discreet(outcome.message)}
-    runs: Sequence[Any] = [t if t == o else (t, o) for t, o in score.differences()]
-    words = outcome.recognition.words
-    boxes = [words[i].box for i in score.wrong_words() if words[i].box] if boxed and words else []
-    return {"runs": runs, "boxes": boxes, "message": discreet(outcome.message)}
 
 
 def _shown(value: Any) -> str:

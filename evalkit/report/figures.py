@@ -7,7 +7,8 @@ import pandas as pd
 
 from evalkit.records import Estimate
 from evalkit.report.blocks import Cell, Tone
-from evalkit.report.cells import ABSENT, estimate_cell, known
+from evalkit.report.cells import ABSENT, estimate_cell, interval, known, percent
+from evalkit.stats.intervals import estimate
 
 Row = dict[Hashable, Any]
 
@@ -39,3 +40,12 @@ def points_cell(value: float, low: float, high: float, tone: Tone = "plain") -> 
 
 def p_cell(p: float) -> Cell:
     return Cell(ABSENT if not known(p) else "<0.001" if p < 0.001 else f"{p:.3f}", p)
+
+
+def estimate_of(row: Row, name: str) -> Estimate:
+    return estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def with_interval(estimate: Estimate, digits: int = 2) -> str:
+    bounds = interval(estimate, digits)
+    return percent(estimate.value, digits) + (f" ({bounds})" if bounds else "")

@@ -13,9 +13,9 @@ import jinja2
 from evalkit.formats.tabular import write_csv
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Examples, Section, Table
-from evalkit.report.files import write_whole
 from evalkit.report.pictures import data_uri
-from evalkit.results.plain import plain
+from evalkit.support.output import write_whole
+from evalkit.support.plain import plain
 
 _FILES = jinja2.Environment(
     loader=jinja2.PackageLoader("evalkit.report", "page_files"),
@@ -49,7 +49,7 @@ def write_page(
             title=title,
             subtitle=subtitle,
             sections=shown,
-            findings=[(n, f) for n, section in enumerate(shown) for f in section.findings],
+            answers=[(n, said) for n, section in enumerate(shown) for said in section.answer],
             colours={label: charts.engine_colour(engines, label) for label in engines},
             explorer=explorer,
             runs_of_one_kind=_runs_of_one_kind,

@@ -1,50 +1,14 @@
-"""The report of a run: which sections, in which order."""
+"""The report of a run: the analyses' sections, then the samples and the methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from evalkit.report import charts
+from evalkit.report import methods
 from evalkit.report.blocks import Explorer, Paragraph, Section
-from evalkit.report.cells import plural
-from evalkit.report.explorer import ExplorerData
+from evalkit.report.explorer import ExplorerData, Groupings
 from evalkit.report.page import write_page
-from evalkit.report.sections import (
-    breakdown,
-    census,
-    changes,
-    check,
-    comparison,
-    competency,
-    cost,
-    degradation,
-    errors,
-    groups,
-    leaderboard,
-    methods,
-    prediction,
-    reject,
-    speed,
-    voting,
-)
-from evalkit.results.results import Results
-
-_EVIDENCE = (
-    check,
-    census,
-    cost,
-    changes,
-    leaderboard,
-    comparison,
-    degradation,
-    competency,
-    groups,
-    reject,
-    errors,
-    breakdown,
-    speed,
-    voting,
-    prediction,
-)
+from evalkit.results.run import Run
+from evalkit.support.wording import plural
 
 _HOW_TO_EXPLORE = (
     "The worst come first. In each engine's text, grey and underlined is truth that it missed, and "
@@ -52,30 +16,25 @@ _HOW_TO_EXPLORE = (
 )
 
 
-def write_index(results: Results, folder: Path, explorer: ExplorerData) -> None:
-    sections = list(_evidence(results))
-    notes = [Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))]
-    sections += [Section("Samples", [*notes, Explorer()]), methods.section(results)]
-    sizes = [plural(len(results.labels), "engine"), plural(len(results.samples), "sample")]
+def write_index(
+    run: Run,
+    folder: Path,
+    evidence: Iterable[Section | None],
+    explorer: ExplorerData,
+    groupings: Groupings,
+) -> None:
+    def sections() -> Iterator[Section]:
+        for found in filter(None, evidence):
+            yield found if found.opens else Section(found.title, [*found.answer, *found.blocks])
+        notes = Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))
+        yield from (Section("Samples", [notes, Explorer()]), methods.section(run))
+
+    sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), "sample")]
     write_page(
         folder / "index.html",
-        results.study.name or "OCR evaluation",
-        sections,
-        results.labels,
-        subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{results.rules.name} rules"]),
-        explorer=explorer.write(folder),
+        run.study.name or "OCR evaluation",
+        sections(),
+        run.labels,
+        subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{run.rules.name} rules"]),
+        explorer=explorer.write(folder, groupings),
     )
-
-
-def _evidence(results: Results) -> Iterator[Section]:
-    """Only what answers the main questions opens the report: other findings head their section."""
-    with charts.styled():
-        found = {m: section for m in _EVIDENCE if (section := m.section(results))}
-    opening = {check, census, cost, changes, leaderboard, degradation, competency, speed}
-    if degradation not in found and competency not in found:
-        opening.add(groups)
-    for module, section in found.items():
-        if module in opening:
-            yield section
-        else:
-            yield Section(section.title, [*section.findings, *section.blocks])

@@ -2,13 +2,22 @@
 
 from typing import Any
 
-from evalkit.analysis.reject import reject_points
+from evalkit.findings import DETECTORS
+from evalkit.formats.table import PARSERS_VERSION
 from evalkit.records import MAP_SERIES
+from evalkit.results.confidences import JUDGED, units
+from evalkit.results.counting import SCORER_VERSION
 from evalkit.results.run import Run
+from evalkit.results.tallies import tally_of
 from evalkit.results.totals import totals
+from evalkit.stats.reject import reject_points
+
+FINDINGS = list(map(tally_of, DETECTORS))
+TALLIES = [JUDGED["word"], *FINDINGS]
 
 
 def headline(run: Run) -> dict[str, Any]:
+    run.count(TALLIES)
     engines = [
         {
             "name": engine.label,
@@ -16,23 +25,32 @@ def headline(run: Run) -> dict[str, Any]:
             "options": engine.options,
             **(total := totals(run)[engine.label]).figures(),
             "intervals": {name: [rate.low, rate.high] for name, rate in total.rates.items()},
-            "reject_curve": reject_points(
-                [s.score.judged("word") for s in run.scored(engine.label)]
-            ),
+            "reject_curve": reject_points(units(run, engine.label, "word").curve),
         }
         for engine in run.engines
     ]
-    remarks = [*run.remarks, *filter(None, [run.detail_remark])]
+    remarks = run.remarks
     if not run.compared and any(sample.series == MAP_SERIES for sample in run.samples.values()):
         remarks.append("`engines` counts each engine's own reads of the map, and cannot rank them.")
-    return {"signature": signature(run), "engines": engines, "remarks": remarks}
+    return {
+        "signature": signature(run),
+        "engines": engines,
+        "remarks": remarks,
+        "rate": run.rate.name,
+        "findings": run.findings,
+    }
 
 
 def signature(run: Run) -> str:
-    """How the figures were made: the rules, the seed, and each engine's version and options."""
-    parts = [run.rules.signature]
+    """How the figures were made: the rules, the seed, and the versions of scorer and engines."""
+    versions = ",".join(f"{measure.name}={measure.version}" for measure in run.measures)
+    parts = [
+        run.rules.signature,
+        f"scorer:{SCORER_VERSION}.{PARSERS_VERSION}",
+        f"measures:{versions}",
+    ]
     if any(sample.image for sample in run.samples.values()):
-        parts.append(f"seed:{(run.note('study') or {}).get('seed', 0)}")
+        parts.append(f"seed:{run.notes.study.get('seed', 0)}")
     for engine in run.engines:
         options = [f"{name}={value}" for name, value in engine.options.items()]
         if described := ", ".join(filter(None, [engine.version, *options])):

@@ -6,27 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalkit.analysis.intervals import Floats, tally
-from evalkit.errors import unknown
-from evalkit.scoring.counts import RATES
+from evalkit.measures.criterion import Criterion
+from evalkit.stats.arrays import Floats
+from evalkit.stats.intervals import tally
 
 
 def by_source(
-    rows: pd.DataFrame, column: str, values: Sequence[Any], rate: str = "character_accuracy"
+    rows: pd.DataFrame, column: "str | pd.Series[Any]", values: Sequence[Any], rate: Criterion
 ) -> tuple[Floats, Floats]:
-    """The rate's numerators and denominators, summed by source and by these values of a column."""
-    if rate not in RATES:
-        raise unknown("rate", rate, RATES)
-    places = pd.Index(values).get_indexer(pd.Index(rows[column]))
+    """The rate's errors and sizes, summed by source and by these values of a column."""
+    places = pd.Index(values).get_indexer(
+        pd.Index(rows[column] if isinstance(column, str) else column)
+    )
     rows, places = rows[places >= 0], places[places >= 0]
     sources, names = pd.factorize(rows["source"])
-    numerators, denominators = (
-        tally(
-            np.sum([rows[name] for name in counts], 0), sources, places, (len(names), len(values))
-        )
-        for counts in (RATES[rate].numerator, RATES[rate].denominator)
-    )
-    return numerators, denominators
+    errors, sizes = (tally(n, sources, places, (len(names), len(values))) for n in rate.terms(rows))
+    return errors, sizes
 
 
 def numbers(values: "pd.Series[Any]") -> "pd.Series[float] | None":

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import copy
 import functools
-import random
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from evalkit.engines.identity import as_stored, fit_to_show, scrub
-from evalkit.errors import unknown
-from evalkit.records import MAP_SERIES, READ, EngineInfo, Outcome, Recognition, Sample, Status
+from evalkit.errors import EvalkitError, unknown
+from evalkit.findings import DETECTORS
+from evalkit.findings.base import Detector, Finding
+from evalkit.measures import MEASURES
+from evalkit.measures.base import Measure
+from evalkit.measures.criterion import Criterion, Rates
+from evalkit.measures.own import StoredMeasure
+from evalkit.records import EngineInfo, Outcome, Read
+from evalkit.results.counting import Counting
+from evalkit.results.table import describe, frame
+from evalkit.results.tallies import OUTCOMES, Scored, Tally, tally_of
 from evalkit.scoring.counts import Counts
 from evalkit.scoring.rules import Rules
-from evalkit.scoring.score import Score, score
 from evalkit.store import Store
 
 if TYPE_CHECKING:
@@ -24,64 +30,77 @@ if TYPE_CHECKING:
 
     from evalkit.study.study import Study
 
-DETAIL_CHARACTERS = 2_000_000
-"""How much text, over all engines, the analyses that go back to the texts take by default."""
-_SAMPLE_OVERHEAD = 100
-
-
-class Scored(NamedTuple):
-    sample: Sample
-    outcome: Outcome
-    score: Score
-
-
-class Read(NamedTuple):
-    """An outcome without its text. `counts` is None for a sample without truth."""
-
-    sample: str
-    status: Status
-    seconds: float | None
-    cached: bool
-    confidence: float | None
-    input_tokens: int
-    output_tokens: int
-    counts: Counts | None
-
 
 class Run:
-    """Takes over an open store. With `whole`, no analysis settles for a subset of a huge run."""
+    """Takes over an open store. `rules`, `measures` and `rate` stand in for those that it notes."""
 
-    def __init__(self, store: Store, *, whole: bool = False) -> None:
+    def __init__(
+        self,
+        store: Store,
+        *,
+        rules: Rules | None = None,
+        measures: Sequence[Measure] = MEASURES,
+        rate: str | None = None,
+        workers: int | None = None,
+    ) -> None:
         self.folder: Path | None = store.folder
-        self.engines: list[EngineInfo] = list(map(fit_to_show, store.engines()))
-        self._specs = list(map(as_stored, store.engines()))
+        self.engines: list[EngineInfo] = store.engines()
         self.labels = [engine.label for engine in self.engines]
         self.samples = {sample.id: sample for sample in store.samples()}
-        self.rules = Rules.from_json(rules) if (rules := store.note("rules")) else Rules()
-        self.whole = whole
+        self.rules = rules or Rules.from_json(store.notes.rules)
         self._views: dict[str, Any] = {}
-        self._scores: dict[tuple[str, str], Scored] = {}
+        self._counting = Counting(store, self.rules, measures, workers)
         self.read_from(store)
+        given = {measure.name for measure in measures}
+        noted = [StoredMeasure(n, **m) for n, m in self.notes.measures.items() if n not in given]
+        kept = [m for m in noted if self._counting.has(self.samples, tally_of(m))]
+        self.given_measures, self.measures = measures, [*measures, *kept]
+        self._lost_measures = [measure for measure in noted if measure not in kept]
+        rate = rate or self.notes.study.get("rate")
+        if needed := [measure for measure in self._lost_measures if rate in measure.rates]:
+            raise EvalkitError(needed[0].absence)
+        self.rates = Rates(self.measures, rate)
+
+    @property
+    def rate(self) -> Criterion:
+        """What the analyses judge by."""
+        return self.rates.chosen
 
     def read_from(self, store: Store) -> None:
         """Go on with another connection to the same data, keeping all that has been computed."""
-        self._store = store
-        weakref.finalize(self, store.__exit__)
+        self._store = self._counting.store = store
+        self.notes = store.notes
+        weakref.finalize(self._counting, store.__exit__)
 
-    def note(self, key: str) -> Any:
-        return self._store.note(key)
+    def judged_by(self, rate: str | None) -> Run:
+        """The same run, whose analyses judge by another rate."""
+        if rate in (None, self.rate.name):
+            return self
+        other = copy.copy(self)
+        other.rates, other._views = Rates(self.measures, rate), {}
+        return other
 
     @functools.cached_property
     def study(self) -> Study:
         from evalkit.study.stored import restore_study
 
-        return restore_study(self.note("study") or {})
+        return restore_study(self.notes.study)
+
+    @property
+    def target(self) -> float:
+        """The study's, as an accuracy."""
+        return self.rate.accuracy_target(self.study.target)
+
+    @property
+    def finished(self) -> bool:
+        return self.folder is None or self.notes.finished
 
     @property
     def remarks(self) -> list[str]:
         """What a reader should know of the data: how it was paired, and what is missing."""
-        remarks: list[str] = self.note("remarks") or []
-        if unread := len(self._comparable) - len(self.compared) + self._store.unreached():
+        remarks = self.notes.remarks + [measure.absence for measure in self._lost_measures]
+        comparable = sum(sample.is_comparable for sample in self.samples.values())
+        if unread := comparable - len(self.compared) + self._store.unreached():
             remarks.append(
                 f"The run is unfinished: {unread:,} samples that not every engine has read are "
                 "left out. The same command resumes it."
@@ -96,124 +115,115 @@ class Run:
 
     def outcomes(self, engine: str) -> Iterator[Outcome]:
         # As a generator it keeps the run alive, and so the store open.
-        yield from map(self._scrubbed, self._store.outcomes(self.label(engine), self.samples))
+        yield from self._store.outcomes(self.label(engine), self.samples)
 
     def outcome(self, sample: str, engine: str) -> Outcome | None:
-        return next(map(self._scrubbed, self._store.outcomes(self.label(engine), [sample])), None)
+        return self._store.held(self.label(engine), sample)[1]
 
-    def _scrubbed(self, outcome: Outcome) -> Outcome:
-        """An earlier release may have stored a secret in its message."""
-        message = outcome.message
-        return replace(outcome, message=scrub(message, self._specs)) if message else outcome
+    def scored(self, engine: str, sample: str) -> Scored | None:
+        outcome = self.outcome(sample, engine)
+        return Scored(self.samples[sample], outcome, self.rules) if outcome else None
 
-    def scored(self, engine: str) -> list[Scored]:
-        """The engine's scores of the compared samples, or of a subset: see `detail_remark`."""
-        return list(self.each_scored(engine, self._detail))
+    def count(self, tallies: Sequence[Tally] = ()) -> None:
+        """Count the measures and these in one pass, rather than each when it is asked for."""
+        plain = [tally for tally in tallies if not tally.by_rank]
+        self._counting.complete(self.samples, [*tallies_of(self.measures), *plain], None)
 
-    def each_scored(
-        self, engine: str, samples: list[str] | None = None, *, words: bool = True
-    ) -> Iterator[Scored]:
-        """The engine's scores of these samples, by default of all that are compared."""
-        for sample in self.compared if samples is None else samples:
-            if kept := self._scores.get((engine, sample)):
-                yield kept
-            else:
-                with_words = words or self.samples[sample].source in self._detail_sources
-                outcomes = self._store.outcomes(self.label(engine), [sample], words=with_words)
-                yield from map(self._score, map(self._scrubbed, outcomes))
-
-    def _score(self, outcome: Outcome) -> Scored:
-        sample = self.samples[outcome.sample]
-        truth = sample.truth or ""
-        output = outcome.recognition if outcome.status in READ else Recognition()
-        if sample.image and self.rules.name == "isri":
-            # ISRI counts the last line break, which an engine or a manifest may or may not give.
-            truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")
-        scored = Scored(sample, outcome, score(truth, output, rules=self.rules))
-        if sample.source in self._detail_sources:
-            self._scores[outcome.engine, sample.id] = scored
-        return scored
+    def tallied(self, tally: Tally) -> Iterator[Any]:
+        """Its value for each batch of samples. They come in no fixed order."""
+        ranking = self.by_character_errors if tally.by_rank else None
+        yield from self._counting.values(self.samples, tally, ranking)
 
     @functools.cached_property
     def counted(self) -> dict[str, list[Read]]:
-        """Each engine's reads. A finished run keeps them, so that opening it scores nothing."""
-        if (kept := self.note("counts")) and kept["key"] == self.counts_key:
-            return {
-                label: [
-                    Read._make((*row[:-1], row[-1] and Counts._make(row[-1])))
-                    for row in kept["reads"][label]
-                    if row[0] in self.samples
-                ]
-                for label in self.labels
+        """Each engine's reads, in the order of the samples."""
+        self.count()
+        found = self._counts(self.measures)
+        reads: dict[str, list[Read]] = {}
+        for label, rows in self._outcomes.items():
+            by_sample = {
+                r[0]: Read._make((*r, c, {})) for r, c in zip(rows, found[label], strict=True)
             }
-        return {label: list(self._count(label)) for label in self.labels}
-
-    @property
-    def counts_key(self) -> list[Any]:
-        """All that stored counts depend on beside the samples and outcomes."""
-        return [self.rules.to_json(), self.rules.signature, list(Counts._fields), self.labels]
-
-    def _count(self, engine: str) -> Iterator[Read]:
-        confidences = self._store.confidences(engine)
-        for sample, outcome, scored in self.each_scored(engine, list(self.samples), words=False):
-            yield Read(
-                sample.id,
-                outcome.status,
-                # An engine that gives up at once is not a fast engine.
-                outcome.seconds if outcome.status in (*READ, "timeout") else None,
-                outcome.cached,
-                confidences[sample.id],
-                outcome.recognition.input_tokens,
-                outcome.recognition.output_tokens,
-                None if sample.truth is None else scored.counts,
-            )
+            reads[label] = [by_sample[name] for name in self.samples if name in by_sample]
+        return reads
 
     @functools.cached_property
-    def _comparable(self) -> list[Sample]:
-        samples = self.samples.values()
-        return [s for s in samples if s.truth is not None and s.series != MAP_SERIES]
+    def _outcomes(self) -> dict[str, list[list[Any]]]:
+        batches = list(self.tallied(OUTCOMES))
+        return {label: [row for batch in batches for row in batch[label]] for label in self.labels}
+
+    def _counts(self, counters: Sequence[Measure | Detector]) -> dict[str, list[dict[str, float]]]:
+        """For each of `_outcomes`, the counts of all these."""
+        found: dict[str, list[dict[str, float]]] = {label: [] for label in self.labels}
+        tallies = [OUTCOMES, *map(tally_of, counters)]
+        for outcomes, *parts in zip(*map(self.tallied, tallies), strict=True):
+            for label, rows in outcomes.items():
+                columns = {name: column for part in parts for name, column in part[label].items()}
+                if len(columns) < sum(len(part[label]) for part in parts):
+                    raise EvalkitError("two measures have a count of the same name: rename one")
+                found[label] += (
+                    {name: n for name, n in zip(columns, row, strict=True) if n is not None}
+                    for _, *row in zip(rows, *columns.values(), strict=True)
+                )
+        return found
+
+    def with_evidence(self, detector: Detector) -> dict[str, list[Read]]:
+        """The reads, with what the detector counted. Those that are in no total have no counts."""
+        reads = {}
+        compared = set(self.compared)
+        for label, rows in self._counts([detector]).items():
+            own = dict(zip((row[0] for row in self._outcomes[label]), rows, strict=True))
+            reads[label] = [
+                Read(*read[:-1], own[read.sample])
+                if read.sample in compared
+                else read._replace(counts={})
+                for read in self.counted[label]
+            ]
+        return reads
+
+    @functools.cached_property
+    def findings(self) -> list[Finding]:
+        """The reasons to doubt the figures."""
+        self.count(list(map(tally_of, DETECTORS)))
+        found = {
+            (finding.engine, finding.text): finding
+            for detector in DETECTORS
+            for label, reads in self.with_evidence(detector).items()
+            for finding in detector.find(label, reads)
+        }
+        return list(found.values())
 
     @functools.cached_property
     def compared(self) -> list[str]:
         """The samples on which engines are compared: those with truth that all of them read."""
         readers = Counter(read.sample for reads in self.counted.values() for read in reads)
-        return [s.id for s in self._comparable if readers[s.id] == len(self.labels)]
+        samples = self.samples.values()
+        return [s.id for s in samples if s.is_comparable and readers[s.id] == len(self.labels)]
 
     @functools.cached_property
-    def _detail_sources(self) -> set[str]:
-        sizes: Counter[str] = Counter()
-        for sample in self._comparable:
-            sizes[sample.source] += (len(sample.truth or "") + _SAMPLE_OVERHEAD) * len(self.labels)
-        chosen: set[str] = set()
-        spent = 0
-        for source in random.Random(0).sample(sorted(sizes), len(sizes)):
-            # Too few sources would leave a sweep of a few pages without intervals.
-            if spent >= DETAIL_CHARACTERS and len(chosen) >= 30 and not self.whole:
-                break
-            chosen.add(source)
-            spent += sizes[source]
-        return chosen
+    def by_character_errors(self) -> list[str]:
+        compared = set(self.compared)
+        errors = {
+            label: sum(read.counts["character_errors"] for read in reads if read.sample in compared)
+            for label, reads in self.counted.items()
+        }
+        return sorted(self.labels, key=errors.__getitem__)
 
     @functools.cached_property
-    def _detail(self) -> list[str]:
-        return [s for s in self.compared if self.samples[s].source in self._detail_sources]
-
-    @property
-    def detail_remark(self) -> str:
-        """Says so if `scored` gives only a subset; otherwise empty."""
-        if len(self._detail) == len(self.compared):
-            return ""
-        return (
-            f"Reject curves, voting and the tables of errors use a random {len(self._detail):,} of "
-            f"the {len(self.compared):,} samples; `evalkit report --whole` uses them all."
-        )
+    def count_names(self) -> list[str]:
+        """Of all counts that the rates use or the measures gave."""
+        names = dict.fromkeys(Counts._fields)
+        for reads in self.counted.values():
+            for keys in {tuple(read.counts): None for read in reads}:
+                names |= dict.fromkeys(keys)
+        used = (name for _, rate in self.rates.values() for side in rate[:2] for name in side)
+        return list(names | dict.fromkeys(used))
 
     @functools.cached_property
     def columns(self) -> dict[str, dict[str, Any]]:
         """What is known of the samples, as {column: {sample: value}}."""
-        from evalkit.results.columns import describe
-
-        return describe(self.samples.values(), self.note("measures") or {})
+        taken = [*self.rates, *self.count_names]
+        return describe(self.samples.values(), self.notes.features, taken)
 
     @functools.cached_property
     def parameters(self) -> list[str]:
@@ -225,21 +235,23 @@ class Run:
 
     @property
     def fields(self) -> list[str]:
-        """The columns that are metadata or image measures."""
+        """The columns that are metadata or features of the images."""
         return [name for name in self.columns if name not in self.parameters]
 
     @functools.cached_property
     def reads(self) -> pd.DataFrame:
         """One row for each outcome, those of a map and of samples without truth included."""
-        from evalkit.results.columns import frame
-
-        return frame(self.samples, self.counted, self.columns)
+        return frame(self.samples, self.counted, self.count_names, self.columns)
 
     @functools.cached_property
     def table(self) -> pd.DataFrame:
         """One row for each compared sample and engine."""
         rows = self.reads[self.reads["sample"].isin(self.compared)]
         return rows.astype(dict.fromkeys(Counts._fields, "int64")).reset_index(drop=True)
+
+
+def tallies_of(measures: Sequence[Measure]) -> list[Tally]:
+    return [OUTCOMES, *map(tally_of, measures)]
 
 
 Arguments = ParamSpec("Arguments")

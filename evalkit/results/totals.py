@@ -3,58 +3,64 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from evalkit.analysis.intervals import (
+from evalkit.errors import unknown
+from evalkit.measures.criterion import Criterion
+from evalkit.records import READ, SAMPLE_COLUMNS, Estimate, Read, Sample
+from evalkit.results.run import Run, view
+from evalkit.scoring.tables import accuracy_distribution
+from evalkit.stats.intervals import (
     isri_estimate,
     number_sources,
     ratio_estimate,
     why_no_interval,
 )
-from evalkit.errors import unknown
-from evalkit.records import READ, SAMPLE_COLUMNS, Estimate
-from evalkit.results.run import Read, Run, view
-from evalkit.scoring.counts import RATES, Counts
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+_INTERVALS = {"default": ratio_estimate, "isri": isri_estimate}
+_FEW_SOURCES = 10
 
 
 class Totals(NamedTuple):
     samples: int
     failed: int
     truncated: int
-    counts: Counts
+    counts: dict[str, float]
     rates: dict[str, Estimate]
 
     def figures(self) -> dict[str, Any]:
         """Everything but the intervals, by the names that summary.json uses."""
         tallies = {"samples": self.samples, "failed": self.failed, "truncated": self.truncated}
         rates = {name: rate.value for name, rate in self.rates.items()}
-        return tallies | self.counts._asdict() | rates
+        return tallies | self.counts | rates
 
 
-def _total(run: Run, reads: Sequence[Read]) -> Totals:
-    counts = np.array([read.counts for read in reads], np.int64).reshape(-1, len(Counts._fields))
+def _total(run: Run, reads: Sequence[Read], rates: Sequence[str] = ()) -> Totals:
+    names = run.count_names
+    table = np.array([list(map(read.counts.get, names)) for read in reads], float)
+    columns = dict(zip(names, table.reshape(-1, len(names)).T, strict=True))
     sources = number_sources(run.samples[read.sample].source for read in reads).tolist()
-    estimate = isri_estimate if run.rules.name == "isri" else ratio_estimate
-
-    def summed(names: Iterable[str]) -> Any:
-        return counts[:, [Counts._fields.index(name) for name in names]].sum(1)
-
+    estimate = _INTERVALS[run.rules.interval]
+    sums = {name: float(np.nansum(column)) for name, column in columns.items()}
     return Totals(
         len(reads),
         sum(read.status not in READ for read in reads),
         sum(read.status == "truncated" for read in reads),
-        Counts._make(counts.sum(0).tolist()),
+        {name: int(total) if total.is_integer() else total for name, total in sums.items()},
         {
             name: estimate(
-                summed(r.numerator), summed(r.denominator), sources, complement=r.complement
+                *run.rates[name].terms(columns),
+                sources,
+                complement=run.rates[name].higher_is_better,
             )
-            for name, r in RATES.items()
+            for name in rates or run.rates
         },
     )
 
@@ -70,20 +76,47 @@ def totals(run: Run) -> dict[str, Totals]:
     return {label: _total(run, _reads(run, label)) for label in run.labels}
 
 
-def missing_intervals(run: Run) -> list[str]:
-    """Why the leaderboard's accuracy has no interval, if it has none."""
-    for label in run.labels if run.compared else ():
-        if totals(run)[label].rates["cer"].low is None:
+@view
+def judged(run: Run) -> list[Sample]:
+    """The samples compared, but for those on which the measure of the run's rate is silent."""
+    needed = {name for side in run.rate.rate[:2] for name in side}
+    reads = (read for label in run.labels for read in _reads(run, label))
+    spoken = {read.sample for read in reads if needed <= read.counts.keys()}
+    return [run.samples[name] for name in run.compared if name in spoken]
+
+
+def on_intervals(run: Run) -> list[str]:
+    """Why the leaderboard's rate has no interval, or one that rests on little."""
+    sources = [run.samples[sample].source for sample in run.compared]
+    for label in run.labels if sources else ():
+        if totals(run)[label].rates[run.rate.name].value is None:
+            return [f"The truth holds nothing to count, so no {run.rate.title} can be given."]
+        if totals(run)[label].rates[run.rate.name].low is None:
             reads = _reads(run, label)
-            sizes = [read.counts.characters if read.counts else 0 for read in reads]
-            if why := why_no_interval(sizes, (run.samples[read.sample].source for read in reads)):
+            _, sizes = run.rate.terms(
+                {n: [r.counts.get(n) for r in reads] for n in run.count_names}
+            )
+            if why := why_no_interval(sizes, sources):
                 return [why]
+    if 1 < (few := len({sample.source for sample in judged(run)})) < _FEW_SOURCES:
+        return [f"These figures rest on only {few} different pages or texts: mind the intervals."]
     return []
 
 
 def ranking(run: Run) -> list[str]:
-    """The engines, the one with the fewest character errors first."""
-    return sorted(run.labels, key=lambda label: totals(run)[label].counts.character_errors)
+    """The engines, the best by the run's rate first."""
+
+    def loss(label: str) -> float:
+        value = totals(run)[label].rates[run.rate.name].value
+        return np.inf if value is None else -value if run.rate.higher_is_better else value
+
+    return sorted(run.labels, key=loss)
+
+
+def shown_rates(run: Run) -> list[Criterion]:
+    """The run's own rate, then the usual ones."""
+    usual = dict.fromkeys([run.rate.name, "character_accuracy", "word_accuracy", "cer", "wer"])
+    return [run.rates[name] for name in usual]
 
 
 @view
@@ -92,6 +125,11 @@ def summary(run: Run, by: str | Sequence[str] = ()) -> pd.DataFrame:
 
     `by` names metadata fields, defect parameters, `dataset`, `series`, `source` or `unit`.
     """
+    return grouped(run, by)
+
+
+def grouped(run: Run, by: str | Sequence[str], rates: Sequence[str] = ()) -> pd.DataFrame:
+    """The same with only some `rates`, each of which costs an interval."""
     import pandas as pd
 
     names = [by] if isinstance(by, str) else list(by or ())
@@ -102,7 +140,7 @@ def summary(run: Run, by: str | Sequence[str] = ()) -> pd.DataFrame:
         for read in _reads(run, label):
             groups[tuple(column.get(read.sample) for column in columns)].append(read)
         for values in sorted(groups, key=_numbers_then_text):
-            total = _total(run, groups[values])
+            total = _total(run, groups[values], rates)
             row = {"engine": label, **dict(zip(names, values, strict=True)), **total.figures()}
             for name, rate in total.rates.items():
                 row |= {f"{name}_low": rate.low, f"{name}_high": rate.high}
@@ -120,3 +158,8 @@ def _column(run: Run, name: str) -> dict[str, Any]:
 
 def _numbers_then_text(values: tuple[Any, ...]) -> list[tuple[bool, bool, Any]]:
     return [(v is None, isinstance(v, str), 0 if v is None else v) for v in values]
+
+
+def distribution(run: Run, engine: str) -> list[dict[str, Any]]:
+    counts = [read.counts for read in _reads(run, engine)] if run.compared else []
+    return accuracy_distribution((int(c["characters"]), int(c["character_errors"])) for c in counts)

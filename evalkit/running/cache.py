@@ -5,27 +5,20 @@ file system, where a home folder often lies.
 """
 
 import hashlib
-import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.engines.pictures import packed_bits
-from evalkit.records import Raster, Recognition, Unit
-from evalkit.store import FORMAT_VERSION, pack, unpack
+from evalkit.records import Document, Raster, Unit
+from evalkit.store.packing import pack_answer, unpack_answer
+from evalkit.store.schema import FORMAT_VERSION
+from evalkit.support.cache import cache_folder
 
 
-def cache_folder() -> Path:
-    if named := os.environ.get("EVALKIT_CACHE"):
-        return Path(named).expanduser()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("evalkit")
-
-
-def image_key(rasters: Sequence[Raster], unit: Unit) -> str:
+def image_key(rasters: Iterable[Raster], unit: Unit) -> str:
     key = hashlib.sha256(unit.encode())
     for raster in rasters:
         bits = packed_bits(raster.pixels)
@@ -35,7 +28,7 @@ def image_key(rasters: Sequence[Raster], unit: Unit) -> str:
 
 
 class Entry(NamedTuple):
-    recognition: Recognition
+    recognition: Document
     seconds: float
     run: str
     written: float
@@ -53,19 +46,21 @@ class Cache:
         try:
             heading, packed, words = path.read_text("ascii").split("\n")
             seconds, _, run = heading.partition(" ")
-            entry = Entry(unpack(packed, words), float(seconds), run, path.stat().st_mtime)
+            entry = Entry(unpack_answer(packed, words), float(seconds), run, path.stat().st_mtime)
         except (OSError, ValueError, TypeError):
             return None
         return entry if words else None
 
-    def put(self, engine: str, image: str, recognition: Recognition, seconds: float) -> None:
+    def put(self, engine: str, image: str, recognition: Document, seconds: float) -> None:
         path = self._path(engine, image)
         draft = path.with_suffix(f".{uuid.uuid4().hex}")
         try:
             # What was read may be confidential.
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text("\n".join((f"{seconds!r} {self._run}", *pack(recognition))), "ascii")
+            draft.write_text(
+                "\n".join((f"{seconds!r} {self._run}", *pack_answer(recognition))), "ascii"
+            )
             draft.replace(path)
         except OSError:
             with suppress(OSError):

@@ -22,13 +22,13 @@ from typing import Any
 import cloudpickle
 
 from evalkit.engines.identity import Identity, identify
-from evalkit.engines.plugin import import_target
 from evalkit.engines.registry import blaming
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Reply, Setup
+from evalkit.support.user_code import import_target
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2

@@ -4,9 +4,11 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from evalkit.corpus.render import revision
 from evalkit.engines.stamps import stamp
+from evalkit.errors import EvalkitError
+from evalkit.formats.images import read_headers
 from evalkit.records import ImageFile, Sample, Typeset
+from evalkit.synthesis.parameters import needing_resolution
 from evalkit.synthesis.plugins import plugins
 
 _RENDERING = 1
@@ -29,15 +31,18 @@ class Fingerprints:
         image = sample.image
         facts: list[object] = [_RENDERING, sample.unit]
         if isinstance(image, ImageFile):
-            facts += [self._content(image.path), image.dpi, image.zones]
+            facts += [
+                self._content(image.path),
+                image.dpi,
+                image.zones,
+                *filter(None, [image.page]),
+            ]
         elif isinstance(image, Typeset):
             font = self._content(image.font) or image.font
             facts += [sample.truth, font, image.columns, sample.seed]
         if sample.defects:
             facts += [sorted(sample.defects.items()), sample.seed]
             facts += [self._defect_code.get(name) for name in sorted(sample.defects)]
-        if revised := revision(sample):
-            facts.append(revised)
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
@@ -47,3 +52,20 @@ def _content(path: str) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
+
+
+def was_rendered_otherwise(sample: Sample) -> bool:
+    """Whether the release of format 1 gave engines other pixels for it than they get now."""
+    image = sample.image
+    if not isinstance(image, ImageFile):
+        return False
+    try:
+        headers = read_headers(image.path)
+    except EvalkitError:
+        return False
+    return any(
+        header.size != header.stored_size
+        or (header.may_have_colour and bool(sample.defects))
+        or (not (image.dpi or header.dpi) and bool(needing_resolution(sample.defects)))
+        for header in headers
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from evalkit.records import Outcome, Sample
+from evalkit.records import EngineInfo, Outcome, Sample
 
 
 class Setup(NamedTuple):
@@ -13,7 +13,7 @@ class Setup(NamedTuple):
     """The specs by label, cloudpickled, since they may hold functions."""
     keys: Mapping[str, str]
     """By label, for the engines whose output may be cached."""
-    versions: Mapping[str, str]
+    info: Mapping[str, EngineInfo]
     plugins: bytes
     timeout: float
     memory: float | None

@@ -14,7 +14,7 @@ FEWEST, MOST, ONE_IN = 6, 60, 20
 _CONFIDENCE_JITTER = 1e-3
 _NO_EVIDENCE = ("timeout", "bad_image")
 
-Read = tuple[Sample, Outcome]
+EarlierRead = tuple[Sample, Outcome]
 
 
 class Recheck(NamedTuple):
@@ -28,7 +28,7 @@ def how_many(reads: int) -> int:
     return max(FEWEST, min(MOST, reads // ONE_IN))
 
 
-def recheck(reads: Sequence[Read], count: int, ask: Ask) -> Recheck:
+def recheck(reads: Sequence[EarlierRead], count: int, ask: Ask) -> Recheck:
     """Read `count` of them again."""
     chosen = _telling(reads, count)
     again = ask([sample for sample, _ in chosen])
@@ -59,7 +59,7 @@ def agree(one: Outcome, other: Outcome) -> bool:
     )
 
 
-def _telling(reads: Sequence[Read], count: int) -> list[Read]:
+def _telling(reads: Sequence[EarlierRead], count: int) -> list[EarlierRead]:
     """From the best read to the worst: a new model may mend the one, or spoil the other."""
     ranked = sorted(reads, key=_error)
     if len(ranked) <= count:
@@ -67,6 +67,6 @@ def _telling(reads: Sequence[Read], count: int) -> list[Read]:
     return [ranked[step * (len(ranked) - 1) // (count - 1)] for step in range(count)]
 
 
-def _error(read: Read) -> float:
+def _error(read: EarlierRead) -> float:
     sample, outcome = read
     return Indel.normalized_distance((sample.truth or "").split(), outcome.recognition.text.split())

@@ -17,8 +17,9 @@ from evalkit.records import READ, Outcome, Sample
 from evalkit.running.faults import Ask, set_up_fault
 from evalkit.running.fingerprints import Fingerprints
 from evalkit.running.messages import Cached
-from evalkit.running.rechecking import FEWEST, MOST, ONE_IN, Read, agree, how_many, recheck
+from evalkit.running.rechecking import FEWEST, MOST, ONE_IN, EarlierRead, agree, how_many, recheck
 from evalkit.store import Store
+from evalkit.store.notes import EditionNote
 
 Kind = Literal["known", "remote", "opaque"]
 """Its version names its model; a service reads; or it is a program or plug-in of the user's."""
@@ -41,23 +42,24 @@ class FromFolder:
         self._store, self._kind, self._ask, self._retry = store, kind, ask, retry
         self._label = label = identity.info.label
         edition = identity.key[:16]
-        self._note = f"engine {label} {edition}"
+        self._note = f"{label} {edition}"
         self._start = store.last_serial()
-        self._runs = store.runs()
+        self._runs = store.notes.runs
         self._reused: list[float] = []
         self._failures = self._rechecked = self._not_replaced = 0
         self.news: list[str] = []
         """What to tell the user at once."""
 
-        last_edition, finished = store.last_run(label) or (edition, False)
-        if changed := last_edition != edition:
+        finished = store.has_finished(label)
+        if changed := not store.begin(identity.info, edition, identity.first_key):
             self.news.append(f"'{label}' has changed, so its earlier output here is set aside.")
-        noted = store.note(self._note) or {}
-        self.remarks: list[str] = [] if fresh else noted.get("remarks", [])
+        unnoted = EditionNote(outdated=0, unsorted=self._start, remarks=[])
+        noted = store.notes.editions.get(self._note, unnoted)
+        self.remarks: list[str] = [] if fresh else noted["remarks"]
         """What the report must say for as long as it shows these reads."""
-        self._outdated: int = noted.get("outdated", 0) if fresh or kind != "remote" else 0
+        self._outdated: int = noted["outdated"] if fresh or kind != "remote" else 0
         """Outcomes up to this serial number are read again. That too resumes if it is cut short."""
-        self._unsorted: int = noted.get("unsorted", 0) if noted else self._start
+        self._unsorted: int = noted["unsorted"]
         """Failures up to here are from a release that stored a set-up's faults among them."""
         unvouched = kind == "opaque" and not identity.info.version
         if not self._outdated and (fresh or (unvouched and (changed or (finished and not retry)))):
@@ -65,9 +67,8 @@ class FromFolder:
             if not fresh and not changed:
                 self.news.append(f"'{label}' is read again: give it a version to keep its output.")
         self._save()
-        store.begin(identity.info, edition)
         if (
-            (abandoned := noted.get("outdated"))
+            (abandoned := noted["outdated"])
             and not self._outdated
             and store.read_by(label, abandoned)
         ):
@@ -80,8 +81,8 @@ class FromFolder:
         self._candidates = held[:_CANDIDATES]
 
     def _save(self) -> None:
-        note = {"outdated": self._outdated, "unsorted": self._unsorted, "remarks": self.remarks}
-        self._store.set_note(self._note, note)
+        note = EditionNote(outdated=self._outdated, unsorted=self._unsorted, remarks=self.remarks)
+        self._store.notes.editions |= {self._note: note}
 
     def remark(self, sentence: str) -> None:
         if sentence not in self.remarks:
@@ -110,7 +111,7 @@ class FromFolder:
         else:
             self._rechecked = found.samples
 
-    def _repeatable(self, ids: list[str], fingerprints: Fingerprints) -> Iterator[Read]:
+    def _repeatable(self, ids: list[str], fingerprints: Fingerprints) -> Iterator[EarlierRead]:
         for name in ids:
             serial, outcome = self._store.held(self._label, name)
             if outcome and outcome.status in READ and self._outdated < serial <= self._start:
@@ -170,7 +171,7 @@ class FromFolder:
                 "--retry reads them again."
             )
 
-    def caveats(self) -> Iterator[str]:
+    def for_the_report(self) -> Iterator[str]:
         yield from self.remarks
         if kept := self._not_replaced:
             yield (
@@ -211,7 +212,7 @@ class FromCache:
                 self._reused += [hit.written for _, hit in hits]
             yield from ((sample, hit.outcome, trusted) for sample, hit in hits)
 
-    def _check(self, run: str, reads: list[Read]) -> bool:
+    def _check(self, run: str, reads: list[EarlierRead]) -> bool:
         found = recheck(reads, how_many(len(reads)), self._ask)
         if same := found.verdict == "same":
             self._rechecked += found.samples

@@ -20,12 +20,12 @@ from evalkit.errors import EvalkitError
 from evalkit.records import READ, ImageFile, Outcome, Sample
 from evalkit.running.dispatch import Backend, Dispatcher
 from evalkit.running.faults import Watch, set_up_fault
-from evalkit.running.fingerprints import Fingerprints
+from evalkit.running.fingerprints import Fingerprints, was_rendered_otherwise
 from evalkit.running.local import Local
 from evalkit.running.messages import Cached, Remark, Reply, Setup, Unread
-from evalkit.running.progress import Progress
 from evalkit.running.reuse import FromCache, FromFolder, Kind, kind_of
 from evalkit.store import Store
+from evalkit.support.progress import Progress
 from evalkit.synthesis.plugins import export_plugins
 
 LOOK_AHEAD = 2048
@@ -70,7 +70,7 @@ class Runner:
         self, specs: Sequence[EngineSpec], store: Store, options: RunOptions | None = None
     ) -> None:
         self._specs, self._store, self._options = specs, store, options or RunOptions()
-        self._progress = Progress(self._options.progress)
+        self._progress = Progress("Reading", self._options.progress)
         self._readers: dict[str, _Reader] = {}
         self._sent: dict[tuple[str, str], Sample] = {}
         self._moved_away: set[str] = set()
@@ -96,7 +96,7 @@ class Runner:
             setup = Setup(
                 engines,
                 keys={label: _cache_key(found[label], kinds[label]) for label in cached},
-                versions={label: identity.info.version for label, identity in found.items()},
+                info={label: identity.info for label, identity in found.items()},
                 plugins=export_plugins(),
                 timeout=options.timeout,
                 memory=options.memory,
@@ -141,14 +141,16 @@ class Runner:
                 if self._options.progress:
                     print(remark, file=sys.stderr)
 
-    def caveats(self) -> list[str]:
+    def for_the_report(self) -> list[str]:
         """What a reader of the results should know of how they were read."""
-        caveats = [line for reader in self._readers.values() for line in reader.folder.caveats()]
+        remarks = [
+            line for reader in self._readers.values() for line in reader.folder.for_the_report()
+        ]
         if missing := len(self._moved_away):
-            caveats.append(
+            remarks.append(
                 f"Images that are missing, and whose earlier reads are scored: {missing:,}."
             )
-        return caveats
+        return remarks
 
     def require_reads(self) -> None:
         """An engine that has read nothing at all has no score, whatever the cause."""
@@ -164,7 +166,7 @@ class Runner:
         """
         if total is not None and not self._progress.is_expecting:
             self.expect(total)
-            self._store.plan(total // len(self._specs))
+            self._store.notes.planned = total // len(self._specs)
         for outcomes in self._outcomes(tasks):
             self._say(line for reader in self._readers.values() for line in reader.folder.news)
             failed = sum(outcome.status not in READ for outcome in outcomes)
@@ -223,6 +225,10 @@ class Runner:
     def _take_in(self, samples: list[Sample]) -> None:
         marks = {sample.id: self._fingerprint(sample) for sample in samples}
         self._changed += self._store.take_in(samples, marks)
+        if self._store.shows_format_1():
+            self._changed += self._store.set_aside_format_1(
+                sample.id for sample in samples if was_rendered_otherwise(sample)
+            )
         for reader in self._readers.values():
             reader.folder.check(list(marks), self._fingerprints)
 
@@ -303,7 +309,7 @@ class Runner:
 def _for_worker(sample: Sample) -> Sample:
     """An engine shares its worker's memory, so the truth goes there only to be typeset."""
     truth = None if isinstance(sample.image, ImageFile) else sample.truth
-    return replace(sample, truth=truth, metadata={})
+    return replace(sample, truth=truth, truth_file=None, metadata={})
 
 
 def _cache_key(identity: Identity, kind: Kind) -> str:

@@ -4,18 +4,21 @@ import errno
 import os
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from evalkit.corpus.render import render
 from evalkit.engines.base import Engine, EngineCrashError, EngineError, UnavailableError
-from evalkit.engines.identity import scrub
 from evalkit.engines.registry import make_engine
+from evalkit.engines.scrubbing import scrub
 from evalkit.engines.spec import EngineSpec
-from evalkit.engines.words import checked, joined
+from evalkit.engines.words import checked
 from evalkit.errors import EvalkitError
-from evalkit.records import READ, ImageFile, Outcome, Raster, Recognition, Sample, Status
+from evalkit.formats.answers import joined, parsed
+from evalkit.records import READ, Document, ImageFile, Outcome, Raster, Sample, Status
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Cached, Job, Remark, Reply, Setup, Stage, Stop, Unread
 from evalkit.synthesis.parameters import DefectError
@@ -60,43 +63,46 @@ class _Reader:
 
     def read(self, job: Job) -> None:
         sample, keys = job.sample, {} if job.cache == "avoid" else self._setup.keys
+        left = list(job.labels)
         try:
-            rasters = render(sample)
-        except DefectError as error:
-            raise EvalkitError(f"{sample.id}: {error}") from None
-        except Exception as error:
-            message = _said(error)
-            if isinstance(sample.image, ImageFile):
-                message = message.replace(sample.image.path, Path(sample.image.path).name)
-            message = _fit_to_show(message, self._specs)
-            for label in job.labels:
+            with _rendering(sample):
+                rasters = render(sample)
+                image = image_key(rasters, sample.unit) if keys.keys() & job.labels else ""
+            while left:
+                self._send(self._reply(job, rasters, left[0], keys.get(left[0]), image))
+                del left[0]
+        except _BadImageError as error:
+            message = _fit_to_show(str(error), self._specs)
+            for label in left:
                 self._send(Outcome(sample.id, label, "bad_image", message=message))
-            return
-        image = image_key(rasters, sample.unit) if keys.keys() & job.labels else ""
-        for label in job.labels:
-            if (
-                label in keys
-                and job.cache == "use"
-                and (hit := self._cache.get(keys[label], image))
-            ):
-                kept = _success(sample, label, hit.recognition, hit.seconds, cached=True)
-                self._send(Cached(kept, hit.run, hit.written))
-                continue
-            outcome = self._recognise(sample, rasters, label)
-            if label in keys and isinstance(outcome, Outcome) and outcome.status in READ:
-                self._cache.put(keys[label], image, outcome.recognition, outcome.seconds or 0)
-            self._send(outcome)
 
-    def _recognise(self, sample: Sample, rasters: list[Raster], label: str) -> Outcome | Unread:
+    def _reply(
+        self, job: Job, rasters: Sequence[Raster], label: str, key: str | None, image: str
+    ) -> Reply:
+        if key and job.cache == "use" and (hit := self._cache.get(key, image)):
+            kept = self._outcome(job.sample, label, hit.recognition, hit.seconds)
+            if kept.status in READ:
+                return Cached(replace(kept, cached=True), hit.run, hit.written)
+        outcome = self._recognise(job.sample, rasters, label)
+        if key and isinstance(outcome, Outcome) and outcome.status in READ:
+            self._cache.put(key, image, outcome.recognition, outcome.seconds or 0)
+        return outcome
+
+    def _recognise(self, sample: Sample, rasters: Sequence[Raster], label: str) -> Outcome | Unread:
         engine = self._engines.get(label) or self._load(label)
-        parts, seconds = [], 0.0
+        parts, originals, seconds = [], [], 0.0
         try:
-            for raster in rasters:
+            for raster in _one_at_a_time(sample, rasters):
                 self._send(Stage("reading"))
                 started = time.perf_counter()
-                recognition = engine.read(raster, sample.unit)
+                answer = engine.answer(raster, sample.unit)
                 seconds += time.perf_counter() - started - engine.waited
-                parts.append((checked(recognition), raster.origin))
+                if isinstance(answer, Document):
+                    parts.append((checked(answer), raster.origin))
+                else:
+                    originals.append(answer._replace(origin=raster.origin))
+        except _BadImageError:
+            raise
         except (EvalkitError, ImportError) as error:
             raise EvalkitError(f"engine '{label}': {_said(error)}") from None
         except (Exception, SystemExit) as error:
@@ -109,12 +115,18 @@ class _Reader:
                 return Unread(sample.id, label, message)
             crashed = isinstance(error, EngineCrashError | MemoryError)
             return Outcome(sample.id, label, "crash" if crashed else "error", message=message)
-        return _success(sample, label, joined(parts), seconds)
+        given = Document(originals=tuple(originals)) if originals else joined(parts)
+        return self._outcome(sample, label, given, seconds)
+
+    def _outcome(self, sample: Sample, label: str, given: Document, seconds: float) -> Outcome:
+        status: Status = "truncated" if given.truncated else "ok"
+        outcome = Outcome(sample.id, label, status, given, seconds)
+        return parsed(outcome, self._setup.info[label].parsing)
 
     def _load(self, label: str) -> Engine:
         self._send(Stage("loading"))
         engine = make_engine(self._specs[label])
-        if engine.version != (expected := self._setup.versions[label]):
+        if engine.version != (expected := self._setup.info[label].version):
             raise EvalkitError(
                 f"engine '{label}' is version {engine.version} on {os.uname().nodename}, but the "
                 f"run began with {expected}: install the same one everywhere"
@@ -133,11 +145,27 @@ class _Reader:
         time.sleep(seconds)
 
 
-def _success(
-    sample: Sample, label: str, recognition: Recognition, seconds: float, cached: bool = False
-) -> Outcome:
-    status: Status = "truncated" if recognition.truncated else "ok"
-    return Outcome(sample.id, label, status, recognition, seconds, cached)
+class _BadImageError(Exception):
+    pass
+
+
+@contextmanager
+def _rendering(sample: Sample) -> Iterator[None]:
+    try:
+        yield
+    except DefectError as error:
+        raise EvalkitError(f"{sample.id}: {error}") from None
+    except Exception as error:
+        message = _said(error)
+        if isinstance(sample.image, ImageFile):
+            message = message.replace(sample.image.path, Path(sample.image.path).name)
+        raise _BadImageError(message) from None
+
+
+def _one_at_a_time(sample: Sample, rasters: Sequence[Raster]) -> Iterator[Raster]:
+    """A later page of a file is decoded only now, and may prove to be damaged."""
+    with _rendering(sample):
+        yield from rasters
 
 
 def _said(error: BaseException) -> str:

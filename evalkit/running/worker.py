@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Pipe
 
-from evalkit.engines.identity import scrub
 from evalkit.engines.programs import describe_exit
+from evalkit.engines.scrubbing import scrub
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Status
 from evalkit.running import keeper

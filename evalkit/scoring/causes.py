@@ -1,28 +1,32 @@
 """How many character errors are convention or layout rather than misreading."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from Levenshtein import distance
 
-from evalkit.scoring.rules import FOLDS, Rules
+from evalkit.scoring.folds import FOLDS
+from evalkit.scoring.rules import Rules
 from evalkit.scoring.score import Score
 
 READING_ORDER = "reading order"
+CAUSES = {
+    "hyphenation": "line-end hyphens",
+    "typography": "typography such as curly quotes",
+    "case": "letter case",
+    "diacritics": "accents",
+    "punctuation": "punctuation",
+    READING_ORDER: "reading order",
+}
 
 
-def error_causes(scores: Iterable[Score]) -> dict[str, int]:
-    """The errors that vanish with each fold alone, and when reading order is ignored.
+def error_causes(score: Score) -> dict[str, int]:
+    """The errors that vanish with each further fold alone, and when reading order is ignored.
 
-    Causes overlap, so they do not add up. A fold that is already on, or that adds more errors
-    than it removes, explains none.
+    Causes overlap, so they do not add up. A fold can also add errors, and its figure is negative.
     """
-    vanished = dict.fromkeys([*FOLDS, READING_ORDER], 0)
-    for score in scores:
-        vanished[READING_ORDER] += score.character_errors - score.order_free_errors
-        for name, rules in _with_each_fold(score.rules).items():
-            vanished[name] += score.character_errors - _errors_under(rules, score)
-    return {cause: max(errors, 0) for cause, errors in vanished.items()}
+    left = {name: _errors_under(r, score) for name, r in _with_each_fold(score.rules).items()}
+    left[READING_ORDER] = score.order_free_errors
+    return {cause: score.character_errors - errors for cause, errors in left.items()}
 
 
 @lru_cache(maxsize=8)

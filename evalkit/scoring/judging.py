@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, chain, compress, pairwise, repeat
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain, compress, pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from evalkit.records import Word
 from evalkit.scoring.alignment import sources
-from evalkit.scoring.folds import lower_each
-from evalkit.scoring.rules import OTHER_BLANKS, SUSPECT, Rules
+from evalkit.scoring.pair import Pair
+from evalkit.scoring.rules import Rules
 from evalkit.scoring.segments import clusters
-
-if TYPE_CHECKING:
-    from evalkit.scoring.score import Score
+from evalkit.stats.arrays import Floats, Indices
 
 Level = Literal["word", "character", "field"]
-
-_BLANKS_AND_MARKS = re.compile(f"[ {OTHER_BLANKS}^]*[ {OTHER_BLANKS}]")
-_OUTER_BLANK = re.compile(r"^\^? |\^? (?=\^*$)", re.MULTILINE)
-_EMPTY_LINE = re.compile(r"^\^*\n", re.MULTILINE)
 
 
 class Judged(NamedTuple):
@@ -34,13 +29,13 @@ class Judged(NamedTuple):
     """Units of the truth that are aligned to no output, which no threshold can reject."""
 
 
-def _words(score: Score) -> Judged:
-    words = score.word_alignment
+def _words(pair: Pair) -> Judged:
+    words = pair.word_alignment
     confidences: list[float] | None = None if words.output else []
-    if words.output and _has_confidences(score):
+    if words.output and _has_confidences(pair):
         # Characters' confidences may be on another scale: use them only where words have none.
-        each = _confidences(score, lambda word: _unspaced(word.text, score.rules))
-        confidences = [min(each[start:end]) for start, end in _word_spans(score)]
+        each = _confidences(pair, lambda word: _unspaced(word.text, pair.rules))
+        confidences = _least(each, *_word_spans(pair))
     return Judged(confidences, words.wrong(), words.lost())
 
 
@@ -49,57 +44,44 @@ def _unspaced(text: str, rules: Rules) -> bool:
     return any(first + second in text for first, second in pairwise(rules.words(text)))
 
 
-def _characters(score: Score) -> Judged:
-    characters = score.alignment
+def _characters(pair: Pair) -> Judged:
+    characters = pair.alignment
     confidences: list[float] | None = None if characters.output else []
-    if characters.output and _has_confidences(score):
-        each = _confidences(score, lambda word: True)
+    if characters.output and _has_confidences(pair):
+        each = _confidences(pair, lambda word: True)
+        starts, ends = _character_spans(pair)
         # White space is as sure as the less sure of its neighbours.
-        confidences = [
-            min(each[start:end] or each[max(start - 1, 0) : end + 1], default=1.0)
-            for start, end in _character_spans(score)
-        ]
+        blank = starts == ends
+        confidences = _least(each, (starts - blank).clip(0), ends + blank)
     return Judged(confidences, characters.wrong(), characters.lost())
 
 
-def _field(score: Score) -> Judged:
-    wrong = bool(score.field_errors)
-    if not score.output:
+def _field(pair: Pair) -> Judged:
+    wrong = bool(pair.field_errors)
+    if not pair.output:
         return Judged([], [], 1) if wrong else Judged([1.0], [False], 0)
-    if not _has_confidences(score):
+    if not _has_confidences(pair):
         return Judged(None, [wrong], 0)
-    return Judged([min(_confidences(score, lambda word: False), default=1.0)], [wrong], 0)
+    each = _confidences(pair, lambda word: False)
+    return Judged([float(each.min()) if len(each) else 1.0], [wrong], 0)
 
 
-LEVELS: dict[str, Callable[[Score], Judged]] = {
+LEVELS: dict[Level, Callable[[Pair], Judged]] = {
     "word": _words,
     "character": _characters,
     "field": _field,
 }
 
 
-def wrong_words(score: Score) -> list[int]:
-    if not score.given_words or not score.character_errors:
+def wrong_words(pair: Pair) -> list[int]:
+    if not pair.given_words or not pair.character_errors:
         return []
-    owners = _owners([word.text for word in score.given_words], score)
+    owners = _owners([word.text for word in pair.given_words], pair)
     spans = chain(
-        compress(_word_spans(score), score.word_alignment.wrong()),
-        compress(_character_spans(score), score.alignment.wrong()),
+        compress(_word_spans(pair).T, pair.word_alignment.wrong()),
+        compress(_character_spans(pair).T, pair.alignment.wrong()),
     )
-    return sorted({owner for start, end in spans for owner in owners[start:end]})
-
-
-def suspects(score: Score) -> set[int]:
-    """The places in the normalised output of the characters that bore ISRI's suspect marker."""
-    if score.rules.name != "isri" or SUSPECT not in score.given_output:
-        return set()
-    spaced = _BLANKS_AND_MARKS.sub(
-        lambda run: "^ " if SUSPECT in run[0] else " ", score.given_output
-    )
-    parts = _EMPTY_LINE.sub("", _OUTER_BLANK.sub("", spaced)).split(SUSPECT)
-    marked = set(accumulate(map(len, parts[:-1])))
-    origins = sources(lower_each("".join(parts)), lower_each(score.output))
-    return {j for j, i in enumerate(origins) if i in marked}
+    return sorted({int(owner) for start, end in spans for owner in owners[start:end]})
 
 
 # Folds move white space about, so places below count only the other code points: the "ink".
@@ -109,37 +91,39 @@ def _ink(text: str) -> str:
     return "".join(text.split())
 
 
-def _has_confidences(score: Score) -> bool:
-    return any(w.confidence is not None or w.character_confidences for w in score.given_words)
+def _has_confidences(pair: Pair) -> bool:
+    return any(w.confidence is not None or w.character_confidences for w in pair.given_words)
 
 
-def _confidences(score: Score, by_character: Callable[[Word], bool]) -> list[float]:
+def _confidences(pair: Pair, by_character: Callable[[Word], bool]) -> Floats:
     """The confidence of each code point of ink. What has none gets 1: it cannot be rejected."""
     pieces: list[str] = []
     values: list[float] = []
-    for word in score.given_words:
+    for word in pair.given_words:
         own = word.character_confidences
         if own and len(own) == len(word.text) and by_character(word):
             characters = clusters(word.text)
             pieces += characters
-            values += (min(own[start:end]) for start, end in _spans(map(len, characters)))
+            ends = accumulate(map(len, characters), initial=0)
+            apart = len(characters) == len(own)
+            values += own if apart else (min(own[start:end]) for start, end in pairwise(ends))
         else:
             pieces.append(word.text)
             values.append(min(own or [1.0]) if word.confidence is None else word.confidence)
-    return [values[owner] for owner in _owners(pieces, score)]
+    return np.array(values, float)[_owners(pieces, pair)]
 
 
-def _owners(pieces: list[str], score: Score) -> list[int]:
+def _owners(pieces: list[str], pair: Pair) -> Indices:
     """For each code point of ink in the normalised output, which piece it came from."""
-    ink = _ink(score.output)
+    ink = _ink(pair.output)
     if "".join(pieces) != ink:
-        pieces = _normalised(pieces, score.rules)
-    owners = list(chain.from_iterable(map(repeat, range(len(pieces)), map(len, pieces))))
+        pieces = _normalised(pieces, pair.rules)
+    owners = np.repeat(np.arange(len(pieces)), _lengths(pieces))
     apart = "".join(pieces)
     if apart == ink:
         return owners
     # What is left to align is whatever spans pieces, such as a hyphen at the end of a line.
-    return [owners[i] for i in sources(apart, ink)] if apart else [0] * len(ink)
+    return owners[sources(apart, ink)] if apart else np.zeros(len(ink), int)
 
 
 def _normalised(pieces: list[str], rules: Rules) -> list[str]:
@@ -147,21 +131,29 @@ def _normalised(pieces: list[str], rules: Rules) -> list[str]:
     return [forms[piece] for piece in pieces]
 
 
-def _spans(lengths: Iterator[int]) -> Iterator[tuple[int, int]]:
-    return pairwise(accumulate(lengths, initial=0))
+def _lengths(texts: Iterable[str]) -> Indices:
+    return np.fromiter(map(len, texts), int)
 
 
-def _character_spans(score: Score) -> Iterator[tuple[int, int]]:
-    return _spans(0 if unit.isspace() else len(unit) for unit in score.alignment.output)
+def _least(values: Floats, starts: Indices, ends: Indices) -> list[float]:
+    """The least of each span, which may reach one past the end. Where there is nothing it is 1."""
+    edges = np.column_stack([starts, ends]).ravel()
+    least = np.fmin.reduceat(np.append(values, [np.nan] * 2), edges)[::2]
+    return list(np.nan_to_num(least, nan=1.0).tolist())
 
 
-def _word_spans(score: Score) -> Iterator[tuple[int, int]]:
-    ink = _ink(score.output)
+def _character_spans(pair: Pair) -> Indices:
+    """A row of starts and a row of ends."""
+    lengths = _lengths(map(str.strip, pair.alignment.output))
+    ends = lengths.cumsum()
+    return np.stack([ends - lengths, ends])
+
+
+def _word_spans(pair: Pair) -> Indices:
+    ink, words = _ink(pair.output), pair.word_alignment.output
     # ISRI composes words but not characters.
-    composed = _ink(unicodedata.normalize("NFC", score.output))
-    places = range(len(ink)) if composed == ink else sources(ink, composed)
+    composed = _ink(unicodedata.normalize("NFC", pair.output))
     end = 0
-    for word in score.word_alignment.output:
-        start = composed.index(word, end)
-        end = start + len(word)
-        yield places[start], places[end - 1] + 1
+    ends = np.array([end := composed.index(word, end) + len(word) for word in words], int)
+    places = np.arange(len(ink)) if composed == ink else np.array(sources(ink, composed))
+    return np.stack([places[ends - _lengths(words)], places[ends - 1] + 1])

@@ -7,16 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import TYPE_CHECKING
 
 from Levenshtein import distance
 from rapidfuzz.fuzz import partial_ratio_alignment
 
+from evalkit.scoring.alignment import align
 from evalkit.scoring.anchoring import DRIFT, LEAST_EVIDENCE, SPACE, Lines, Piece, anchor
+from evalkit.scoring.pair import Pair
 from evalkit.scoring.segments import as_strings
-
-if TYPE_CHECKING:
-    from evalkit.scoring.score import Score
+from evalkit.scoring.wildcards import align_wildcards
 
 _SETTLED, _ORDERLY_CER = 20, 0.25
 """A match this long is no accident in an ordinary alignment with no more errors than that."""
@@ -27,24 +26,36 @@ _LONGEST_LOOSE, _REACH = 200, 5000
 _COVERED = "\0"
 
 
-def reorder(score: Score) -> Sequence[str] | None:
+def order_free_errors(pair: Pair) -> int:
+    """After the flexible character accuracy of Clausner and others (2020), with our own search."""
+    reordered = reorder(pair) if pair.character_errors else None
+    if reordered is None:
+        return pair.character_errors
+    if pair.has_wildcards:
+        again = align_wildcards(pair.truth, "".join(reordered))
+    else:
+        again = align(pair.alignment.truth, reordered)
+    return min(pair.character_errors, len(again.edits))
+
+
+def reorder(pair: Pair) -> Sequence[str] | None:
     """The characters of the output in a better order, or None if they stay as they are."""
-    characters = score.alignment.output
-    truth, output = as_strings(score.alignment.truth, characters)
+    characters = pair.alignment.output
+    truth, output = as_strings(pair.alignment.truth, characters)
     if not truth or not output:
         return None
-    truth_lines = _lines(score, score.given_truth, truth)
-    output_lines = _lines(score, score.given_output, output)
+    truth_lines = _lines(pair, pair.given_truth, truth)
+    output_lines = _lines(pair, pair.given_output, output)
     if (
         len(truth_lines.starts) == len(output_lines.starts) == 2
         and len(output) < 2 * LEAST_EVIDENCE
     ):
         return None
-    orderly = score.character_errors <= _ORDERLY_CER * len(truth)
-    settled = (match for match in score.alignment.matches() if match[2] >= _SETTLED)
+    orderly = pair.character_errors <= _ORDERLY_CER * len(truth)
+    settled = (match for match in pair.alignment.matches() if match[2] >= _SETTLED)
     lines = anchor(truth_lines, output_lines, settled if orderly else ())
     # Every piece ends with its white space, so the last line needs some too.
-    ending = "" if output.endswith("\n") else "\n" if score.rules.name == "isri" else " "
+    ending = "" if output.endswith("\n") else pair.rules.line_break
     output += ending
     pieces = [
         piece
@@ -62,11 +73,11 @@ def reorder(score: Score) -> Sequence[str] | None:
     return "".join(result) if isinstance(characters, str) else result
 
 
-def _lines(score: Score, given: str, text: str) -> Lines:
-    if score.rules.name == "isri":
+def _lines(pair: Pair, given: str, text: str) -> Lines:
+    if pair.rules.line_break == "\n":
         lengths = map(len, text.removesuffix("\n").split("\n"))
     else:
-        lengths = map(len, map(score.rules.characters, score.rules.lines(given)))
+        lengths = map(len, map(pair.rules.characters, pair.rules.lines(given)))
     return Lines(text, list(accumulate((length + 1 for length in lengths), initial=0)))
 
 

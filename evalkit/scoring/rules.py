@@ -7,16 +7,15 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.scoring.folds import FOLDS, Fold, lower_each, replacing
-from evalkit.scoring.lazy import lazy
 from evalkit.scoring.segments import split_characters, split_words
+from evalkit.support.lazy import lazy
 
 __all__ = ["FOLDS", "RULE_SETS", "Rules", "make_rules"]
 
-RULE_SETS = ("default", "isri")
 
 REJECT = WILDCARD = "~"
 SUSPECT = "^"
@@ -39,12 +38,21 @@ _SPACES = re.compile("  +")
 
 @dataclass(frozen=True)
 class Rules:
-    """A rule set with its folds. Build one with `make_rules`, which checks what it is given."""
+    """The default rule set with its folds. `make_rules` builds one, and checks what it is given."""
 
-    name: str = "default"
     fold: tuple[str, ...] = ()
     equivalences: tuple[tuple[str, str], ...] = ()
     stopwords: frozenset[str] = STOPWORDS
+
+    name: ClassVar = "default"
+    description: ClassVar = (
+        "A character is a grapheme cluster after NFC. A run of white space is one space."
+    )
+    line_break: ClassVar = " "
+    """What stands for one in the normalised text."""
+    has_marks: ClassVar = False
+    """Whether `~` is a wildcard or a reject, and `^` a suspect marker."""
+    interval: ClassVar = "default"
 
     @property
     def signature(self) -> str:
@@ -55,32 +63,32 @@ class Rules:
                 parts.append(f"{key}:{zlib.crc32(ascii(value).encode()):08x}")
         return "|".join(parts)
 
+    @staticmethod
+    def composed(text: str) -> str:
+        return unicodedata.normalize("NFC", text)
+
     def normalise(self, text: str) -> str:
         """The text as it is compared."""
-        if self.name == "isri":
-            return _isri_spacing(self._folded(text.removeprefix("\ufeff").replace(SUSPECT, "")))
         if self._folds or not text.isascii():
-            text = self._folded(_composed(text))
+            text = self._folded(self.composed(_INVISIBLE.sub("", text)))
         return " ".join(text.split())
 
     def lines(self, text: str) -> list[str]:
         """The lines of the normalised text. One character stands between each and the next."""
-        if self.name == "isri":
-            return self.normalise(text).split("\n")
-        lines = self._folded(_composed(text)).splitlines()
+        lines = self._folded(self.composed(_INVISIBLE.sub("", text))).splitlines()
         return [" ".join(tokens) for line in lines if (tokens := line.split())]
 
     def characters(self, normalised: str) -> Sequence[str]:
-        return normalised if self.name == "isri" else split_characters(normalised)
+        return split_characters(normalised)
 
     def words(self, normalised: str) -> list[str]:
-        if self.name == "isri":
-            normalised = unicodedata.normalize("NFC", normalised)
         return split_words(normalised)
 
+    def word_length(self, word: str) -> int:
+        return len(self.characters(word))
+
     def without_case(self, words: Sequence[str]) -> list[str]:
-        text = " ".join(words)
-        return (lower_each(text) if self.name == "isri" else text.lower()).split()
+        return " ".join(words).lower().split()
 
     def with_fold(self, name: str) -> Rules:
         return replace(self, fold=_fold_names([*self.fold, name]))
@@ -98,7 +106,12 @@ class Rules:
         return make_rules(**stored)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules, (self.name, self.fold, self.equivalences, self.stopwords)
+        return type(self), (self.fold, self.equivalences, self.stopwords)
+
+    @lazy
+    def listed_words(self) -> set[str]:
+        """The stopwords as they are compared."""
+        return set(self.without_case(self.words(self.normalise(" , ".join(self.stopwords)))))
 
     @lazy
     def _folds(self) -> list[Fold]:
@@ -107,10 +120,45 @@ class Rules:
 
     def _folded(self, text: str) -> str:
         for fold in self._folds:
-            text = fold(text)
-            if self.name != "isri":
-                text = unicodedata.normalize("NFC", text)
+            text = self.composed(fold(text))
         return text
+
+
+class IsriRules(Rules):
+    """The rules of ISRI's analytic tools (Rice and Nartker 1996)."""
+
+    name = "isri"
+    description = (
+        "As for ISRI, a character is a code point, line breaks count, and ~ and ^ are marks."
+    )
+    line_break = "\n"
+    has_marks = True
+    interval = "isri"
+
+    @staticmethod
+    def composed(text: str) -> str:
+        return text
+
+    def normalise(self, text: str) -> str:
+        text = self._folded(text.removeprefix("\ufeff").replace(SUSPECT, ""))
+        *lines, unfinished = _SPACES.sub(" ", _OTHER_BLANK.sub(" ", text)).split("\n")
+        kept = [trimmed for line in lines if (trimmed := line.strip(" "))]
+        return "\n".join([*kept, unfinished.strip(" ")])
+
+    def characters(self, normalised: str) -> Sequence[str]:
+        return normalised
+
+    def words(self, normalised: str) -> list[str]:
+        return split_words(Rules.composed(normalised))
+
+    def word_length(self, word: str) -> int:
+        return len(word.encode())
+
+    def without_case(self, words: Sequence[str]) -> list[str]:
+        return lower_each(" ".join(words)).split()
+
+
+RULE_SETS = {rules.name: rules for rules in (Rules, IsriRules)}
 
 
 def make_rules(
@@ -122,31 +170,19 @@ def make_rules(
     """`fold` holds names, which commas may also separate. Equivalences apply to both texts."""
     if (name := name.lower()) not in RULE_SETS:
         raise unknown("rule set", name, RULE_SETS)
-    table = {
-        key if name == "isri" else unicodedata.normalize("NFC", key): value
-        for key, value in (equivalences or {}).items()
-    }
+    kind = RULE_SETS[name]
+    table = {kind.composed(key): value for key, value in (equivalences or {}).items()}
     if "" in table:
         raise EvalkitError(f"an equivalence replaces nothing with {table['']!r}: remove it")
     if isinstance(stopwords, str):
         stopwords = stopwords.split()
     listed = STOPWORDS if stopwords is None else frozenset(stopwords)
-    return Rules(name, _fold_names(fold), tuple(sorted(table.items())), listed)
+    return kind(_fold_names(fold), tuple(sorted(table.items())), listed)
 
 
 def _fold_names(fold: Iterable[str]) -> tuple[str, ...]:
     names = (fold if isinstance(fold, str) else ",".join(fold)).lower().replace(",", " ").split()
     for name in names:
-        if name not in FOLDS:
+        if name not in FOLDS and name != "none":
             raise unknown("fold", name, FOLDS)
     return tuple(name for name in FOLDS if name in names)
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-
-
-def _isri_spacing(text: str) -> str:
-    *lines, unfinished = _SPACES.sub(" ", _OTHER_BLANK.sub(" ", text)).split("\n")
-    kept = [trimmed for line in lines if (trimmed := line.strip(" "))]
-    return "\n".join([*kept, unfinished.strip(" ")])

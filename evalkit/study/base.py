@@ -8,9 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, mod
 from evalkit.errors import EvalkitError, unknown
 
 
-def listed(value: object) -> object:
-    """Let one string stand for a list of one."""
-    return [value] if isinstance(value, str) else value
+def listed(value: object) -> Any:
+    """Let one string, or one measure, stand for a list of one."""
+    return [value] if isinstance(value, str) or hasattr(value, "rates") else value
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]

@@ -6,7 +6,6 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Value
-from evalkit.scoring.counts import RATES
 from evalkit.study.base import Strict
 
 
@@ -55,27 +54,14 @@ class OnSamples(Requirement):
 
 
 class OnRate(OnSamples):
-    rate: str = "character_accuracy"
-
-    @model_validator(mode="after")
-    def _known_rate(self) -> Self:
-        if self.rate not in RATES:
-            raise unknown("rate", self.rate, RATES)
-        return self
+    rate: str | None = None
+    """By default the run's own."""
 
 
 class Accuracy(OnRate):
     kind: Literal["accuracy"]
     at_least: Inner | None = None
     at_most: Inner | None = None
-
-    @model_validator(mode="after")
-    def _one_limit(self) -> Self:
-        keys = "at_least", "at_most"
-        wanted, other = keys if RATES[self.rate].complement else keys[::-1]
-        if getattr(self, wanted) is None or getattr(self, other) is not None:
-            raise EvalkitError(f"the rate {self.rate} needs `{wanted}`, and takes no `{other}`")
-        return self
 
 
 class Reject(OnSamples):

@@ -9,7 +9,7 @@ from evalkit.errors import EvalkitError
 from evalkit.records import Value
 from evalkit.study.base import Strict, is_stored
 
-MAX_AXES = 4
+MAX_AXES = 6
 MAX_BUDGET = 100_000
 TEXTS = 1000
 """How many pieces of text a map draws on by default. Repeating a few would widen its bands."""

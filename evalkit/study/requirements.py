@@ -3,25 +3,20 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from evalkit.corpus.metadata import values_of
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import MAP_SERIES, SAMPLE_COLUMNS, Sample
-from evalkit.study.decisions import AnyRequirement, Baseline, BreakingPoint, Costs, OnSamples
-
-NO_VALUE = "(none)"
-
-
-def as_text(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def values_of(samples: Sequence[Sample], field: str) -> list[str]:
-    """Each sample's value of a defect, of metadata, or of `dataset` and its like, as text."""
-    if field in SAMPLE_COLUMNS:
-        return [getattr(sample, field) or NO_VALUE for sample in samples]
-    known = {name for sample in samples for name in (*sample.metadata, *sample.defects)}
-    if field not in known:
-        raise unknown("field", field, [*known, *SAMPLE_COLUMNS])
-    return [as_text(s.defects.get(field, s.metadata.get(field, NO_VALUE))) for s in samples]
+from evalkit.measures.criterion import Rates
+from evalkit.records import Sample
+from evalkit.study.decisions import (
+    Accuracy,
+    AnyRequirement,
+    Baseline,
+    BreakingPoint,
+    Costs,
+    OnRate,
+    OnSamples,
+)
+from evalkit.support.wording import as_text
 
 
 def groups_of(requirement: OnSamples, samples: Sequence[Sample]) -> dict[str, set[str]]:
@@ -46,26 +41,30 @@ def groups_of(requirement: OnSamples, samples: Sequence[Sample]) -> dict[str, se
     return dict(sorted(groups.items()))
 
 
-def with_truth(samples: Sequence[Sample]) -> list[Sample]:
-    return [s for s in samples if s.truth is not None and s.series != MAP_SERIES]
-
-
 def check_requirements(
     requirements: Sequence[AnyRequirement],
     labels: Sequence[str],
     samples: Sequence[Sample],
     folder: Path,
     results: Path | None,
+    rates: Rates,
 ) -> None:
     """`folder` is the study's, and `results` is where this run's go."""
     for number, requirement in enumerate(requirements, 1):
         try:
             if requirement.engine is not None and requirement.engine not in labels:
                 raise unknown("engine", requirement.engine, labels)
+            rate = rates.named(requirement.rate if isinstance(requirement, OnRate) else None)
+            if isinstance(requirement, Accuracy):
+                wanted, other = ("at_least", "at_most")[:: 1 if rate.higher_is_better else -1]
+                if getattr(requirement, wanted) is None or getattr(requirement, other) is not None:
+                    raise EvalkitError(
+                        f"the rate {rate.name} needs `{wanted}`, and takes no `{other}`"
+                    )
             if isinstance(requirement, BreakingPoint):
-                _check_swept(requirement, with_truth(samples))
+                _check_swept(requirement, [sample for sample in samples if sample.is_comparable])
             else:
-                groups_of(requirement, with_truth(samples))
+                groups_of(requirement, [sample for sample in samples if sample.is_comparable])
             baseline = folder / requirement.folder if isinstance(requirement, Baseline) else None
             if baseline and results and baseline.resolve() == results.resolve():
                 raise EvalkitError("the baseline is this run's own folder: name another")
@@ -100,6 +99,6 @@ def check_costs(costs: Costs, labels: Sequence[str], samples: Sequence[Sample]) 
             if label not in labels:
                 raise unknown("engine", label, labels)
         if costs.by:
-            values_of(with_truth(samples), costs.by)
+            values_of([sample for sample in samples if sample.is_comparable], costs.by)
     except EvalkitError as error:
         raise EvalkitError(f"costs: {error}") from None

@@ -1,7 +1,8 @@
 """The scoring rules that a study or the command line asks for, with its files read."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from evalkit.formats.equivalences import read_equivalences
 from evalkit.formats.text import read_word_list
@@ -9,15 +10,14 @@ from evalkit.scoring.rules import Rules, make_rules
 
 
 def load_rules(
-    name: str,
-    fold: Iterable[str],
-    equivalences: str | Path | None,
-    stopwords: str | Path | None,
-    folder: Path = Path(),
+    settings: Mapping[str, Any], folder: Path = Path(), base: Rules | None = None
 ) -> Rules:
+    """Whatever the settings leave open is as in `base`. The fold "none" stands for no fold."""
+    kept = (base or Rules()).to_json()
+    equivalences, stopwords = settings.get("equivalences"), settings.get("stopwords")
     return make_rules(
-        name,
-        fold,
-        read_equivalences(folder / equivalences) if equivalences else None,
-        read_word_list(folder / stopwords) if stopwords else None,
+        settings.get("rules") or kept["name"],
+        settings.get("fold") or kept["fold"],
+        read_equivalences(folder / equivalences) if equivalences else kept["equivalences"],
+        read_word_list(folder / stopwords) if stopwords else kept["stopwords"],
     )

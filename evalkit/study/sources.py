@@ -1,16 +1,13 @@
 """From what the user names (a study file, a suite, a folder or a manifest) to a study."""
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from evalkit.bundled import DATASETS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
-from evalkit.guard import check_keywords
-from evalkit.running.runner import RunOptions
 from evalkit.study.base import listed, plain_keys
 from evalkit.study.datasets import FOR_IMAGES, FOR_TEXT, DatasetPlan
 from evalkit.study.study import Study, validate_study
@@ -26,16 +23,8 @@ def suites() -> dict[str, Path]:
     return {file.stem: file for file in sorted(DATASETS.glob("*.toml"))}
 
 
-def check_settings(keywords: Iterable[str]) -> None:
-    """Refuse any keyword that is not a setting of `run`."""
-    running = (field.name for field in fields(RunOptions))
-    known = *Study.model_fields, *DatasetPlan.model_fields, *running, "out"
-    check_keywords(keywords, known)
-
-
 def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, Any]) -> Study:
     """The study for `source`. `settings` override its keys, or those of all its datasets."""
-    check_settings(settings)
     table, origin = _table(source)
     try:
         table = _tidy(table, typed=bool(origin))
@@ -44,6 +33,8 @@ def find_study(source: str | Path | Mapping[str, Any], settings: Mapping[str, An
     except EvalkitError as error:
         raise EvalkitError(f"{origin or 'the study'}: {error}") from None
     for key, value in settings.items():
+        if key == "measures" and "folder" in table:
+            value = [str(Path(v).absolute()) if ".py:" in str(v) else v for v in listed(value)]
         if key in _PATHS:
             value = _from_here(value, table)
         if key not in _DATASET_KEYS:
@@ -125,3 +116,15 @@ def _with(dataset: Any, key: str, value: Any) -> Any:
         return dataset
     applies = key not in FOR_IMAGES if "text" in dataset else key not in FOR_TEXT
     return dataset | {key: value} if applies else dataset
+
+
+def read_study(study: str | Path | Mapping[str, Any], *keys: str) -> Study:
+    """Only these keys of a study, so that its datasets and plug-ins need not be at hand."""
+    if isinstance(study, Mapping):
+        table, origin = dict(study), ""
+    else:
+        table, origin = {"folder": Path(study).parent, **read_toml(study)}, str(study)
+    table = {str(key).lower(): value for key, value in table.items()}
+    for key in table.keys() - Study.model_fields.keys():
+        raise EvalkitError(f"{origin or 'the study'}: {unknown('key', key, Study.model_fields)}")
+    return validate_study({k: v for k, v in table.items() if k in (*keys, "folder")}, origin)

@@ -7,8 +7,10 @@ from evalkit.study.study import Study
 
 
 def keep_study(study: Study) -> dict[str, Any]:
-    """The keys that were given, but for the engines, whose options might hold a secret."""
-    return study.model_dump(mode="json", exclude_unset=True, exclude={"engines"}, by_alias=True)
+    """The keys that were given, but for code: an engine's options might hold a secret."""
+    return study.model_dump(
+        mode="json", exclude_unset=True, exclude={"engines", "measures"}, by_alias=True
+    )
 
 
 def restore_study(kept: Mapping[str, Any]) -> Study:

@@ -25,8 +25,12 @@ class Study(Strict):
     stopwords: str | None = None
     encoding: str = "utf-8"
     seed: int = Field(0, ge=0)
+    rate: str | None = None
+    """What the analyses judge by."""
+    measures: Annotated[tuple[Any, ...], BeforeValidator(listed)] = ()
+    """The user's own: each `file.py:name` or, in Python, a class or an object."""
     target: float = Field(0.95, gt=0, lt=1)
-    """The character accuracy below which an engine has broken down."""
+    """The accuracy below which an engine has broken down."""
     groups: str | None = None
     measure: bool = False
     """Whether to measure the quality of each image."""

@@ -12,7 +12,7 @@ import uharfbuzz as hb
 from evalkit.records import Pixels
 from evalkit.synthesis.fonts import load_font
 from evalkit.synthesis.geometry import linear_part
-from evalkit.synthesis.layout import ASCENT, LEADING, Layout
+from evalkit.synthesis.layout import ASCENT, LEADING, SetText
 from evalkit.synthesis.sheet import Array, check_size, soften
 
 _PHASES = 4  # Glyphs stand at quarters of an output pixel, so that their bitmaps can be reused.
@@ -26,7 +26,7 @@ class _Stamp(NamedTuple):
     top: int
 
 
-def draw_page(layout: Layout, em: float, fineness: int) -> Pixels:
+def draw_page(layout: SetText, em: float, fineness: int) -> Pixels:
     """The layout at `em` output pixels an em, each divided `fineness` times either way."""
     check_size(layout.width * em * fineness, layout.height * em * fineness)
     scale = em * fineness
@@ -42,7 +42,7 @@ def draw_page(layout: Layout, em: float, fineness: int) -> Pixels:
 
 
 def draw_symbols(
-    layout: Layout, em: float, fineness: int, symbols: Mapping[str, Sequence[float]]
+    layout: SetText, em: float, fineness: int, symbols: Mapping[str, Sequence[float]]
 ) -> tuple[Pixels, Array]:
     """Like `draw_page`, with each symbol moved and blurred by its own values; and their cells.
 
@@ -104,7 +104,7 @@ def _blurred(stamp: _Stamp, sigma: float) -> _Stamp:
 
 
 def _compose(
-    stamps: list[_Stamp], layout: Layout, em: float, fineness: int
+    stamps: list[_Stamp], layout: SetText, em: float, fineness: int
 ) -> tuple[Pixels, int, int]:
     """Ink on paper, and its corner in output pixels. It grows to hold ink beyond the margins."""
     left, top, right, bottom = 0, 0, round(layout.width * em), round(layout.height * em)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evalkit.records import Pixels
 from evalkit.synthesis.artwork import draw_page
 from evalkit.synthesis.fonts import DEFAULT_FONT
-from evalkit.synthesis.layout import ASCENT, LEADING, Layout, Row
+from evalkit.synthesis.layout import ASCENT, LEADING, Row, SetText
 from evalkit.synthesis.parameters import BUILT_IN, Levels, check_defects
 from evalkit.synthesis.shaping import shape
 from evalkit.synthesis.sheet import (
@@ -108,7 +108,7 @@ def _back(
     return back
 
 
-def _prose(recto: Pixels, em: float, cover: float, rng: np.random.Generator) -> Layout:
+def _prose(recto: Pixels, em: float, cover: float, rng: np.random.Generator) -> SetText:
     """Lines behind the recto's block of text, or all of a blank leaf, at a random height."""
     ink = _ink(recto)[:, ::-1]
     block = cv2.boundingRect((ink if ink.any() else ~ink).astype(np.uint8))
@@ -122,4 +122,4 @@ def _prose(recto: Pixels, em: float, cover: float, rng: np.random.Generator) -> 
         shown = np.repeat(rng.random(count) < cover, [len(word) + 1 for word in chosen]).tolist()
         glyphs = shape(" ".join(chosen), DEFAULT_FONT)
         rows.append(Row([g for g in glyphs if shown[g.cluster] and g.x < width], left, y + ASCENT))
-    return Layout(DEFAULT_FONT, rows, recto.shape[1] / em, recto.shape[0] / em)
+    return SetText(DEFAULT_FONT, rows, recto.shape[1] / em, recto.shape[0] / em)

@@ -31,14 +31,14 @@ class Row(NamedTuple):
         return [list(group) for _, group in groupby(self.glyphs, lambda glyph: glyph.cluster)]
 
 
-class Layout(NamedTuple):
+class SetText(NamedTuple):
     font: str
     rows: list[Row]
     width: float
     height: float
 
 
-def lay_out(text: str, font: str, unit: Unit, columns: int = 1) -> Layout:
+def lay_out(text: str, font: str, unit: Unit, columns: int = 1) -> SetText:
     return _page(text, font, columns) if unit == "page" else _strip(text, font, unit)
 
 
@@ -76,7 +76,7 @@ def _length(glyphs: list[Glyph]) -> float:
 
 
 @lru_cache(maxsize=512)
-def _strip(text: str, font: str, unit: Unit) -> Layout:
+def _strip(text: str, font: str, unit: Unit) -> SetText:
     lines = [shape(line, font, reads_right_to_left(line)) for line in text.splitlines() or [""]]
     # Real baselines fall anywhere between two rows of sensors. If all fell alike, every
     # horizontal stroke of a data set would gain or lose its pixel at the same threshold.
@@ -84,11 +84,11 @@ def _strip(text: str, font: str, unit: Unit) -> Layout:
     top = _TOP_MARGIN + ASCENT + phase
     rows = [Row(glyphs, _SIDE_MARGIN, top + LEADING * n) for n, glyphs in enumerate(lines)]
     length = max(map(_length, lines))
-    return Layout(font, rows, length + 2 * _SIDE_MARGIN, LEADING * len(rows) + 2 * _TOP_MARGIN)
+    return SetText(font, rows, length + 2 * _SIDE_MARGIN, LEADING * len(rows) + 2 * _TOP_MARGIN)
 
 
 @lru_cache(maxsize=8)
-def _page(text: str, font: str, columns: int) -> Layout:
+def _page(text: str, font: str, columns: int) -> SetText:
     """A page is only as tall as its text, and its columns are balanced."""
     lines, room = page_lines(text, font, columns), _column_width(columns)
     depth = max(1, math.ceil(len(lines) / columns))
@@ -102,4 +102,4 @@ def _page(text: str, font: str, columns: int) -> Layout:
             glyphs = shape(line, font, backward)
             x = PAGE_MARGIN + order[column] * (room + GUTTER) + backward * (room - _length(glyphs))
             rows.append(Row(glyphs, x, PAGE_MARGIN + ASCENT + LEADING * place))
-    return Layout(font, rows, PAGE_WIDTH, 2 * PAGE_MARGIN + LEADING * depth)
+    return SetText(font, rows, PAGE_WIDTH, 2 * PAGE_MARGIN + LEADING * depth)

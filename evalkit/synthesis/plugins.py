@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Pixels
+from evalkit.support.user_code import import_code
 from evalkit.synthesis.parameters import BUILT_IN, Parameter, declare
-from evalkit.synthesis.user_code import import_code
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -12,7 +12,7 @@ from evalkit.synthesis.artwork import draw_page, draw_symbols
 from evalkit.synthesis.baird import SENSOR_PARAMETERS
 from evalkit.synthesis.chain import page_steps, run_chain
 from evalkit.synthesis.fonts import DEFAULT_FONT
-from evalkit.synthesis.layout import Layout, lay_out
+from evalkit.synthesis.layout import SetText, lay_out
 from evalkit.synthesis.optics import SHARPEST, fineness_for
 from evalkit.synthesis.parameters import BUILT_IN, Levels, draw, draw_defects
 from evalkit.synthesis.sheet import MAX_PIXELS, Sheet
@@ -73,7 +73,7 @@ def _kept_artwork(
     return draw_page(lay_out(text, font, unit, columns), em, fineness)
 
 
-def _draw_symbols(layout: Layout, drawn: Mapping[str, Value], seed: int) -> dict[str, list[float]]:
+def _draw_symbols(layout: SetText, drawn: Mapping[str, Value], seed: int) -> dict[str, list[float]]:
     varying = {name: value for name, value in drawn.items() if isinstance(value, str)}
     count = max(1, sum(len(row.symbols()) for row in layout.rows)) if varying else 0
     return {name: draw(name, value, seed, count) for name, value in varying.items()}

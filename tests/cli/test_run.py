@@ -8,7 +8,7 @@ from PIL import Image
 import evalkit as api
 from evalkit.cli import COMMANDS
 from evalkit.running.rechecking import FEWEST
-from tests.support import data, evalkit, needs
+from tests.helpers import data, evalkit, needs
 
 LINES = ["The harbour lights came on", "Seven crates of flour", "Nobody could tune the piano"]
 

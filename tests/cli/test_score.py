@@ -9,7 +9,7 @@ import jiwer
 import pytest
 
 import evalkit as api
-from tests.support import data, evalkit
+from tests.helpers import data, evalkit
 
 
 def write(folder, files):
@@ -125,16 +125,6 @@ def test_text_stays_text_in_the_terminal_and_in_csv(tmp_path):
     assert json.loads(line)["sample"] == "=1+1.txt"
 
 
-def test_a_huge_run_keeps_exact_totals_and_says_what_used_a_subset(tmp_path, monkeypatch):
-    monkeypatch.setattr("evalkit.results.run.DETAIL_CHARACTERS", 100)
-    write(tmp_path, {f"truth/{n}.txt": "stern" for n in range(50)})
-    write(tmp_path, {f"out/{n}.txt": "stem" for n in range(50)})
-    results = api.score_files(tmp_path / "truth", tmp_path / "out")
-    assert results.summary()["character_errors"].tolist() == [100]
-    assert "30 of the 50" in results.detail_remark
-    assert results.errors("confusions")["errors"].tolist() == [100]
-
-
 def test_latin_1_truth_against_utf_8_output(tmp_path):
     (tmp_path / "t.txt").write_bytes("déjà vu".encode("latin-1"))
     write(tmp_path, {"o.txt": "déjà vu"})
@@ -176,9 +166,9 @@ def test_whole_numbers_are_exported_as_they_came(tmp_path):
     assert table[["year", "size"]].to_csv(index=False).split() == ["year,size", "1790,1.5", ",2.0"]
 
 
-def test_score_takes_documents_and_names_in_any_case_but_only_one_pair():
+def test_score_takes_documents_and_names_in_any_case():
     truth = api.Recognition("Low tide")
     assert api.score(truth, "low tido", rules="Default", fold="Case").cer == 0.125
-    for pair in ((["low"], ["low"]), ("low", None), ("low", float("nan"))):
-        with pytest.raises(api.EvalkitError, match="one text"):
+    for pair in ((["low"], "low"), ("low", None), ("low", float("nan"))):
+        with pytest.raises(api.EvalkitError, match="two texts"):
             api.score(*pair)

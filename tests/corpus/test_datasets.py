@@ -11,7 +11,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.images import Header
 from evalkit.scoring.score import score
 from tests.formats.test_documents import alto, equiv, page, region
-from tests.support import data, evalkit
+from tests.helpers import data, evalkit
 
 
 def fill(folder, names, size=(500, 700), text=None):

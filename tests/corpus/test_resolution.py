@@ -5,15 +5,16 @@ import pytest
 from PIL import Image
 
 from evalkit.corpus.datasets import find_samples
-from evalkit.corpus.render import render, revision
+from evalkit.corpus.render import render
 from evalkit.corpus.synthetic import vary
 from evalkit.engines.registry import load_engine
 from evalkit.formats.images import read_headers, read_image
 from evalkit.records import ImageFile, Sample
+from evalkit.running.fingerprints import was_rendered_otherwise
 from evalkit.scoring.score import score
 from evalkit.synthesis.parameters import DefectError
 from evalkit.synthesis.typeset import typeset
-from tests.support import evalkit, needs
+from tests.helpers import evalkit, needs
 
 INCH = np.pad(np.zeros((98, 204), np.uint8), ((49, 49), (51, 51)), constant_values=255)
 """A black square inch at 204 × 98, within margins of half an inch and a quarter."""
@@ -109,9 +110,9 @@ def test_a_run_stops_before_any_read_and_says_how_to_give_the_resolution(tmp_pat
 
 def test_only_samples_whose_pixels_changed_have_a_new_revision(tmp_path):
     path, colour = tmp_path / "a.png", np.dstack([INCH, INCH, INCH // 2])
-    assert revision(saved(path, dpi=(204, 98)))
-    assert revision(saved(path, colour, defects={"blur": 1}))
-    assert revision(saved(path, defects={"motion": 1}))
-    assert not revision(saved(path, colour))
-    assert not revision(saved(path, defects={"blur": 1, "motion": 0}))
-    assert not revision(saved(path, defects={"motion": 1}, dpi=(300, 300)))
+    assert was_rendered_otherwise(saved(path, dpi=(204, 98)))
+    assert was_rendered_otherwise(saved(path, colour, defects={"blur": 1}))
+    assert was_rendered_otherwise(saved(path, defects={"motion": 1}))
+    assert not was_rendered_otherwise(saved(path, colour))
+    assert not was_rendered_otherwise(saved(path, defects={"blur": 1, "motion": 0}))
+    assert not was_rendered_otherwise(saved(path, defects={"motion": 1}, dpi=(300, 300)))

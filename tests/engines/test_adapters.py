@@ -23,8 +23,8 @@ from evalkit.jobs.engines import check_engine
 from evalkit.records import ImageFile, Raster, Sample, Word
 from evalkit.scoring.score import score
 from evalkit.synthesis.typeset import typeset
+from tests.helpers import data, needs
 from tests.running.fixtures import read
-from tests.support import data, needs
 
 LINE = "Seven barges left the quay at 6 o'clock"
 PAGE = f"{LINE}\nwith coal, rope & snake_oil for the mills\nand none came back before dark"

@@ -5,6 +5,7 @@ import math
 import socket
 import threading
 import time
+import zlib
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,15 +15,15 @@ import pytest
 from PIL import Image
 
 from evalkit.engines.base import EngineError, UnavailableError
-from evalkit.engines.chat import read_reply
 from evalkit.engines.complaints import retry_after
 from evalkit.engines.identity import identify
 from evalkit.engines.registry import load_engine
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
+from evalkit.formats import chat
 from evalkit.records import Raster
+from tests.helpers import evalkit
 from tests.running.fixtures import failures, numbered, read
-from tests.support import evalkit
 
 KEY = "sk-test/0123456789abcdef"
 COMPLETE, TRUNCATED = (
@@ -94,7 +95,7 @@ def reply(answer, tokens=None):
 def test_markdown_is_read_as_text_and_confidences_follow_their_characters():
     tokens = [(b"# ", -5), (b"Caf\xc3", -0.1), (b"\xa9", -0.2), (b" **", -5), (b"au", -0.3)]
     tokens += [(b"**", -5), (b" lait", -9999), (b"", -7)]
-    recognition = read_reply(reply("# Café **au** lait", tokens), markdown=True)
+    recognition = chat.parse(json.loads(reply("# Café **au** lait", tokens)), markdown=True)
     assert recognition.text == "Café au lait"
     café, au, lait = recognition.words
     assert np.log(café.character_confidences) == pytest.approx([-0.1, -0.1, -0.1, -0.2])
@@ -104,20 +105,20 @@ def test_markdown_is_read_as_text_and_confidences_follow_their_characters():
 
 def test_a_models_reasoning_is_not_its_answer():
     tokens = [(b"<think>it is 42</think>", -3), (b"42", -0.5)]
-    [word] = read_reply(reply("<think>it is 42</think>42", tokens), markdown=True).words
+    [word] = chat.parse(json.loads(reply("<think>it is 42</think>42", tokens)), markdown=True).words
     assert (word.text, word.confidence) == ("42", pytest.approx(math.exp(-0.5)))
 
 
 def test_a_reply_without_probabilities_has_no_confidences():
     for tokens in (None, [(b"*a*", -9999)]):
-        recognition = read_reply(reply("*a*", tokens), markdown=False)
+        recognition = chat.parse(json.loads(reply("*a*", tokens)), markdown=False)
         assert (recognition.text, recognition.confidence_level) == ("*a*", None)
 
 
 @pytest.mark.parametrize("body", ["<html>", "{}", '{"choices": []}', "[1]", reply(5)])
-def test_a_reply_that_is_none_is_a_failure(body):
-    with pytest.raises(EngineError, match="not a chat completion"):
-        read_reply(body, markdown=True)
+def test_a_reply_that_is_none_is_no_result(server, body):
+    with pytest.raises(UnavailableError, match="not a chat completion"):
+        connect(server, (200, body, {}), retries=0).read(RASTER, "line")
 
 
 def test_passing_faults_are_retried_as_the_server_asks(server):
@@ -371,3 +372,27 @@ def test_retry_after_may_be_a_date(server):
     assert 10 < engine.pauses[0] <= 100
     with pytest.raises(EvalkitError, match="pause of 60 minutes"):
         connect(server, (429, "", {"Retry-After": "3600"})).read(RASTER, "line")
+
+
+def test_parsing_and_options_at_their_default_cost_no_request(server, tmp_path):
+    server.answer = lambda: (200, reply("# Low *tide*"), {})
+    samples, out = numbered(tmp_path, 3), tmp_path / "out"
+    for options, text in [
+        ({}, "Low tide"),
+        ({"markdown": False}, "# Low *tide*"),
+        ({"markdown": True, "temperature": 0}, "Low tide"),
+    ]:
+        outcomes = read({"name": server.spec, **options}, samples, out)
+        assert {outcome.recognition.text for outcome in outcomes.values()} == {text}
+    assert len(server.requests) == len(samples)
+
+
+def test_an_answer_is_kept_without_a_key_however_the_reply_spells_it(server):
+    tokens = [(letter.encode(), -1) for letter in f"No credit for {KEY}"]
+    body = json.loads(reply(f"No credit for {KEY}", tokens)) | {"echo": {"user": "weak"}}
+    escaped = json.dumps(body).replace("sk-", "sk\\u002d")
+    kept = connect(server, (200, escaped, {})).answer(RASTER, "line").compressed
+    assert json.loads(zlib.decompress(kept)) == {
+        "choices": [{"message": {"content": "No credit for [hidden]"}}],
+        "usage": None,
+    }

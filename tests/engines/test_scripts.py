@@ -19,7 +19,7 @@ from evalkit.formats.images import write_image
 from evalkit.records import Recognition, Word
 from evalkit.scoring.score import score
 from evalkit.synthesis.typeset import typeset
-from tests.support import needs
+from tests.helpers import needs
 
 TEXTS = {
     "eng": ("DejaVu Sans", "Seven barges left the quay\nand none came back"),

@@ -3,21 +3,20 @@ import functools
 import hashlib
 import json
 import random
-import shlex
 import string
 import sys
 from urllib.parse import quote
 
 import pytest
 
-from evalkit.engines.identity import as_stored, fit_to_show, identify, scrub
+from evalkit.engines.identity import identify
 from evalkit.engines.programs import TAIL, describe_exit
 from evalkit.engines.registry import load_engine
+from evalkit.engines.scrubbing import scrub
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
-from evalkit.records import EngineInfo
+from tests.helpers import evalkit
 from tests.running.fixtures import numbered
-from tests.support import evalkit
 
 WAYS = [
     "-k {}",
@@ -184,7 +183,7 @@ def test_the_key_is_that_of_folders_already_written():
     options = {"model": "m", "url": "http://127.0.0.1:8000/v1"}
     facts = json.dumps([2, "openai", "", "", options]).encode()
     [spec] = parse_engines([{"name": "openai", **options, "retries": 1, "public": "url"}])
-    assert identify(spec).key == hashlib.sha256(facts).hexdigest()
+    assert identify(spec).first_key == hashlib.sha256(facts).hexdigest()[:16]
 
 
 @pytest.mark.parametrize(
@@ -200,14 +199,3 @@ def test_an_error_in_naming_an_engine_repeats_no_value(engine):
     with pytest.raises(EvalkitError) as raised:
         load_engine(engine)
     assert "hunter2" not in str(raised.value)
-
-
-def test_secrets_that_an_earlier_release_stored_are_not_shown():
-    command = shlex.join(["curl", "-k", "hunter2", "-H", "Authorization: Token hunter3", "{image}"])
-    old = EngineInfo("mine", "cmd", "2", {"command": command})
-    now = fit_to_show(old)
-    assert now.options["command"] == "curl -k [hidden] -H [hidden] {image}"
-    assert scrub("hunter2, hunter3", [as_stored(old)]) == "[hidden], [hidden]"
-    assert fit_to_show(now) == now
-    public = identify(parse_engines(["cmd:public=-m,true -m large-v2 {image}"])[0]).info
-    assert fit_to_show(public) == public

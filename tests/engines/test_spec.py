@@ -10,7 +10,7 @@ from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.jobs.engines import check_engine
 from evalkit.records import Raster, Word
-from tests.support import evalkit
+from tests.helpers import evalkit
 
 RASTER = Raster(np.zeros((4, 6), np.uint8), 200)
 

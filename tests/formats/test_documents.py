@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from evalkit.errors import EvalkitError
+from evalkit.formats import markdown
 from evalkit.formats.documents import parse_document
-from evalkit.formats.markdown import markdown_text
 from evalkit.records import Word
 
 
@@ -212,7 +212,7 @@ def test_textract_follows_layout():
     ],
 )
 def test_markdown(source, shown):
-    assert markdown_text(source) == shown
+    assert markdown.parse(source).text.removesuffix("\n") == shown
 
 
 @pytest.mark.parametrize("text", ["<b> is bold", "{ a set }", '{"said": 1}', "# 5 *", "[1] note"])

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from evalkit.corpus.files import list_files
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
-from tests.support import data, needs
+from tests.helpers import data, needs
 
 OWN_KINDS_OF_JSON = ("icdar15/", "omnidocbench/", "sroie/")
 

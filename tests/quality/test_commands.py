@@ -14,9 +14,9 @@ from evalkit.formats.images import write_image
 from evalkit.synthesis.bleed import bleed_through
 from evalkit.synthesis.degrade import degrade
 from evalkit.synthesis.typeset import typeset
-from tests.analysis.runs import run_of, sample
+from tests.helpers import evalkit, needs
 from tests.quality.pages import moved, page, prose, raster
-from tests.support import evalkit, needs
+from tests.runs import run_of, sample
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_leaves_get_overlays_and_nothing_saved_names_this_machine(scans, tmp_pat
     assert all(Image.open(out / row["overlay"]).mode == "RGB" for row in sides)
     for name in ("index.html", "inspection.json"):
         assert str(tmp_path) not in (out / name).read_text("utf-8")
-    with pytest.raises(EvalkitError, match="holds other files"):
+    with pytest.raises(EvalkitError, match="not ours"):
         api.inspect(scans, out=scans)
 
 
@@ -105,7 +105,7 @@ def test_fit_holds_out_books_and_reaches_the_report(fitted):
     folder, results, fit = fitted
     assert fit.model.by == "book"
     assert (fit.quality["spearman"] > 0.7).all()
-    rows = results.table.set_index("sample").loc[fit.held_out["sample"]]
+    rows = results.export().set_index("sample").loc[fit.held_out["sample"]]
     true = (rows["character_errors"] / rows["characters"]).clip(upper=1)
     assert fit.held_out["error"].tolist() == true.tolist()
     printed = json.loads(evalkit("fit", folder / "run", "--json").stdout)
@@ -144,7 +144,7 @@ def test_mistakes_are_explained(fitted, tmp_path):
     folder, results, _ = fitted
     mine = tmp_path / "mine.json"
     mine.write_text('{"my": "data"}')
-    with pytest.raises(EvalkitError, match="in the way"):
+    with pytest.raises(EvalkitError, match="never overwritten"):
         api.fit(results, out=mine)
     with pytest.raises(EvalkitError, match="not a model"):
         api.predict(mine, results)

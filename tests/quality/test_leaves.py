@@ -3,22 +3,22 @@ import numpy as np
 import pytest
 
 from evalkit.formats.images import read_image
-from evalkit.quality.bleed_through import rabeux_measures
-from evalkit.quality.leaves import NotALeafError, Page, lay_verso
+from evalkit.quality.bleed_through import rabeux_features
+from evalkit.quality.leaves import MeasuredPage, NotALeafError, lay_verso
 from evalkit.quality.sequence import pair_leaves
 from evalkit.synthesis.bleed import bleed_through
+from tests.helpers import data
 from tests.quality.pages import moved, page, raster, scanned
-from tests.support import data
 
 BLANK = np.full_like(page(), 255)
 
 
 def side(recto, verso):
-    return lay_verso(Page.of(raster(recto)), Page.of(raster(verso)))
+    return lay_verso(MeasuredPage.of(raster(recto)), MeasuredPage.of(raster(verso)))
 
 
 def true_measures(recto, front, back):
-    return rabeux_measures(recto, *((ink < 128).astype(np.uint8) for ink in (front, back[:, ::-1])))
+    return rabeux_features(recto, *((ink < 128).astype(np.uint8) for ink in (front, back[:, ::-1])))
 
 
 def test_the_six_measures_by_hand():
@@ -26,7 +26,7 @@ def test_the_six_measures_by_hand():
     ink[0:10, 0:4] = ink[0:10, 10:14] = ink[0:10, 20:28] = ink[20:30, 0:4] = 1
     behind[5:15, 2:6] = behind[20:30, 40:44] = behind[20:30, 50:54] = 1
     grey = np.select([ink, behind] == np.uint8(1), [20, 120], 220).astype(np.uint8)
-    assert rabeux_measures(grey, ink, behind) == pytest.approx(
+    assert rabeux_features(grey, ink, behind) == pytest.approx(
         {
             "mi_ink": 100 / 255,
             "mi_background": 100 / 255,
@@ -119,14 +119,14 @@ def test_scraps_are_refused(shape):
 def test_leaves_are_found_among_consecutive_pages():
     a, b = (bleed_through(page(n), page(n + 230), bleed=0.2) for n in (0, 460))
     images = [b.verso, a.pixels, a.verso, page(300), b.pixels, b.verso, page(100)]
-    pages = [Page.of(raster(image), str(n)) for n, image in enumerate(images)]
+    pages = [MeasuredPage.of(raster(image), str(n)) for n, image in enumerate(images)]
     found = [(p.page.name, p.verso and p.verso.name) for p in pair_leaves(pages, 2)]
     assert found == list(zip("0123456", [None, "2", "1", None, "5", "4", None], strict=True))
 
 
 def nubis(book):
     files = sorted(data("real", "nubis", "images").glob(f"{book}*"))
-    return [Page.of(read_image(file)[0], file.stem[-1]) for file in files]
+    return [MeasuredPage.of(read_image(file)[0], file.stem[-1]) for file in files]
 
 
 def test_real_leaves_and_facing_pages():

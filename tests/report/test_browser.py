@@ -12,7 +12,7 @@ import evalkit
 from evalkit.jobs.report import finish
 from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample, Word
 from evalkit.store import Store
-from tests.support import needs
+from tests.helpers import needs
 
 pytestmark = needs("chromium")
 

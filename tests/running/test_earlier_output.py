@@ -1,14 +1,20 @@
 """What becomes of stored output when an engine falters, or an earlier release wrote it."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from PIL import Image
 
 from evalkit.engines.base import UnavailableError
 from evalkit.engines.complaints import complaint_in
+from evalkit.engines.identity import identify
+from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample
-from evalkit.running import fingerprints
 from evalkit.running.reuse import FromFolder
+from evalkit.store import FILE_NAME
+from evalkit.store.schema import PARSED
 from tests.running.fixtures import failures, faulty, logged, numbered, read
 
 
@@ -60,9 +66,10 @@ def test_only_images_whose_pixels_a_release_changed_are_read_again(tmp_path, mon
     unchanged = [sample(22, "RGB", (300, 300)), sample(23, "L", (300, 300), jpeg=90)]
     samples, out = [fax, degraded_colour, *unchanged], tmp_path / "out"
     monkeypatch.setattr("evalkit.running.runner.kind_of", lambda _: "known")
-    with monkeypatch.context() as released:
-        released.setattr(fingerprints, "revision", lambda _: 0)
-        read(faulty(tmp_path, version=1), samples, out, cache=False)
+    read(faulty(tmp_path, version=1), samples, out, cache=False)
+    [spec] = parse_engines([faulty(tmp_path, version=1)])
+    with closing(sqlite3.connect(out / FILE_NAME)) as database, database:
+        database.execute("UPDATE outcomes SET edition = ?", [PARSED + identify(spec).first_key])
     for _ in range(2):
         read(faulty(tmp_path, version=1), samples, out, cache=False)
         assert sorted(logged(tmp_path, "reads")[len(samples) :]) == [20, 21]

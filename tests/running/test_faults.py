@@ -10,7 +10,7 @@ from PIL import Image
 
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
-from evalkit.records import ImageFile, Recognition, Sample, Word
+from evalkit.records import EngineInfo, ImageFile, Recognition, Sample, Word
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Setup
 from evalkit.running.runner import LOOK_AHEAD, Runner, RunOptions
@@ -134,7 +134,11 @@ def test_every_page_and_zone_is_read_and_boxes_return_to_the_page(tmp_path):
 
 def test_idle_workers_can_rest_and_start_again(tmp_path):
     [spec], [sample] = parse_engines([faulty(tmp_path)]), numbered(tmp_path, 1)
-    pool = WorkerPool(Setup(pickle.dumps({"e": spec}), {}, {"e": ""}, pickle.dumps([]), 60, None))
+    pool = WorkerPool(
+        Setup(
+            pickle.dumps({"e": spec}), {}, {"e": EngineInfo("e", "e")}, pickle.dumps([]), 60, None
+        )
+    )
     for started in (1, 2):
         assert [outcome.status for outcome in pool.read("", [Job(sample, ("e",))])] == ["ok"]
         pool.rest(after=600)

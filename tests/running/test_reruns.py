@@ -9,8 +9,8 @@ from evalkit.errors import EvalkitError
 from evalkit.running import runner as running
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
+from tests.helpers import evalkit
 from tests.running.fixtures import faulty, numbered, read
-from tests.support import evalkit
 
 
 def test_an_interrupted_run_shows_nothing_of_the_one_before(tmp_path, monkeypatch):

@@ -14,10 +14,10 @@ from PIL import Image
 
 from evalkit.engines.spec import parse_engines
 from evalkit.records import Sample, Typeset
-from evalkit.running.cache import cache_folder
 from evalkit.running.rechecking import FEWEST, ONE_IN
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
+from evalkit.support.cache import cache_folder
 from tests.running.fixtures import (
     FAULTY,
     ROOT,

@@ -15,9 +15,9 @@ from PIL import Image
 import evalkit as api
 from evalkit.errors import EvalkitError
 from evalkit.jobs import report
-from evalkit.running.cache import cache_folder
+from evalkit.support.cache import cache_folder
+from tests.helpers import evalkit
 from tests.running.fixtures import numbered, read
-from tests.support import evalkit
 
 PAGES = 12
 PLUG_IN = """
@@ -65,7 +65,7 @@ def server():
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(report, "_publish", lambda *_: None)  # Pages are slow to draw.
+    monkeypatch.setattr(report, "_publish", lambda *_, **__: None)  # Pages are slow to draw.
     numbered(tmp_path / "scans", PAGES)
 
 
@@ -78,7 +78,7 @@ def texts(results, label):
 
 
 def errors(results):
-    return results.table["character_errors"].sum()
+    return results.export()["character_errors"].sum()
 
 
 def test_an_endpoint_is_paid_once_and_its_answers_outlast_an_outage(server, capsys):
@@ -93,7 +93,7 @@ def test_an_endpoint_is_paid_once_and_its_answers_outlast_an_outage(server, caps
         run("scans", server.spec, fresh=True)
     server.asked = 0
     results = run("scans", server.spec)
-    assert (len(results.compared), errors(results), server.asked) == (PAGES, 0, 0)
+    assert (results.summary()["samples"][0], errors(results), server.asked) == (PAGES, 0, 0)
     assert any("unfinished --fresh" in remark for remark in results.remarks)
 
 
@@ -120,7 +120,7 @@ def test_a_study_that_grows_or_moves_pays_only_for_what_is_new(server):
     with Path("b/study.toml").open("a") as study:
         study.write('[[datasets]]\nimages = "more"\n')
     results = run("b/study.toml", server.spec, "cmd:true {image}")
-    assert len(results.compared) == server.asked == PAGES + 3
+    assert results.summary()["samples"][0] == server.asked == PAGES + 3
 
 
 def test_reads_outlast_their_images(server):
@@ -130,7 +130,7 @@ def test_reads_outlast_their_images(server):
     Path("scans/1.png").rename("away.png")
     for fresh in (False, True):
         results = run("pages.csv", server.spec, fresh=fresh)
-        assert (len(results.compared), errors(results)) == (PAGES, 0)
+        assert (results.summary()["samples"][0], errors(results)) == (PAGES, 0)
         assert any("missing, and whose earlier reads" in remark for remark in results.remarks)
 
     server.asked = 0

@@ -7,8 +7,8 @@ import pytest
 from evalkit.engines.base import UnavailableError
 from evalkit.errors import EvalkitError
 from evalkit.store import Store
+from tests.helpers import evalkit
 from tests.running.fixtures import failures, faulty, logged, numbered, read
-from tests.support import evalkit
 
 
 @pytest.mark.parametrize("last_answered", [10, 29])

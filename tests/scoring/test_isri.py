@@ -1,22 +1,28 @@
 """Under the isri rules, figures and reports are those of the ISRI tools."""
 
 import json
-import random
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from evalkit.analysis.intervals import isri_estimate
 from evalkit.scoring.isri_layout import character_report, word_report, zoning_report
 from evalkit.scoring.score import score
 from evalkit.scoring.tables import sum_tables
-from tests.scoring.texts import PROSE, jumble, misread
-from tests.support import data
+from evalkit.stats.intervals import isri_estimate
+from tests.helpers import data
+from tests.scoring.texts import PROSE, misread
 
 with_tools = pytest.mark.skipif(
     not shutil.which("wordaccsum"), reason="the ISRI tools are not on PATH"
 )
+
+
+RECORD = Path(__file__).with_name("isri-answers.jsonl").read_text("ascii")
+RECORDED = list(map(json.loads, RECORD.splitlines()))
+"""Misread prose and odd texts, with the `figures` that ocreval's programs gave for them."""
 
 
 def text(*parts):
@@ -78,19 +84,24 @@ def tool(tmp_path):
     return run
 
 
+def figures(accuracy, wordacc, editop):
+    """Those of the reports that do not depend on how alignments tie."""
+    settled = [*accuracy.split("\n")[2:8], *wordacc.split("\n")[2:5], *editop.split("\n")[2:]]
+    return " ".join(re.findall(r"-?[\d.]+\d|\d", " ".join(settled)))
+
+
+def test_totals_equal_those_recorded_from_the_tools():
+    for truth, output, theirs in RECORDED:
+        result = score(truth, output, rules="isri")
+        reports = character_report(result.tables), word_report(result.tables)
+        assert figures(*reports, zoning_report(result.zoning)) == theirs, (truth, output)
+
+
 @with_tools
-def test_totals_equal_the_tools_on_odd_texts(tool):
-    rng = random.Random(0)
-    alphabet = [*"aabAÉéßΣσςİя今カ12_.,:'’-  \n\n\t\r\f\xa0^~", "e\u0301"]
-    for _ in range(60):
-        truth = jumble(rng, alphabet, 120)
-        files = [truth, misread(truth, 0.2, rng.random(), "a~^ \n").replace("\u0301", "")]
-        result = score(*files, rules="isri")
-        ours, theirs = character_report(result.tables), tool("accuracy", files=files)
-        assert ours.split("\n")[:8] == theirs.split("\n")[:8], files
-        ours, theirs = word_report(result.tables), tool("wordacc", files=files)
-        assert ours.split("\n")[:5] == theirs.split("\n")[:5], files
-        assert zoning_report(result.zoning) == tool("editop", files=files), files
+def test_the_record_is_true(tool):
+    for *files, recorded in RECORDED:
+        reports = (tool(name, files=files) for name in ("accuracy", "wordacc", "editop"))
+        assert figures(*reports) == recorded
 
 
 @with_tools

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from evalkit.records import Recognition, Word
-from evalkit.scoring.rules import FOLDS, RULE_SETS
+from evalkit.scoring.folds import FOLDS
+from evalkit.scoring.rules import RULE_SETS
 from evalkit.scoring.score import score
 from tests.scoring.texts import jumble
 
@@ -68,7 +69,7 @@ def test_each_word_keeps_its_own_confidence_under_any_rules():
         result = score(
             jumble(rng, "1 ~x", 12),
             read(text, *(n / 100 for n in numbers)),
-            rules=rng.choice(RULE_SETS),
+            rules=rng.choice(list(RULE_SETS)),
             fold=rng.sample(list(FOLDS), rng.randint(0, 5)),
             equivalences=rng.choice([None, {"x": "y z"}, {"x x": "w"}]),
         )

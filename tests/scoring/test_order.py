@@ -8,8 +8,9 @@ from itertools import zip_longest
 import pytest
 
 from evalkit.scoring.causes import error_causes
+from evalkit.scoring.folds import FOLDS
 from evalkit.scoring.reordering import reorder
-from evalkit.scoring.rules import FOLDS, RULE_SETS
+from evalkit.scoring.rules import RULE_SETS
 from evalkit.scoring.score import score
 from evalkit.scoring.zoning import Zoning
 from tests.scoring.texts import PROSE, jumble, misread
@@ -56,7 +57,7 @@ def test_any_order_of_whole_lines_is_free_even_among_near_twins():
         ]
         lines = [rng.choice(forms).format(rng.randrange(12)) for _ in range(rng.randint(2, 16))]
         output = page(rng.sample(lines, len(lines)))
-        assert score(page(lines), output, rules=rng.choice(RULE_SETS)).order_free_errors == 0
+        assert score(page(lines), output, rules=rng.choice(list(RULE_SETS))).order_free_errors == 0
 
 
 def test_merged_columns_of_near_twins():
@@ -83,17 +84,20 @@ def test_other_text_is_not_passed_off_as_disorder():
     assert score("listen", "silent").order_free_errors == 4
 
 
-def test_reordering_only_reorders_and_never_adds_errors():
+def test_reordering_only_reorders_and_never_mends_a_misreading():
     rng = random.Random(0)
     for _ in range(1500):
         lines = [jumble(rng, rng.choice(["ab ", "abcdefg q\u0303~-"]), 45) for _ in range(5)]
         read = [misread(line, rng.random() / 5, rng.random(), "a \n^") for line in lines]
         output = rng.choice(["\n", " ", ""]).join(rng.choices(read, k=rng.randint(0, 6)))
         fold = rng.sample(list(FOLDS), rng.randint(0, 2))
-        result = score(page(lines), output, rules=rng.choice(RULE_SETS), fold=fold)
-        assert result.order_free_errors <= result.character_errors
+        result = score(page(lines), output, rules=rng.choice(list(RULE_SETS)), fold=fold)
         if (reordered := reorder(result)) is not None:
             assert Counter(reordered) == Counter(result.alignment.output)
+        if not result.has_wildcards:
+            # No order can mend a character that one side has more often than the other.
+            truth, read = Counter(result.alignment.truth), Counter(result.alignment.output)
+            assert result.order_free_errors >= max((truth - read).total(), (read - truth).total())
 
 
 def test_zoning_counts_moves_and_prices_them():
@@ -105,7 +109,8 @@ def test_zoning_counts_moves_and_prices_them():
 
 def test_each_cause_is_what_its_fold_would_remove():
     pairs = [("a lighthouse", "a light-\nhouse"), ("Café’s", "cafe's"), ("tide.", "tido")]
-    assert error_causes(score(*pair) for pair in pairs) == {
+    each = [error_causes(score(*pair)) for pair in pairs]
+    assert {cause: sum(of[cause] for of in each) for cause in each[0]} == {
         "hyphenation": 2,
         "typography": 1,
         "case": 1,
@@ -113,6 +118,6 @@ def test_each_cause_is_what_its_fold_would_remove():
         "punctuation": 3,
         "reading order": 0,
     }
-    assert error_causes([score("A", "a.", fold=["case"])])["case"] == 0
+    assert "case" not in error_causes(score("A", "a.", fold=["case"]))
     shuffled = score(page(LINES), LAYOUTS["shuffled"](LINES))
-    assert error_causes([shuffled])["reading order"] == shuffled.character_errors
+    assert error_causes(shuffled)["reading order"] == shuffled.character_errors

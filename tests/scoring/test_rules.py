@@ -5,7 +5,8 @@ import random
 import pytest
 
 from evalkit.errors import EvalkitError
-from evalkit.scoring.rules import FOLDS, Rules, make_rules
+from evalkit.scoring.folds import FOLDS
+from evalkit.scoring.rules import Rules, make_rules
 from evalkit.scoring.score import score
 from tests.scoring.texts import jumble
 
@@ -34,8 +35,8 @@ def test_folds(fold, text, expected):
 
 
 def test_isri_spacing_keeps_each_line_break():
-    assert Rules("isri").normalise(" a \t b \r\n\n\f\nc^d\n ") == "a b\ncd\n"
-    assert Rules("isri").normalise("e\u0301") == "e\u0301"
+    assert make_rules("isri").normalise(" a \t b \r\n\n\f\nc^d\n ") == "a b\ncd\n"
+    assert make_rules("isri").normalise("e\u0301") == "e\u0301"
 
 
 def test_equivalences_apply_once_longest_first_to_both_texts():

@@ -15,7 +15,7 @@ from evalkit.jobs.degrade import degrade_file
 from evalkit.jobs.synth import synth
 from evalkit.synthesis.degrade import degrade
 from evalkit.synthesis.typeset import typeset
-from tests.support import evalkit
+from tests.helpers import evalkit
 from tests.synthesis.shapes import LINE
 
 EVERYTHING = {
@@ -97,7 +97,7 @@ def test_synth_writes_the_cross_product_as_run_and_trainers_take_it(tmp_path):
     assert len({sample.source for sample in samples}) == 3
     (tmp_path / "notes.txt").write_text("mine")
     before = contents(tmp_path)
-    assert "not an empty folder" in evalkit("synth", "--out", tmp_path, status=2).stderr
+    assert "not ours" in evalkit("synth", "--out", tmp_path, status=2).stderr
     assert contents(tmp_path) == before
 
 
@@ -119,7 +119,7 @@ def test_synth_replaces_its_own_folder_and_only_that(tmp_path):
     refused("moves the symbols", set={"curl": 5, "thrs": "uniform(0.4,0.5)/symbol"})
     refused("is an input", text=out / "000001.gt.txt")
     (out / "000002.gt.txt").write_text("corrected")
-    refused("000002.gt.txt is not known")
+    refused("not ours, such as 000002.gt.txt")
 
 
 def test_degrade_replaces_its_own_result_and_never_an_input(tmp_path):
@@ -210,4 +210,5 @@ def test_users_defects_travel_without_their_file(tmp_path):
 def test_the_gallery_has_a_picture_of_each_defect(tmp_path):
     assert "point-spread" in evalkit("defects", "--gallery", tmp_path).stdout
     assert {"defect-blur.png", "defect-fax.png"} <= contents(tmp_path).keys()
+    (tmp_path / "defect-fax.png").write_text("mine")
     assert "--overwrite" in evalkit("defects", "--gallery", tmp_path, status=2).stderr

@@ -13,7 +13,7 @@ from evalkit.synthesis.layout import lay_out, page_lines
 from evalkit.synthesis.shaping import check_drawable, shape
 from evalkit.synthesis.texts import BUILT_IN_TEXTS, cut, read_paragraphs
 from evalkit.synthesis.typeset import typeset
-from tests.support import needs
+from tests.helpers import needs
 from tests.synthesis.shapes import LINE, ink, ink_box
 
 SANS = "DejaVu Sans"

@@ -1,0 +1,52 @@
+"""The analyses of a run. Each is one folder, one line here, and its methods in `results.py`.
+
+A folder has `views.summarise(run)`, for its keys of summary.json, and `section.section(run)` or
+`section.sections(run)`, for its part of the report. If it needs more of the texts than the measures
+count, `tally.TALLIES` lists what to keep as outcomes arrive.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evalkit.report.blocks import Section
+    from evalkit.results.run import Run
+    from evalkit.results.tallies import Tally
+
+ANALYSES = [
+    "check",
+    "census",
+    "cost",
+    "comparison",
+    "degradation",
+    "maps",
+    "groups",
+    "reject",
+    "errors",
+    "breakdown",
+    "speed",
+    "voting",
+    "prediction",
+]
+"""In the order of the report. They are imported on use, since pandas and matplotlib are slow to."""
+
+
+def _parts(part: str) -> Iterator[Any]:
+    return map(import_module, filter(find_spec, (f"{__name__}.{name}.{part}" for name in ANALYSES)))
+
+
+def tallies() -> list[Tally]:
+    return [tally for module in _parts("tally") for tally in module.TALLIES]
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    return {key: value for views in _parts("views") for key, value in views.summarise(run).items()}
+
+
+def sections(run: Run) -> Iterator[Section | None]:
+    for module in _parts("section"):
+        yield from module.sections(run) if hasattr(module, "sections") else [module.section(run)]

@@ -1,0 +1,1 @@
+"""Fitting defect models to scans."""

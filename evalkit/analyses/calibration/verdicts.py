@@ -1,0 +1,53 @@
+"""What an estimate can and cannot be trusted for, in plain sentences."""
+
+from collections.abc import Mapping
+
+from evalkit.analyses.calibration.estimate import MISFIT, Estimates
+from evalkit.analyses.calibration.intervals import Quantity, unit_of
+from evalkit.synthesis.fonts import font_name
+
+HEADER = ("Parameter", "Estimate", "95% interval", "Unit", "Status")
+
+
+def parameter_rows(parameters: Mapping[str, Quantity]) -> list[list[str]]:
+    return [
+        [
+            name,
+            f"{each.value:.3f}",
+            "" if each.status == "set" else f"[{each.low:.3f}, {each.high:.3f}]",
+            unit_of(name),
+            each.status,
+        ]
+        for name, each in parameters.items()
+    ]
+
+
+def verdicts(found: Estimates, font_given: bool) -> list[str]:
+    """The first says whether the model fits."""
+    font = font_name(found.font)
+    score = f"misfit {found.misfit:.1f}; the limit is {MISFIT:g}"
+    if found.fits:
+        loosely = ", as far as can be told without their font" * (found.evidence == "unknown")
+        said = [f"These scans show no misfit to Baird's model{loosely} ({score})."]
+    else:
+        worst = sorted(found.differences.items(), key=lambda item: -abs(item[1]))[:3]
+        named = ", ".join(f"{name} ({'more' if z > 0 else 'less'})" for name, z in worst)
+        said = [
+            f"Baird's model does not fit these scans ({score})."
+            f" They differ most from their look-alikes in {named}."
+            " The figures give the nearest look-alike, and may not describe the scanner."
+        ]
+    if found.evidence == "matched":
+        said.append(f"The lines match their truth set in {font}, letter on letter.")
+    elif font_given:
+        said.append(f"The scans were compared with other lines in {font}, taken to be their font.")
+    else:
+        said.append(
+            f"The font is not known, and {font} is the nearest stand-in. Bolder type looks like a"
+            " lower threshold, so the intervals are widened: give --font to narrow them."
+        )
+    if vague := [name for name, each in found.parameters.items() if each.status == "undetermined"]:
+        said.append(f"These scans do not determine {', '.join(vague)}.")
+    if "thrs" not in found.parameters:
+        said.append("The scans are grey, so they have no threshold and no edge displacement.")
+    return said

@@ -1,0 +1,1 @@
+"""Estimating a collection from a sample of its pages."""

@@ -1,0 +1,1 @@
+"""Requirements, and the verdict on each."""

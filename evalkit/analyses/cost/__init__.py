@@ -1,0 +1,1 @@
+"""What converting a collection costs."""

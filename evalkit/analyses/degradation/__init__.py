@@ -1,0 +1,1 @@
+"""How accuracy falls with each defect."""

@@ -1,0 +1,1 @@
+"""How accuracy falls from good pages to bad ones."""

@@ -1,0 +1,1 @@
+"""Where in the space of defects each engine meets the target."""

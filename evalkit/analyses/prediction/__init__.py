@@ -1,0 +1,1 @@
+"""Predicting a page's error without its truth."""

@@ -1,0 +1,1 @@
+"""What a vote among engines would gain."""

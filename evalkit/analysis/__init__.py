@@ -1,1 +1,0 @@
-"""Pure functions from counts and tables to estimates and tables."""

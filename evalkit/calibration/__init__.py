@@ -1,1 +1,0 @@
-"""Fitting defect models to scans, and testing whether they fit."""

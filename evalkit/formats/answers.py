@@ -1,0 +1,66 @@
+"""What an engine gave for the pages or zones of one sample, as one document."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evalkit.errors import EvalkitError
+from evalkit.formats.documents import parse_original
+from evalkit.records import Box, ConfidenceLevel, Document, Outcome, Region, Word
+
+MAX_CHARACTERS = 1_000_000
+"""Of one page's text. A dense broadsheet has a tenth as many."""
+TOO_LONG = f"it gave more than {MAX_CHARACTERS:,} characters for one image"
+
+Origin = tuple[int, int]
+_COARSEST_FIRST: tuple[ConfidenceLevel, ...] = ("line", "word", "token", "character")
+
+
+def parsed(outcome: Outcome, parsing: Mapping[str, Any]) -> Outcome:
+    """The outcome with its originals parsed. Whether it is a failure can depend on `parsing`."""
+    if not (originals := outcome.recognition.originals):
+        return outcome
+    try:
+        parts = [(parse_original(original, **parsing), original.origin) for original in originals]
+        if outcome.seconds is not None and any(len(p.text) > MAX_CHARACTERS for p, _ in parts):
+            raise EvalkitError(TOO_LONG)
+    except EvalkitError as error:
+        unparsed = Document(originals=originals)
+        return replace(outcome, status="error", recognition=unparsed, message=str(error))
+    whole = replace(joined(parts), originals=originals)
+    return replace(
+        outcome, status="truncated" if whole.truncated else "ok", recognition=whole, message=""
+    )
+
+
+def joined(parts: Sequence[tuple[Document, Origin]]) -> Document:
+    """Each box is moved by its part's origin. Parts without one are pages."""
+    if len(parts) == 1 and parts[0][1] == (0, 0):
+        return parts[0][0]
+    words: list[Word] = []
+    regions: list[Region] = []
+    worded = any(part.words for part, _ in parts)
+    zoned = any(origin != (0, 0) for _, origin in parts)
+    tables = 0
+    for number, (part, origin) in enumerate(parts, 1):
+        own = part.words or map(Word, part.text.split() if worded else ())
+        words += (word._replace(box=_moved(word.box, origin)) for word in own)
+        for text, box, kind, cell, _ in part.regions or [Region(part.text)]:
+            cell = cell and cell._replace(table=tables + cell.table)
+            regions.append(Region(text, _moved(box, origin), kind, cell, 1 if zoned else number))
+        tables += len(part.tables)
+    levels = {part.confidence_level for part, _ in parts if part.words}
+    return Document(
+        text="\n".join(part.text for part, _ in parts if part.text),
+        words=tuple(words),
+        confidence_level=next((level for level in _COARSEST_FIRST if level in levels), None),
+        truncated=any(part.truncated for part, _ in parts),
+        input_tokens=sum(part.input_tokens for part, _ in parts),
+        output_tokens=sum(part.output_tokens for part, _ in parts),
+        regions=tuple(regions),
+    )
+
+
+def _moved(box: Box | None, origin: Origin) -> Box | None:
+    x, y = origin
+    return box and (box[0] + x, box[1] + y, box[2] + x, box[3] + y)

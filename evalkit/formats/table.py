@@ -1,0 +1,53 @@
+"""Every format of truth and output that is read. Each is one line here, and the module of its name.
+
+That module has `parse(source)`, which gives a `Layout` or a `Document`. `source` is the text of
+the file or, where the `syntax` is XML or JSON, its root or value; such a module also has
+`claims(source)`, to tell its files from others of that syntax.
+"""
+
+from typing import Literal, NamedTuple
+
+Syntax = Literal["text", "HTML", "XML", "JSON"]
+
+_PROLOGUE = rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
+
+
+class Format(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    syntax: Syntax = "text"
+    signature: bytes = b""
+    """A pattern for the start of a file, which outweighs its suffix."""
+
+
+def _xml(title: str, root: bytes, *suffixes: str) -> Format:
+    start = rb"\s*<\?xml\s|%s<(?:\w+:)?%s[\s>]" % (_PROLOGUE, root)
+    return Format(title, (".xml", *suffixes), "XML", start)
+
+
+def _json(title: str, keys: bytes) -> Format:
+    return Format(title, (".json",), "JSON", rb'[\s\[]*\{\s*"(?:.*")?(?:%s)"\s*:' % keys)
+
+
+_HTML = _PROLOGUE + rb"<(?:(?i:!doctype html|html[\s>])|\w+\s[^<>]*class=.ocrx?_)"
+
+FORMATS = {
+    "text": Format("plain text", (".txt", ".text", ".gt")),
+    "markdown": Format("Markdown", (".md", ".markdown")),
+    "hocr": Format("hOCR", (".hocr", ".html", ".htm", ".xhtml"), "HTML", _HTML),
+    "page": _xml("PAGE XML", b"PcGts", ".page"),
+    "alto": _xml("ALTO", b"alto", ".alto"),
+    "finereader": _xml("FineReader XML", rb"document(?=\s+xmlns)"),
+    "tsv": Format("Tesseract TSV", (".tsv",), signature=rb"level\tpage_num\t"),
+    "chat": Format("a chat completion", (".json",), "JSON"),
+    "textract": _json("Textract JSON", b"Blocks|DocumentMetadata"),
+    "vision": _json(
+        "Google Vision JSON", b"responses|(?i:text_?annotations|full_?text_?annotation)"
+    ),
+}
+"""The first whose signature fits a file decides its syntax."""
+
+SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
+
+PARSERS_VERSION = 1
+"""Raise this whenever a parser could give another document: stored counts are then made anew."""

@@ -1,0 +1,36 @@
+"""What every measure provides."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from evalkit.scoring.counts import Rate
+from evalkit.scoring.score import Score
+
+
+class Measure(Protocol):
+    """Any object with these four members. Every analysis can then judge by its rates."""
+
+    @property
+    def name(self) -> str:
+        """Names it in the signature and in the store."""
+
+    @property
+    def version(self) -> int | str:
+        """Change it whenever `count` could give other numbers: stored counts are then made anew."""
+
+    @property
+    def rates(self) -> Mapping[str, Rate]:
+        """Each a ratio of sums of its own counts, and of the text's such as `characters`.
+
+        Where higher is better, a rate must be at most 1.
+        """
+
+    def count(self, pair: Score) -> Mapping[str, float] | None:
+        """Numbers that add up over samples, or None where the truth lacks the measure's subject.
+
+        `pair.truth` and `pair.output` are the texts under the rules, and `pair.truth_document` and
+        `pair.output_document` have their words, regions and tables. A failed read is an empty
+        output. Samples come in any order.
+        """

@@ -1,0 +1,65 @@
+"""The leaderboard as plain rows, for the terminal and for notebooks."""
+
+from html import escape
+
+from evalkit.report.cells import ABSENT, interval, percent
+from evalkit.results.run import Run
+from evalkit.results.totals import on_intervals, ranking, shown_rates, totals
+from evalkit.support.wording import capitalised
+
+
+def leaderboard(run: Run) -> list[list[str]]:
+    """The header, and a row for each engine, the best first."""
+    first, *others = shown_rates(run)
+    titles = [
+        "Accuracy" if r.name == "character_accuracy" else capitalised(r.title)
+        for r in (first, *others)
+    ]
+    rows = [
+        [
+            "Engine",
+            "Samples",
+            "Failed",
+            "Characters",
+            "Errors",
+            titles[0],
+            "95% interval",
+            *titles[1:],
+        ]
+    ]
+    for label in ranking(run):
+        total = totals(run)[label]
+        counts = (
+            total.samples,
+            total.failed,
+            total.counts["characters"],
+            total.counts["character_errors"],
+        )
+        figure = total.rates[first.name]
+        rates = (percent(total.rates[rate.name].value) for rate in others)
+        rows.append(
+            [
+                label,
+                *(f"{n:,}" for n in counts),
+                percent(figure.value),
+                interval(figure) or ABSENT,
+                *rates,
+            ]
+        )
+    return rows
+
+
+def doubts(run: Run) -> list[str]:
+    """What changes the reading of the leaderboard."""
+    return [*(finding.text for finding in run.findings), *on_intervals(run)]
+
+
+def as_html(run: Run) -> str:
+    rows = (
+        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
+        for number, row in enumerate(leaderboard(run) if run.compared else ())
+        for tag in ["td" if number else "th"]
+    )
+    said = [*run.remarks, *doubts(run), f"Rules: {run.rules.signature}"]
+    table = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f"<table>{table}</table>" + "".join(f"<p>{escape(line)}</p>" for line in said)

@@ -1,0 +1,106 @@
+"""What is kept of the texts, so that no analysis has to go back to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from evalkit.engines.scrubbing import discreet
+from evalkit.errors import EvalkitError
+from evalkit.findings.base import Detector
+from evalkit.formats.documents import parse_original
+from evalkit.measures.base import Measure
+from evalkit.records import READ, Document, Outcome, Sample
+from evalkit.scoring.rules import Rules
+from evalkit.scoring.score import Score
+from evalkit.support.lazy import lazy
+
+
+class Scored(Score):
+    """One outcome against its sample's truth. A failure is scored as empty text."""
+
+    def __init__(self, sample: Sample, outcome: Outcome, rules: Rules) -> None:
+        self.sample, self.outcome = sample, outcome
+        truth = sample.truth or ""
+        output = outcome.recognition if outcome.status in READ else Document()
+        if sample.image and rules.line_break == "\n":
+            # The last line break counts, which an engine or a manifest may or may not give.
+            truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")
+        super().__init__(truth, output, rules)
+
+    @lazy
+    def truth_document(self) -> Document:
+        file = self.sample.truth_file
+        return parse_original(file) if file else Document(self.given_truth)
+
+
+class Batch(NamedTuple):
+    """Some of a run's samples, as each engine read them."""
+
+    reads: dict[str, list[Scored]]
+    compared: dict[str, list[Scored]]
+    """Of the samples on which engines are compared, in the same order for each."""
+    ranking: list[str]
+    """The engines, the one with the fewest character errors in the run first."""
+
+
+class Tally(NamedTuple):
+    """Whatever an analysis needs from the texts. `Run.tallied` gives it for each batch."""
+
+    name: str
+    version: int | str
+    """Change it whenever `count` could give something else."""
+    count: Callable[[Batch], Any]
+    """It gives JSON's types and flat arrays, and may be run in another process."""
+    by_rank: bool = False
+    """Whether it uses `Batch.ranking`, and so must be counted again if that changes."""
+
+
+def _outcomes(batch: Batch) -> dict[str, list[tuple[Any, ...]]]:
+    return {label: [_row(read.outcome) for read in reads] for label, reads in batch.reads.items()}
+
+
+def _row(outcome: Outcome) -> tuple[Any, ...]:
+    given = outcome.recognition
+    rated = [word.confidence for word in given.words if word.confidence is not None]
+    # An engine that gives up at once is not a fast engine.
+    seconds = outcome.seconds if outcome.status in (*READ, "timeout") else None
+    tokens = given.input_tokens, given.output_tokens
+    confidence = fmean(rated) if rated else None
+    return (
+        outcome.sample,
+        outcome.status,
+        seconds,
+        outcome.cached,
+        confidence,
+        *tokens,
+        outcome.message and discreet(outcome.message),
+    )
+
+
+OUTCOMES = Tally("outcomes", 1, _outcomes)
+
+
+def tally_of(counter: Measure | Detector) -> Tally:
+    """Its counts: a column for each, with a row for each of `OUTCOMES`."""
+    kind = "finding" if isinstance(counter, Detector) else "measure"
+    return Tally(f"{kind} {counter.name}", counter.version, partial(_columns, counter))
+
+
+def _columns(counter: Measure | Detector, batch: Batch) -> dict[str, dict[str, list[Any]]]:
+    found = {}
+    for label, reads in batch.reads.items():
+        rows = [counts_of(counter, read) for read in reads]
+        names = dict.fromkeys(name for row in rows for name in row)
+        found[label] = {name: [row.get(name) for row in rows] for name in names}
+    return found
+
+
+def counts_of(counter: Measure | Detector, read: Scored) -> Mapping[str, float]:
+    try:
+        return {} if read.sample.truth is None else counter.count(read) or {}
+    except EvalkitError as error:
+        raise EvalkitError(f"{read.sample.id}: {error}. No read is lost") from None

@@ -1,0 +1,76 @@
+"""Samples, documents and counts as the text that is stored. Nothing stored is ever run as code."""
+
+import json
+from base64 import b64decode, b64encode
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from evalkit.records import Document, ImageFile, Original, Region, Sample, TableCell, Typeset, Word
+
+_SAMPLE_FIELDS = [field.name for field in fields(Sample)]
+
+
+def pack_sample(sample: Sample) -> str:
+    record = {name: getattr(sample, name) for name in _SAMPLE_FIELDS}
+    record |= {"defects": dict(sample.defects), "metadata": dict(sample.metadata)}
+    return pack(record)
+
+
+def unpack_sample(packed: str) -> Sample:
+    record = json.loads(packed)
+    image, original = record.pop("image"), record.pop("truth_file", None)
+    if image and "path" in image:
+        image = ImageFile(**image | {"zones": tuple(map(tuple, image["zones"]))})
+    elif image:
+        image = Typeset(**image)
+    return Sample(image=image, truth_file=original and _original(*original), **record)
+
+
+def pack_answer(d: Document) -> tuple[str, str]:
+    """Two lines: all but the words, and the words, which take far longer to read.
+
+    Of a document that was parsed, only the originals are kept.
+    """
+    if d.originals:
+        return pack({"originals": d.originals}), "[]"
+    rest = [d.text, d.confidence_level, d.truncated, d.input_tokens, d.output_tokens, *d.regions]
+    return pack(rest), pack(d.words)
+
+
+def unpack_answer(packed: str, words: str | None) -> Document:
+    if isinstance(stored := json.loads(packed), dict):
+        return Document(originals=tuple(_original(*each) for each in stored["originals"]))
+    text, level, truncated, input_tokens, output_tokens, *regions = stored
+    rows = json.loads(words) if words else ()
+    return Document(
+        text,
+        tuple([Word(t, box and tuple(box), c, each and tuple(each)) for t, box, c, each in rows]),
+        *(level, truncated, input_tokens, output_tokens),
+        tuple(Region(t, b and tuple(b), k, c and TableCell(*c), n) for t, b, k, c, n in regions),
+    )
+
+
+def _original(compressed: str, name: str, encoding: str, origin: list[int]) -> Original:
+    return Original(b64decode(compressed), name, encoding, (origin[0], origin[1]))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return {"$array": [value.dtype.str, value.tobytes()]}
+    return b64encode(value).decode() if isinstance(value, bytes) else asdict(value)
+
+
+pack = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
+"""JSON, which may also hold flat arrays of numbers."""
+
+
+def unpack(packed: str) -> Any:
+    def array(value: dict[str, Any]) -> Any:
+        if list(value) != ["$array"]:
+            return value
+        dtype, data = value["$array"]
+        return np.frombuffer(b64decode(data), dtype)
+
+    return json.loads(packed, object_hook=array)
