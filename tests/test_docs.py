@@ -14,7 +14,7 @@ from PIL import Image
 
 import evalkit
 from evalkit.synthesis.texts import read_paragraphs
-from tests.support import needs
+from tests.helpers import needs
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,16 +45,34 @@ def fences(page):
     return [(token.info, token.content) for token in tokens if token.type == "fence"]
 
 
+def patched(text, diff):
+    for hunk in diff.split("@@\n"):
+        old, new = (
+            "".join(line[1:] for line in hunk.splitlines(keepends=True) if line[0] != absent)
+            for absent in "+-"
+        )
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
+
+
 @needs("bash", "ocrad", "tesseract")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if RUNNERS.keys() & dict(fences(page))], ids=lambda p: p.name
 )
-def test_examples_run(page, collection, tmp_path):
+def test_examples_run(page, collection, tmp_path, monkeypatch):
     shutil.copytree(collection, tmp_path, dirs_exist_ok=True)
+    # Pages that change the source get a copy of it.
+    if 'title="evalkit/' in page.read_text("utf-8"):
+        for name in ("evalkit", "datasets"):
+            shutil.copytree(ROOT / name, tmp_path / name)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for info, code in fences(page):
         if saved := re.search(r'title="(.+)"', info):
-            (tmp_path / saved[1]).write_text(code, encoding="utf-8")
+            (file := tmp_path / saved[1]).parent.mkdir(exist_ok=True)
+            text = patched(file.read_text("utf-8"), code) if info.startswith("diff") else code
+            file.write_text(text, encoding="utf-8")
         elif info in RUNNERS:
             done = subprocess.run(
                 [*RUNNERS[info], code],
