@@ -63,6 +63,23 @@ class Region(NamedTuple):
     page: int = 1
 
 
+class TypeStyle(NamedTuple):
+    """How a word is set. What its source does not say is None."""
+
+    bold: bool | None = None
+    italic: bool | None = None
+    size: float | None = None
+    """In points."""
+    face: Literal["serif", "sans", "mono", "script", "blackletter"] | None = None
+
+
+class Doubt(NamedTuple):
+    """Something that a reader saw in a file, which a finding may pass on."""
+
+    kind: str
+    detail: str = ""
+
+
 class Original(NamedTuple):
     """A file or a reply, byte for byte. It is stored in place of what is parsed from it."""
 
@@ -72,6 +89,10 @@ class Original(NamedTuple):
     encoding: str = "utf-8"
     origin: tuple[int, int] = (0, 0)
     """Of the zone that it is the answer for."""
+    options: tuple[tuple[str, Any], ...] = ()
+    """How the user asked for it to be parsed."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those of its document, so that they can be had without parsing it again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +111,9 @@ class Document:
     """In reading order."""
     originals: tuple[Original, ...] = field(default=(), compare=False, repr=False)
     """What it was parsed from: one for each page or zone."""
+    styles: tuple[TypeStyle, ...] = ()
+    """Where known, one for each of `words`."""
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def tables(self) -> list[dict[TableCell, str]]:

@@ -58,6 +58,7 @@ def joined(parts: Sequence[tuple[Document, Origin]]) -> Document:
         input_tokens=sum(part.input_tokens for part, _ in parts),
         output_tokens=sum(part.output_tokens for part, _ in parts),
         regions=tuple(regions),
+        doubts=tuple(doubt for part, _ in parts for doubt in part.doubts),
     )
 
 

@@ -1,6 +1,7 @@
 """Truth and OCR output, from a file or an answer to a document. Parsers are imported on use."""
 
 import codecs
+import inspect
 import json
 import re
 import zlib
@@ -27,24 +28,31 @@ _SHARED: tuple[Syntax, ...] = ("XML", "JSON")
 """Syntaxes in which only the content tells the formats apart."""
 
 
-def read_document(path: str | Path, encoding: str = "utf-8") -> Document:
-    """The text of a file in any format that is read, with its words and regions if it has any."""
-    return parse_document(read_bytes(path), str(path), encoding=encoding)
+def read_document(path: str | Path, encoding: str = "utf-8", **options: Any) -> Document:
+    """The text of a file in any format that is read, with its words and regions if it has any.
+
+    `format` names its format. Other `options` go to the parsers that take them.
+    """
+    return _document(read_bytes(path), str(path), encoding, **options)
 
 
-def read_original(path: str | Path, encoding: str = "utf-8") -> Document:
+def read_original(path: str | Path, encoding: str = "utf-8", **options: Any) -> Document:
     """The document with the file itself to keep, unless that says no more than its text."""
     data, name = read_bytes(path), str(path)
-    kind = _kind(data, name)
-    document = _as_document(_parse(data, name, kind, encoding))
-    if kind == "text":
+    options = {key: value for key, value in options.items() if value is not None}
+    document = _document(data, name, encoding, **options)
+    if (options.get("format") or _kind(data, name)) == "text":
         return document
-    return replace(document, originals=(original_of(data, Path(name).name, encoding),))
+    original = original_of(data, Path(name).name, encoding)
+    kept = original._replace(options=tuple(options.items()), doubts=document.doubts)
+    return replace(document, originals=(kept,))
 
 
-def read_truth(path: str | Path, encoding: str = "utf-8") -> tuple[str, Original | None]:
+def read_truth(
+    path: str | Path, encoding: str = "utf-8", **options: Any
+) -> tuple[str, Original | None]:
     """Its text, and the file from which its structure can be had when a measure asks."""
-    document = read_original(path, encoding)
+    document = read_original(path, encoding, **options)
     return document.text, next(iter(document.originals), None)
 
 
@@ -52,13 +60,16 @@ def original_of(data: bytes, name: str, encoding: str = "utf-8") -> Original:
     return Original(zlib.compress(data, 1), name, encoding)
 
 
-def parse_original(
-    original: Original, format: str = "", encoding: str = "", **options: Any
-) -> Document:
-    """`options` are those of the format's parser."""
+def parse_original(original: Original, encoding: str = "", **options: Any) -> Document:
     data, encoding = zlib.decompress(original.compressed), encoding or original.encoding
-    kind = format or _kind(data, original.name)
-    return _as_document(_parse(data, original.name, kind, encoding, bool(format), **options))
+    return _document(data, original.name, encoding, **dict(original.options) | options)
+
+
+def _document(data: bytes, name: str, encoding: str, format: str = "", **options: Any) -> Document:
+    if format and format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    kind = format or _kind(data, name)
+    return _as_document(_parse(data, name, kind, encoding, bool(format), **options))
 
 
 def parse_document(
@@ -114,7 +125,9 @@ def _parse(
             kinds = [kind] if exactly else [k for k, f in FORMATS.items() if f.syntax == syntax]
             kind = _claimant(kinds, source, name)
             title = FORMATS[kind].title
-        parsed: Layout | Document = _module(kind).parse(source, **options)
+        parse = _module(kind).parse
+        taken = options.keys() & inspect.signature(parse).parameters.keys() if options else ()
+        parsed: Layout | Document = parse(source, **{key: options[key] for key in taken})
     except EvalkitError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:

@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from evalkit.formats.spacing import settled
-from evalkit.records import Box, ConfidenceLevel, Document, Region, TableCell, Word
+from evalkit.records import Box, ConfidenceLevel, Document, Doubt, Region, TableCell, Word
 
 SPACE = Word(" ")
 BREAK = Word("\n")
@@ -42,6 +42,7 @@ class Layout:
     pages: int = 1
     by_line: bool = False
     """Whether confidences belong to whole lines or regions, rather than to words."""
+    doubts: tuple[Doubt, ...] = ()
 
     def document(self, size: Size | None = None, *, as_listed: bool = False) -> Document:
         """The text and its words, with boxes scaled to an image of `size` if that is known.
@@ -73,7 +74,9 @@ class Layout:
         if size:
             words = [word._replace(box=word.box and self.scaled(word.box, size)) for word in words]
         level = _level(words, self.by_line)
-        return Document("".join(parts) + gap, tuple(words), level, regions=tuple(regions))
+        return Document(
+            "".join(parts) + gap, tuple(words), level, regions=tuple(regions), doubts=self.doubts
+        )
 
     def scaled(self, box: Box, size: Size) -> Box:
         if not self.size:

@@ -7,7 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from evalkit.records import Document, ImageFile, Original, Region, Sample, TableCell, Typeset, Word
+from evalkit.records import (
+    Document,
+    Doubt,
+    ImageFile,
+    Original,
+    Region,
+    Sample,
+    TableCell,
+    Typeset,
+    Word,
+)
 
 _SAMPLE_FIELDS = [field.name for field in fields(Sample)]
 
@@ -52,8 +62,16 @@ def unpack_answer(packed: str, words: str | None) -> Document:
     )
 
 
-def _original(compressed: str, name: str, encoding: str, origin: list[int]) -> Original:
-    return Original(b64decode(compressed), name, encoding, (origin[0], origin[1]))
+def _original(
+    compressed: str,
+    name: str,
+    encoding: str,
+    origin: list[int],
+    options: Any = (),
+    doubts: Any = (),
+) -> Original:
+    rest = tuple(map(tuple, options)), tuple(map(Doubt._make, doubts))
+    return Original(b64decode(compressed), name, encoding, (origin[0], origin[1]), *rest)
 
 
 def _plain(value: Any) -> Any:
