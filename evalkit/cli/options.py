@@ -46,7 +46,21 @@ def settings(meaning: str) -> Callable[[Function], Function]:
 results_folder = click.argument("results", type=EXISTING)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="Seed of all random draws.")
-truth = click.option("--truth", type=EXISTING, help="Folder of truth, if not beside the images.")
+truth = click.option("--truth", type=EXISTING, help="Folder or file of truth, if elsewhere.")
+pages = click.option(
+    "--pages", metavar="1-5,9", help="Take only these pages of each PDF or many-paged TIFF."
+)
+parsing = together(
+    click.option("--truth-format", metavar="NAME", help="The truth's format, if it is in doubt."),
+    click.option(
+        "--level",
+        type=click.Choice(["region", "line", "word", "glyph"], case_sensitive=False),
+        help="The level of PAGE or ALTO truth whose text is taken.",
+    ),
+    click.option(
+        "--index", type=click.IntRange(0), metavar="N", help="Take PAGE's TextEquiv of this index."
+    ),
+)
 unit = click.option(
     "--unit",
     type=click.Choice(UNITS, case_sensitive=False),
@@ -88,7 +102,8 @@ rules = together(
         multiple=True,
         callback=split_names,
         metavar="NAME,...",
-        help="Differences to ignore: case, punctuation, diacritics, typography, hyphenation.",
+        help="Differences to ignore: case, punctuation, diacritics, typography, hyphenation, "
+        "spaces.",
     ),
     click.option("--equivalences", type=EXISTING, help="Table of strings to treat as the same."),
     click.option("--stopwords", type=EXISTING, help="List of stopwords, in place of ours."),
