@@ -31,7 +31,7 @@ def render(sample: Sample) -> Sequence[Raster]:
                 seed=sample.seed,
             )
         ]
-    rasters = read_pages(image.path)
+    rasters = read_pages(image.path, image.dpi)
     if image.page:
         if image.page > len(rasters):
             raise EvalkitError(f"{image.path} has no page {image.page}: it has {len(rasters)}")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from evalkit.errors import EvalkitError
+from evalkit.formats import pdf
 from evalkit.records import Pixels, Raster
 from evalkit.support.lazy import Mapped
 from evalkit.support.limits import Lifted
@@ -59,8 +60,14 @@ def read_image(path: str | Path) -> list[Raster]:
     return list(read_pages(path))
 
 
-def read_pages(path: str | Path) -> Sequence[Raster]:
-    """The same, but each page of several is decoded when it is asked for, and is not kept."""
+def read_pages(path: str | Path, dpi: float | None = None) -> Sequence[Raster]:
+    """The same, but each page of several is decoded when it is asked for, and is not kept.
+
+    `dpi` is the resolution at which to render a PDF.
+    """
+    if pdf.is_pdf(path):
+        pages = Mapped(lambda page: pdf.render_page(path, page, dpi), _pdf_pages(path))
+        return pages if len(pages) > 1 else list(pages)
     with _opened(path) as image:
         if len(frames := _frames(image)) == 1:
             return [raster_of(image, frames[0])]
@@ -72,10 +79,33 @@ def read_pages(path: str | Path) -> Sequence[Raster]:
     return Mapped(decode, frames)
 
 
-def read_headers(path: str | Path) -> list[Header]:
-    """What is known of every page without decoding it."""
+def read_headers(path: str | Path) -> Sequence[Header]:
+    """What is known of every page without decoding it. A PDF's are read as they are asked for."""
+    if pdf.is_pdf(path):
+        return Mapped(lambda page: _pdf_header(path, page), _pdf_pages(path))
     with _opened(path) as image:
         return [_header(image, frame) for frame in _frames(image)]
+
+
+def _pdf_pages(path: str | Path) -> range:
+    return range(1, pdf.page_count(path) + 1)
+
+
+def _pdf_header(path: str | Path, page: int) -> Header:
+    size, dpi, _ = pdf.page_canvas(path, page)
+    return Header(size, size, dpi, may_have_colour=True)
+
+
+def credible_dpi(density: float) -> float | None:
+    # PNG stores dots a metre, so 300 comes back as 299.9994.
+    dpi, (low, high) = round(density, 1), _CREDIBLE_DPI
+    return dpi if low <= dpi <= high and round(dpi) not in _SCREEN_DPI else None
+
+
+def grey_if_colourless(pixels: Pixels) -> Pixels:
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., n]) for n in (1, 2)):
+        return np.ascontiguousarray(pixels[..., 0])
+    return pixels
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -142,11 +172,9 @@ def _header(image: Image.Image, frame: int) -> Header:
     finer, size = max(across, down), (width, height)
     if finer > _NEARLY_SQUARE * min(across, down):
         size = round(width * finer / across), round(height * finer / down)
-    # PNG stores dots a metre, so 300 comes back as 299.9994.
-    dpi, (low, high) = round(finer, 1), _CREDIBLE_DPI
-    credible = "dpi" in image.info and low <= dpi <= high and round(dpi) not in _SCREEN_DPI
+    dpi = credible_dpi(finer) if "dpi" in image.info else None
     colour = Image.getmodebase(image.mode) != "L"
-    return Header((width, height), size, dpi if credible else None, colour)
+    return Header((width, height), size, dpi, colour)
 
 
 def _densities(image: Image.Image) -> tuple[float, float]:
@@ -190,9 +218,7 @@ def _pixels(image: Image.Image) -> Pixels:
     pixels = np.array(_on_white(image))
     if high_bytes_only and 0 < (top := int(pixels.max())) < 64:
         pixels = pixels * np.uint8(255 // (2 ** top.bit_length() - 1))
-    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., n]) for n in (1, 2)):
-        return np.ascontiguousarray(pixels[..., 0])
-    return pixels
+    return grey_if_colourless(pixels)
 
 
 def _on_white(image: Image.Image) -> Image.Image:
