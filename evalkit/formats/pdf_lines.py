@@ -1,9 +1,8 @@
 """From the glyphs of a page to its words, lines and regions, and doubts about their order."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple
 

@@ -112,7 +112,9 @@ class Page:
         """One on which each of the scan's pixels falls on a pixel."""
         finer, scales, shifts = max(scan.scales), [], []
         for own, start, end in zip(scan.scales, scan.box[:2], scan.box[2:], strict=True):
-            pixels = round((end - start) * (own if math.isclose(own, finer, rel_tol=0.01) else finer))
+            pixels = round(
+                (end - start) * (own if math.isclose(own, finer, rel_tol=0.01) else finer)
+            )
             scales.append((pixels - 2 * _INSET) / (end - start))
             shifts.append(round(start * scales[-1]) + _INSET - start * scales[-1])
         return Canvas(self._size(*scales), dpi, (scales[0], 0, 0, scales[1], *shifts))
@@ -124,7 +126,9 @@ class Page:
         """In RGB, with annotations and form fields."""
         width, height = canvas.size
         if width * height > MAX_PIXELS:
-            raise PdfError(f"has more than {MAX_PIXELS // 10**6} million pixels: give a lower --dpi")
+            raise PdfError(
+                f"has more than {MAX_PIXELS // 10**6} million pixels: give a lower --dpi"
+            )
         pixels = np.full((height, width, 3), 255, np.uint8)
         bitmap = raw.FPDFBitmap_CreateEx(
             width, height, raw.FPDFBitmap_BGR, pixels.ctypes.data, pixels.strides[0]

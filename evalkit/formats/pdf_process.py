@@ -79,7 +79,9 @@ def isolated(function: str, path: str | Path, page: int | None = None, *argument
     with child.lock:
         answer = child.call((f"{__package__}.{function}", [*place, *arguments]))
     if isinstance(answer, PdfError):
-        raise EvalkitError(f"{path} {answer}" if page is None else f"page {page} of {path} {answer}")
+        raise EvalkitError(
+            f"{path} {answer}" if page is None else f"page {page} of {path} {answer}"
+        )
     return answer
 
 

@@ -40,6 +40,7 @@ FORMATS = {
     "finereader": _xml("FineReader XML", rb"document(?=\s+xmlns)"),
     "tsv": Format("Tesseract TSV", (".tsv",), signature=rb"level\tpage_num\t"),
     "chat": Format("a chat completion", (".json",), "JSON"),
+    "pdf_layer": Format("a PDF's stored text layer", (".pdf_layer",), "JSON"),
     "textract": _json("Textract JSON", b"Blocks|DocumentMetadata"),
     "vision": _json(
         "Google Vision JSON", b"responses|(?i:text_?annotations|full_?text_?annotation)"
