@@ -15,8 +15,9 @@ from evalkit.formats.layout import (
     placed,
     union,
 )
+from evalkit.formats.styles import FLAGS, UNKNOWN, face_of, points, style_of, styled
 from evalkit.formats.xml import Element
-from evalkit.records import Box, Word
+from evalkit.records import Box, TypeStyle, Word
 
 _UNKNOWN_CONFIDENCE = "255"
 
@@ -52,18 +53,27 @@ def _line(line: Element) -> Iterator[Word]:
     for formatting in line.iterfind("formatting"):
         # Only direct children: the rejected variants of a word have characters too.
         characters = formatting.findall("charParams")
+        style = _style(formatting)
         if not characters:
-            yield Word(_own_text(formatting), _box(line))
+            yield styled(Word(_own_text(formatting), _box(line)), style)
         for element in characters:
             confidence = element.get("charConfidence")
             known = None if confidence == _UNKNOWN_CONFIDENCE else fraction(confidence, 100)
-            yield character(_own_text(element).strip() or " ", _box(element), known)
+            yield styled(character(_own_text(element).strip() or " ", _box(element), known), style)
+
+
+def _style(formatting: Element) -> TypeStyle:
+    """An export with formatting names the font, and leaves out the flags that are false."""
+    if not {"ff", "fs", "bold", "italic"}.intersection(formatting.keys()):
+        return UNKNOWN
+    bold, italic = (FLAGS.get(formatting.get(name, "0")) for name in ("bold", "italic"))
+    return TypeStyle(bold, italic, points(formatting.get("fs")), face_of(formatting.get("ff", "")))
 
 
 def _hyphenated(line: list[Word]) -> list[Word]:
     """FineReader writes a line-end hyphen as ¬ here, and as a hyphen in its plain text."""
     if line and line[-1].text.endswith("¬"):
-        line[-1] = line[-1]._replace(text=line[-1].text[:-1] + "-")
+        line[-1] = styled(line[-1]._replace(text=line[-1].text[:-1] + "-"), style_of(line[-1]))
     return line
 
 

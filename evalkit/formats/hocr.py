@@ -1,7 +1,8 @@
 """hOCR, which is HTML and need not be well-formed XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 
 from lxml import etree
 
@@ -12,18 +13,23 @@ from evalkit.formats.layout import (
     bounds,
     character,
     fraction,
+    hyphens_as_printed,
     merge,
     page_size,
+    untranscribed,
 )
 from evalkit.formats.spacing import GAP
+from evalkit.formats.styles import face_of, points, rated, styled
 from evalkit.formats.xml import Element
-from evalkit.records import Box, Word
+from evalkit.records import Box, TypeStyle, Word
 
 _WORDS = {"ocrx_word", "ocr_word"}
 _AREAS = {"ocr_carea", "ocr_column", "ocr_par", "ocrx_block", "ocr_table", "ocr_textfloat"}
 _CHARACTERS = {"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"}
 _BLOCK_TAGS = {"br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 _UNREAD_TAGS = {"head", "script", "style", "del"}
+_BOLD, _ITALIC = ("b", "strong"), ("i", "em")
+_WHITE_SPACE = re.compile(r"\s+")
 _ALTERNATIVES = ("lstm_choices", "timestep", "symbol_", "choice_")
 """The ids under which Tesseract lists the readings that it did not choose."""
 
@@ -41,7 +47,7 @@ def parse(source: str) -> Layout:
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise ValueError("it is nested too deeply, or has too long a text")
     pages = [element for element in root.iter("div", "body") if "ocr_page" in _classes(element)]
-    reader = _Reader(source)
+    reader = _Reader(source, root)
     regions = [
         block._replace(page=number)
         for number, page in enumerate(pages or [root], 1)
@@ -49,12 +55,17 @@ def parse(source: str) -> Layout:
     ]
     box = _box(pages[0]) if pages else None
     size = page_size(*box[2:]) if box else None
-    return Layout(regions, size, pages=len(pages), by_line=reader.by_line)
+    # Single empty lines are no cause for doubt: engines write one for each rule and speck.
+    doubts = untranscribed(regions, 0, reader.lines)
+    return Layout(regions, size, len(pages), reader.by_line, doubts)
 
 
 class _Reader:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, root: Element) -> None:
         self.by_line = False
+        self.lines = 0
+        self.has_emphasis = next(root.iter(*_BOLD, *_ITALIC), None) is not None
+        self.has_fonts = "x_font" in source or "x_fsize" in source
         # hOCR asks for percentages, but kraken gives fractions.
         values = " ".join(re.findall(r"x_w?confs? ([\d. ]+)", source))
         self.full = 1 if "." in values and max(map(float, values.split())) <= 1 else 100
@@ -69,36 +80,53 @@ class _Reader:
             yield from (block for part in parts for block in self.blocks(part, box))
         else:
             kind = min(_classes(element) & _AREAS, default="").removeprefix("ocr_")
-            yield Block(list(self.pieces(element, box)), box, kind)
+            yield Block(hyphens_as_printed(list(self.pieces(element, box))), box, kind)
 
     def pieces(self, element: Element, box: Box | None = None) -> Iterator[Word]:
         classes = _classes(element)
         if _unread(element):
             return
         if classes & _WORDS:
-            yield self._word(element)
+            # Tesseract puts the tags of a style inside the word.
+            inner = (each for each in element if _is_most(each, element)) if len(element) else ()
+            yield self._styled(self._word(element), element, inner)
             return
         box = _box(element) or box
         words = [child for child in element if _classes(child) & _WORDS]
         # kraken writes each space as a word, so its other words may be parts of one.
         spelt = any(_numbers(word, "x_confs") and (word.text or "").isspace() for word in words)
-        pieces = [_loose(element.text, box)]
+        pieces = [self._styled(_loose(element.text, box), element)] if element.text else []
         for child in element:
             gap = GAP if _classes(child) & _WORDS and not spelt else Word("")
             pieces += [gap, *self.pieces(child, box), gap]
             # A new line of the source after a word only lays out the markup.
-            if not spelt and not (gap is GAP and re.fullmatch(r"\n\s*", child.tail or "")):
-                pieces.append(_loose(child.tail, box))
+            tail = child.tail
+            if tail and not spelt and not (gap is GAP and tail[0] == "\n" and tail.isspace()):
+                pieces.append(self._styled(_loose(tail, box), element))
         own = self._confidence(element)
         if classes & _CHARACTERS:
             pieces = [character(piece.text, box, own) for piece in pieces]
         elif own is not None and all(piece.confidence is None for piece in pieces):
             self.by_line = True
-            pieces = [piece._replace(confidence=own) for piece in pieces]
+            pieces = rated(pieces, own)
+        self.lines += "ocr_line" in classes
         own_line = element.tag in _BLOCK_TAGS or any(
             name.startswith("ocr") for name in classes - _CHARACTERS - {"ocr_dropcap"}
         )
         yield from [BREAK, *pieces, BREAK] if own_line else pieces
+
+    def _styled(self, piece: Word, element: Element, inner: Iterable[Element] = ()) -> Word:
+        if not ((self.has_emphasis or self.has_fonts) and piece.text.strip()):
+            return piece
+        around = [element, *element.iterancestors()]
+        titles = ";".join(each.get("title", "") for each in around) if self.has_fonts else ""
+        font, size = (re.search(rf"\b{name}\s+([^;]+)", titles) for name in ("x_font", "x_fsize"))
+        family = font[1].lower() if font else ""
+        tags = {each.tag for each in around} | {tag.tag for each in inner for tag in each.iter()}
+        plain = False if self.has_emphasis else None
+        bold = "bold" in family or not tags.isdisjoint(_BOLD) or plain
+        italic = "italic" in family or not tags.isdisjoint(_ITALIC) or plain
+        return styled(piece, TypeStyle(bold, italic, points(size and size[1]), face_of(family)))
 
     def _word(self, element: Element) -> Word:
         own = fraction(next(iter(_numbers(element, "x_wconf")), None), self.full)
@@ -120,8 +148,17 @@ class _Reader:
         return fraction(min(values, default=None), self.full)
 
 
-def _classes(element: Element) -> set[str]:
-    return set(element.get("class", "").split())
+def _classes(element: Element) -> frozenset[str]:
+    return _names(element.get("class", ""))
+
+
+@lru_cache(256)
+def _names(classes: str) -> frozenset[str]:
+    return frozenset(classes.split())
+
+
+def _is_most(part: Element, word: Element) -> bool:
+    return 2 * len(_text(part).strip()) > len(_text(word).strip())
 
 
 def _unread(element: Element) -> bool:
@@ -130,16 +167,22 @@ def _unread(element: Element) -> bool:
 
 def _text(element: Element) -> str:
     inner = (("" if _unread(child) else _text(child)) + (child.tail or "") for child in element)
-    return re.sub(r"\s+", " ", (element.text or "") + "".join(inner))
+    return _WHITE_SPACE.sub(" ", (element.text or "") + "".join(inner))
 
 
-def _loose(text: str | None, box: Box | None) -> Word:
+def _loose(text: str, box: Box | None) -> Word:
     """Text outside any word. A line end in HTML's source is only a space."""
-    return Word((text or "").replace("\n", " "), box)
+    return Word(text.replace("\n", " "), box)
+
+
+@cache
+def _property(name: str) -> re.Pattern[str]:
+    return re.compile(rf"\b{name}((?:\s+-?[\d.]+(?:e-?\d+)?)+)")
 
 
 def _numbers(element: Element, name: str) -> list[float]:
-    found = re.search(rf"\b{name}((?:\s+-?[\d.]+(?:e-?\d+)?)+)", element.get("title", ""))
+    title = element.get("title")
+    found = title and _property(name).search(title)
     return list(map(float, found[1].split())) if found else []
 
 

@@ -12,11 +12,14 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+from evalkit.errors import EvalkitError
 from evalkit.formats.spacing import settled
+from evalkit.formats.styles import UNKNOWN, Styled, style_of, styled
 from evalkit.records import Box, ConfidenceLevel, Document, Doubt, Region, TableCell, Word
 
 SPACE = Word(" ")
 BREAK = Word("\n")
+SOFT_HYPHEN = "\xad"
 
 Size = tuple[float, float]
 Part = TypeVar("Part")
@@ -43,8 +46,12 @@ class Layout:
     by_line: bool = False
     """Whether confidences belong to whole lines or regions, rather than to words."""
     doubts: tuple[Doubt, ...] = ()
+    units_per_inch: float | None = None
+    """Of boxes that are lengths on the paper, and not pixels."""
 
-    def document(self, size: Size | None = None, *, as_listed: bool = False) -> Document:
+    def document(
+        self, size: Size | None = None, dpi: float | None = None, *, as_listed: bool = False
+    ) -> Document:
         """The text and its words, with boxes scaled to an image of `size` if that is known.
 
         Every line ends in a line break, as in a text file: ISRI's rules count the last one too.
@@ -53,35 +60,58 @@ class Layout:
         parts: list[str] = []
         words: list[Word] = []
         gap = ""
-        regions = []
+        regions, styles = [], []
+
+        def on_image(box: Box | None) -> Box | None:
+            if not (box and size):
+                return box
+            return self.scaled(box, size, dpi) if self.reaches_pixels(dpi) else None
+
         for block in self.blocks:
             run: list[Word] = []
             start = len(parts)
             for piece in (*(block.pieces if as_listed else settled(block.pieces)), BREAK):
-                for fragment in _fragments(piece):
+                for fragment in (piece,) if len(piece.text) == 1 else _fragments(piece):
                     if not fragment.text.isspace():
                         run.append(fragment)
                         continue
                     if run:
-                        words.append(merge(run))
-                        parts += (gap, words[-1].text)
+                        word = run[0] if len(run) == 1 else merge(run)
+                        styles.append(style_of(word))
+                        words.append(Word._make(word) if isinstance(word, Styled) else word)
+                        parts += (gap, word.text)
                         run, gap = [], " "
                     if "\n" in fragment.text and words:
                         gap = "\n"
             if (text := "".join(parts[start + 1 :])) or block.cell:
-                box = block.box and self.scaled(block.box, size) if size else block.box
-                regions.append(Region(text, box, *block[2:]))
+                regions.append(Region(text, on_image(block.box), *block[2:]))
         if size:
-            words = [word._replace(box=word.box and self.scaled(word.box, size)) for word in words]
-        level = _level(words, self.by_line)
+            words = [word._replace(box=on_image(word.box)) for word in words]
         return Document(
-            "".join(parts) + gap, tuple(words), level, regions=tuple(regions), doubts=self.doubts
+            "".join(parts) + gap,
+            tuple(words),
+            _level(words, self.by_line),
+            regions=tuple(regions),
+            styles=tuple(styles) if styles.count(UNKNOWN) < len(styles) else (),
+            doubts=self.doubts,
         )
 
-    def scaled(self, box: Box, size: Size) -> Box:
-        if not self.size:
+    def reaches_pixels(self, dpi: float | None) -> bool:
+        return bool(self.size or dpi or not self.units_per_inch)
+
+    def scaled(self, box: Box, size: Size, dpi: float | None = None) -> Box:
+        """The box on an image of `size`: by the size of the page, or else by the image's `dpi`."""
+        if self.size:
+            x, y = size[0] / self.size[0], size[1] / self.size[1]
+        elif not self.units_per_inch:
             return box
-        x, y = size[0] / self.size[0], size[1] / self.size[1]
+        elif dpi:
+            x = y = dpi / self.units_per_inch
+        else:
+            raise EvalkitError(
+                "an ALTO file has boxes in mm10 or inch1200 but no page size, "
+                "and its image has no resolution: give --dpi"
+            )
         return round(box[0] * x), round(box[1] * y), round(box[2] * x), round(box[3] * y)
 
 
@@ -106,7 +136,12 @@ def merge(pieces: Sequence[Word], whole: Word = SPACE) -> Word:
             for value in piece.character_confidences or (confidence,) * len(piece.text)
         )
     box = whole.box or union(piece.box for piece in pieces)
-    return Word("".join(piece.text for piece in pieces), box, confidence, each)
+    word = Word("".join([piece.text for piece in pieces]), box, confidence, each)
+    if Styled not in map(type, pieces):
+        return word
+    # The style of its middle letter, which is neither an initial nor a mark after it.
+    styles = [style_of(piece) for piece in pieces for _ in piece.text]
+    return styled(word, styles[(len(styles) - 1) // 2]) if styles else word
 
 
 def words_of(characters: Iterable[Word]) -> list[Word]:
@@ -127,6 +162,32 @@ def respaced(text: str, pieces: Iterable[Word]) -> list[Word] | None:
         result += [Word(text[position:start]), piece]
         position = start + len(piece.text)
     return None if text[position:].strip() else result
+
+
+def hyphens_as_printed(pieces: list[Word]) -> list[Word]:
+    """A soft hyphen is a hyphen at the end of a line, and elsewhere is not printed."""
+    if SOFT_HYPHEN not in "".join([piece.text for piece in pieces]):
+        return pieces
+    result, at_end = [], True
+    for piece in reversed([part for whole in pieces for part in _fragments(whole)]):
+        text, each = piece.text, piece.character_confidences
+        if at_end and text.endswith(SOFT_HYPHEN) and not text.endswith("-" + SOFT_HYPHEN):
+            text = text[:-1] + "-"
+        each = each and tuple(v for c, v in zip(text, each, strict=True) if c != SOFT_HYPHEN)
+        printed = Word(text.replace(SOFT_HYPHEN, ""), piece.box, piece.confidence, each)
+        result.append(styled(printed, style_of(piece)))
+        at_end = text.isspace() and (at_end or "\n" in text)
+    return result[::-1]
+
+
+def untranscribed(
+    blocks: Iterable[Block], empty: int, segments: int, noun: str = "lines"
+) -> tuple[Doubt, ...]:
+    """The doubt about a file that marks `segments` lines or regions, `empty` of them textless."""
+    if segments and not any(piece.text.strip() for block in blocks for piece in block.pieces):
+        return (Doubt("empty_truth"),)
+    detail = f"{empty} of {segments} {noun} {'has' if empty == 1 else 'have'} no text"
+    return (Doubt("untranscribed_lines", detail),) if empty else ()
 
 
 def joined(groups: Iterable[Sequence[Word]], separator: Word) -> list[Word]:
@@ -188,16 +249,19 @@ def _number(value: str | float) -> float:
     return float(value.replace(",", ".") if isinstance(value, str) else value)
 
 
-def _fragments(piece: Word) -> Iterator[Word]:
+def _fragments(piece: Word) -> Sequence[Word]:
+    if piece.text.isalnum():
+        return (piece,)
     texts = _RUNS.findall(piece.text)
     if len(texts) == 1:
-        yield piece
-        return
-    start, each = 0, piece.character_confidences
+        return (piece,)
+    fragments, start, each, style = [], 0, piece.character_confidences, style_of(piece)
     for text in texts:
         end = start + len(text)
-        yield Word(text, piece.box, piece.confidence, each and each[start:end])
+        fragment = Word(text, piece.box, piece.confidence, each and each[start:end])
+        fragments.append(fragment if style is UNKNOWN else styled(fragment, style))
         start = end
+    return fragments
 
 
 def _level(words: Sequence[Word], by_line: bool) -> ConfidenceLevel | None:

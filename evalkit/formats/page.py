@@ -1,149 +1,156 @@
-"""PAGE XML, from 2010 to 2019."""
+"""PAGE XML, from 2010 to 2019: which regions are read, and in what order."""
 
-import re
 from collections.abc import Iterator
+from itertools import dropwhile
+from math import inf
 
-from evalkit.formats.layout import (
-    BREAK,
-    Block,
-    Layout,
-    bounds,
-    character,
-    fraction,
-    full_scale,
-    joined,
-    merge,
-    page_size,
-    respaced,
-)
-from evalkit.formats.spacing import GAP
-from evalkit.formats.xml import Element, in_order
+from evalkit.formats.layout import SPACE, Block, Layout, page_size, union, untranscribed
+from evalkit.formats.levels import letters
+from evalkit.formats.order import Line, by_rank, chained, gathered, ranked
+from evalkit.formats.page_text import TextReader, box_of, index_of, place_of
+from evalkit.formats.xml import Element
 from evalkit.records import Box, TableCell, Word
 
 _TEXT_REGIONS = ("TextRegion", "TableCell")
 _PLACE = ("row", "rowIndex"), ("col", "columnIndex")
+
+Regions = dict[Element, list[Line]]
 
 
 def claims(root: Element) -> bool:
     return root.tag == "PcGts"
 
 
-def parse(root: Element) -> Layout:
+def parse(root: Element, level: str | None = None, index: int | None = None) -> Layout:
+    """`level` is the one whose text is read, and `index` picks among an element's `TextEquiv`s."""
     page = root.find("Page")
     if page is None:
         raise ValueError("it has no Page")
-    reader = _Reader(page)
-    regions = list(reader.regions())
-    size = page_size(page.get("imageWidth"), page.get("imageHeight"))
-    return Layout(regions, size, by_line=reader.by_line)
-
-
-class _Reader:
-    """The coarsest level that has text decides it. Finer ones add detail where they agree."""
-
-    def __init__(self, page: Element) -> None:
-        self.page = page
-        order = dict.fromkeys(_references(page.find("ReadingOrder")))
-        self.ranks = {name: rank for rank, name in enumerate(order)}
-        self.full = full_scale(equiv.get("conf", "") for equiv in page.iter("TextEquiv"))
-        self.by_line = False
-        self.tables = list(page.iter("TableRegion"))
-
-    def regions(self) -> Iterator[Block]:
-        found = {element: self._pieces(element) for element in _text_regions(self.page)}
-        for element, pieces in list(found.items()):
-            inner = [child for child in element.iterdescendants(*_TEXT_REGIONS) if child in found]
-            own, texts = _letters(pieces), [_letters(found[child]) for child in inner]
-            # A region may repeat the text of those within it, which must count once.
-            if own and any(texts) and all(text in own for text in texts):
-                for repeated in [element] if len(own) == len("".join(texts)) else inner:
-                    found.pop(repeated, None)
-        for element in sorted(found, key=self._rank):
-            yield Block(found[element], _box(element), element.get("type", ""), self._cell(element))
-
-    def _cell(self, region: Element) -> TableCell | None:
-        """Transkribus's cells hold their own place, and the schema's give it as a role."""
-        table = next(region.iterancestors("TableRegion"), None)
-        place = region if region.tag == "TableCell" else region.find("Roles/TableCellRole")
-        if table is None or place is None:
-            return None
-        row, column = (place.get(a) or place.get(b, "0") for a, b in _PLACE)
-        spans = (int(place.get(name, "1")) for name in ("rowSpan", "colSpan"))
-        return TableCell(self.tables.index(table), int(row), int(column), *spans)
-
-    def _rank(self, region: Element) -> int:
-        """Its own place in the order, or else that of a table or region around it, or else last."""
-        names = (element.get("id", "") for element in (region, *region.iterancestors()))
-        return next((self.ranks[name] for name in names if name in self.ranks), len(self.ranks))
-
-    def _pieces(self, element: Element) -> list[Word]:
-        own = self._own(element)
-        if element.tag == "Word":
-            glyphs = [character(*self._own(glyph)[:3]) for glyph in element.iterfind("Glyph")]
-            word = merge(glyphs, own)
-            return [word if own.text in ("", word.text) else own]
-        if element.tag == "TextLine":
-            finer = joined(map(self._pieces, element.iterfind("Word")), GAP)
-        else:
-            finer = joined(map(self._pieces, self._lines(element)), BREAK)
-        if own.text:
-            finer = respaced(own.text, finer) or [own._replace(confidence=None)]
-        if own.confidence is not None and all(piece.confidence is None for piece in finer):
-            self.by_line |= bool(_letters(finer))
-            return [piece._replace(confidence=own.confidence) for piece in finer]
-        return finer
-
-    def _lines(self, region: Element) -> list[Element]:
-        lines = region.findall("TextLine")
-        indices = [_line_index(line) for line in lines]
-        if None not in indices:
-            lines.sort(key=lambda line: _line_index(line) or 0)
-        return in_order(lines, self.ranks, "id")
-
-    def _own(self, element: Element) -> Word:
-        equivs = element.findall("TextEquiv")
-        if not equivs:
-            return Word("", _box(element))
-        best = min(equivs, key=lambda equiv: float(equiv.get("index", "inf")))
-        text = best.findtext("Unicode") or best.findtext("PlainText") or ""
-        text = text.strip().replace("\r", "\n")
-        return Word(text, _box(element), fraction(best.get("conf"), self.full))
-
-
-def _references(group: Element | None) -> Iterator[str]:
-    if group is not None:
-        if name := group.get("regionRef"):
-            yield name
-        for member in sorted(group, key=lambda member: float(member.get("index", "inf"))):
-            yield from _references(member)
+    reader = TextReader(page, level, index)
+    regions = {element: reader.lines(element) for element in _text_regions(page)}
+    _drop_repeats(regions)
+    segments, noun = _segments(regions)
+    empty = sum(not _letters([line]) for line in segments)
+    following, initials = _relations(page, regions)
+    lines = [line for region in chained(list(regions), following) for line in regions[region]]
+    lines = by_rank(lines, ranked(page, "id", _references(page.find("ReadingOrder"))))
+    tables = {table: number for number, table in enumerate(page.iter("TableRegion"))}
+    blocks = [
+        Block(
+            pieces,
+            union([box, initials.get(region)]),
+            region.get("type", ""),
+            _cell(region, tables),
+        )
+        for region, pieces, box in gathered(lines, box_of)
+    ]
+    return Layout(
+        blocks,
+        page_size(page.get("imageWidth"), page.get("imageHeight")),
+        by_line=reader.by_line,
+        doubts=reader.disagreements.doubts() + untranscribed(blocks, empty, len(segments), noun),
+    )
 
 
 def _text_regions(parent: Element) -> Iterator[Element]:
-    """In file order, but for Transkribus's table cells, which are read row by row."""
+    """Cells row by row, and other regions by their `custom` index or else in file order."""
     children = [child for child in parent if child.tag.endswith(("Region", "TableCell"))]
+    children.sort(key=place_of)
     if parent.tag == "TableRegion":
-        children.sort(key=lambda cell: (int(cell.get("row", 0)), int(cell.get("col", 0))))
+        children.sort(key=lambda cell: (_place(cell) or (inf, inf))[:2])
     for child in children:
         if child.tag in _TEXT_REGIONS:
             yield child
         yield from _text_regions(child)
 
 
-def _line_index(line: Element) -> int | None:
-    custom = re.search(r"readingOrder\s*\{\s*index:\s*(\d+)", line.get("custom", ""))
-    index = line.get("index") or (custom and custom[1])
-    return int(index) if index else None
+def _drop_repeats(regions: Regions) -> None:
+    """A region may repeat the text of those within it, which must count once."""
+    for element, lines in list(regions.items()):
+        inner = [child for child in element.iterdescendants(*_TEXT_REGIONS) if child in regions]
+        if not inner or element not in regions:
+            continue
+        own, texts = _letters(lines), [_letters(regions[child]) for child in inner]
+        if own and any(texts) and all(text in own for text in texts):
+            for repeated in [element] if len(own) == len("".join(texts)) else inner:
+                del regions[repeated]
 
 
-def _letters(pieces: list[Word]) -> str:
-    return "".join("".join(piece.text for piece in pieces).split())
+def _segments(regions: Regions) -> tuple[list[Line], str]:
+    """What ought to have text: lines or, in a file without any, regions. A cell may be blank."""
+    every = [line for lines in regions.values() for line in lines]
+    if lines := [line for line in every if line.element is not line.block]:
+        return lines, "lines"
+    plain = (line for line in every if line.block.find("TextRegion") is None)
+    return [line for line in plain if not _place(line.block) or _letters([line])], "regions"
 
 
-def _box(element: Element) -> Box | None:
-    coords = element.find("Coords")
-    if coords is None:
+def _relations(
+    page: Element, regions: Regions
+) -> tuple[dict[Element, Element], dict[Element, Box | None]]:
+    """Move drop capitals into their paragraphs, and give what continues what and their boxes."""
+    following: dict[Element, Element] = {}
+    initials: dict[Element, Box | None] = {}
+    relations = page.findall("Relations/Relation")
+    # A relation may name a line or a word for its region.
+    owners = {
+        part.get("id"): region
+        for region in (regions if relations else ())
+        for part in (region, *(p for line in region.iterfind("TextLine") for p in line.iter()))
+    }
+    for relation in relations:
+        ends = sorted(relation.iterfind("*[@regionRef]"), key=lambda end: end.tag)
+        pair = [owners.get(end.get("regionRef")) for end in ends]
+        found = [region for region in pair if region is not None and region in regions]
+        if len(found) != 2 or found[0] is found[1]:
+            continue
+        source, target = sorted(found, key=lambda region: region.get("type") != "drop-capital")
+        joins = relation.get("type") == "join"
+        if source.get("type") == "drop-capital" or (joins and len(_letters(regions[source])) == 1):
+            pieces = [piece for line in regions.pop(source) for piece in line.pieces]
+            first = next((line for line in regions[target] if _letters([line])), regions[target][0])
+            initial = [piece for piece in pieces if piece.text.strip()]
+            # A link is to a capital that is a whole word.
+            first.pieces[:] = [
+                *initial,
+                *[SPACE] * (not joins),
+                *dropwhile(_is_blank, first.pieces),
+            ]
+            initials[target] = box_of(source)
+        elif joins:
+            following[source] = target
+    return following, initials
+
+
+def _is_blank(piece: Word) -> bool:
+    return not piece.text.strip()
+
+
+def _references(group: Element | None) -> Iterator[str]:
+    if group is not None:
+        if name := group.get("regionRef"):
+            yield name
+        for member in sorted(group, key=index_of):
+            yield from _references(member)
+
+
+def _place(region: Element) -> tuple[int, ...] | None:
+    """Row, column and spans. Transkribus's cells hold their own, and the schema's have a role."""
+    place = region if region.tag == "TableCell" else region.find("Roles/TableCellRole")
+    if place is None:
         return None
-    values = coords.get("points", "").replace(",", " ").split()
-    values = values or [point.get(axis, "0") for point in coords for axis in "xy"]
-    numbers = list(map(float, values))
-    return bounds(numbers[::2], numbers[1::2])
+    start = (place.get(a) or place.get(b, "0") for a, b in _PLACE)
+    return tuple(map(int, (*start, place.get("rowSpan", "1"), place.get("colSpan", "1"))))
+
+
+def _cell(region: Element, tables: dict[Element, int]) -> TableCell | None:
+    table = next(region.iterancestors("TableRegion"), None)
+    if table is None:
+        return None
+    # The paragraphs of a cell may be regions within it.
+    place = next(filter(None, map(_place, (region, *region.iterancestors(*_TEXT_REGIONS)))), None)
+    return TableCell(tables[table], *place) if place else None
+
+
+def _letters(lines: list[Line]) -> str:
+    return letters("".join([piece.text for line in lines for piece in line.pieces]))

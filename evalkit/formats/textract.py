@@ -16,10 +16,10 @@ def claims(source: Any) -> bool:
 
 def parse(source: Any) -> Layout:
     responses = source if isinstance(source, list) else [source]
-    if responses[-1].get("NextToken"):
-        raise ValueError("it has a NextToken, so it is only the first part of the result")
+    _require_success(responses)
     blocks = [block for response in responses for block in response["Blocks"]]
     by_id = {block.get("Id"): block for block in blocks}
+    _require_every_page(responses, blocks)
 
     def children(block: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
         for relation in block.get("Relationships") or ():
@@ -44,6 +44,30 @@ def parse(source: Any) -> Layout:
         regions.append(Block(words or [whole], whole.box, page=line.get("Page") or 1))
     pages = sum(block["BlockType"] == "PAGE" for block in blocks)
     return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line)
+
+
+def _require_success(responses: list[dict[str, Any]]) -> None:
+    for response in responses:
+        if (status := response.get("JobStatus") or "SUCCEEDED") != "SUCCEEDED":
+            raise ValueError(f"it is incomplete: the job's status is {status}")
+        for warning in response.get("Warnings") or ():
+            if pages := warning.get("Pages"):
+                raise ValueError(f"it is incomplete: {warning.get('ErrorCode')} on page {pages[0]}")
+    if responses[-1].get("NextToken"):
+        raise ValueError("it has a NextToken, so it is only the first part of the result")
+
+
+def _require_every_page(responses: list[dict[str, Any]], blocks: list[dict[str, Any]]) -> None:
+    pages = [block for block in blocks if block["BlockType"] == "PAGE"]
+    found = len(pages) or len({block.get("Page") for block in blocks})
+    expected = max((each.get("DocumentMetadata") or {}).get("Pages") or 0 for each in responses)
+    if found < expected:
+        raise ValueError(f"it is incomplete: it has {found} of {expected} pages")
+    names = {block.get("Id") for block in blocks}
+    for number, page in enumerate(pages, 1):
+        relations = page.get("Relationships") or ()
+        if not all(names.issuperset(each["Ids"]) for each in relations if each["Type"] == "CHILD"):
+            raise ValueError(f"it is incomplete: page {number} names blocks that it lacks")
 
 
 def _piece(block: dict[str, Any]) -> Word:

@@ -1,6 +1,7 @@
 """Google Cloud Vision's JSON, from the REST API or from a client library."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from evalkit.formats.layout import (
@@ -41,7 +42,7 @@ def parse(source: Any) -> Layout:
     source = _plain_keys(source)
     if isinstance(source, list) and "description" in source[0]:
         source = {"textannotations": source}
-    responses = list(_responses(source))
+    responses = _whole_files(list(_responses(source, {})))
     blocks = [b._replace(page=n) for n, each in enumerate(responses, 1) for b in _regions(each)]
     return Layout(blocks, pages=len(responses))
 
@@ -54,17 +55,35 @@ def _plain_keys(value: Any) -> Any:
     return [_plain_keys(item) for item in value] if isinstance(value, list) else value
 
 
-def _responses(source: Any) -> Iterator[Json]:
-    """One for each page: a batch holds responses, and that of a PDF holds more."""
+def _responses(source: Any, file: Json) -> Iterator[tuple[Json, Json]]:
+    """One for each page, with what holds it: a batch holds responses, and that of a PDF more."""
     if isinstance(source, list):
         for item in source:
-            yield from _responses(item)
+            yield from _responses(item, file)
     elif error := source.get("error"):
         raise ValueError(f"it records an error: {str(error)[:200]}")
-    elif "responses" in source:
-        yield from _responses(source["responses"])
+    elif "responses" in source or "totalpages" in source:
+        if source.get("totalpages") and not source.get("responses"):
+            raise ValueError("it is incomplete: it has none of its pages")
+        yield from _responses(source.get("responses", []), source)
     else:
-        yield source
+        yield source, file
+
+
+def _whole_files(responses: list[tuple[Json, Json]]) -> list[Json]:
+    """The pages of each file in order. Vision reads five of a PDF's pages in one request."""
+    result = []
+    for _, group in groupby(responses, lambda pair: pair[1].get("inputconfig")):
+        pages, holders = zip(*group, strict=True)
+        numbers = [page.get("context", {}).get("pagenumber", 0) for page in pages]
+        found = len(set(numbers)) if all(numbers) else len(pages)
+        spanned = max(numbers) - min(numbers) + 1 if all(numbers) else 0
+        expected = max(spanned, *(holder.get("totalpages", 0) for holder in holders))
+        if found < expected:
+            raise ValueError(f"it is incomplete: it has {found} of {expected} pages")
+        distinct = len(set(numbers)) == len(pages)
+        result += [pages[numbers.index(n)] for n in sorted(numbers)] if distinct else pages
+    return result
 
 
 def _regions(response: Json) -> Iterator[Block]:

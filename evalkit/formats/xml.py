@@ -1,6 +1,5 @@
 """XML without namespaces, entities or the network."""
 
-from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from lxml import etree
@@ -24,8 +23,3 @@ def parse_xml(data: bytes, name: str) -> Element:
             raise EvalkitError(f"{name} uses the entity {element.text}: write its text in full")
         element.tag = element.tag.rpartition("}")[2]
     return root
-
-
-def in_order(elements: Iterable[Element], ranks: Mapping[str, int], key: str) -> list[Element]:
-    """Sorted by the rank of their attribute `key`; those without one follow in file order."""
-    return sorted(elements, key=lambda element: ranks.get(element.get(key, ""), float("inf")))
