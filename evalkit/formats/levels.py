@@ -62,7 +62,10 @@ def _found(part: str, free: str, roughly: bool) -> Span | None:
 
 def left_over(whole: str, spans: Sequence[Span | None], lines: Sequence[str]) -> dict[int, str]:
     """Text of a region that none of its lines stands for, by the line that it goes before."""
-    by_rows = whole.count("\n") + 1 >= max(2, sum(map(bool, lines)))
+    rows, written = sum(bool(row.strip()) for row in whole.split("\n")), sum(map(bool, lines))
+    by_rows = rows >= max(2, written)
+    if by_rows and rows == written:
+        return {}
     free = [True] * len(letters(whole))
     for start, end in filter(None, spans):
         free[start:end] = [False] * len(free[start:end])

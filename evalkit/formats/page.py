@@ -5,7 +5,7 @@ from itertools import dropwhile
 from math import inf
 
 from evalkit.formats.layout import SPACE, Block, Layout, page_size, union, untranscribed
-from evalkit.formats.levels import letters
+from evalkit.formats.levels import left_over, letters, located
 from evalkit.formats.order import Line, by_rank, chained, gathered, ranked
 from evalkit.formats.page_text import TextReader, box_of, index_of, place_of
 from evalkit.formats.xml import Element
@@ -28,7 +28,7 @@ def parse(root: Element, level: str | None = None, index: int | None = None) -> 
         raise ValueError("it has no Page")
     reader = TextReader(page, level, index)
     regions = {element: reader.lines(element) for element in _text_regions(page)}
-    _drop_repeats(regions)
+    _drop_repeats(regions, reader)
     segments, noun = _segments(regions)
     empty = sum(not _letters([line]) for line in segments)
     following, initials = _relations(page, regions)
@@ -64,7 +64,7 @@ def _text_regions(parent: Element) -> Iterator[Element]:
         yield from _text_regions(child)
 
 
-def _drop_repeats(regions: Regions) -> None:
+def _drop_repeats(regions: Regions, reader: TextReader) -> None:
     """A region may repeat the text of those within it, which must count once."""
     for element, lines in list(regions.items()):
         inner = [child for child in element.iterdescendants(*_TEXT_REGIONS) if child in regions]
@@ -74,6 +74,14 @@ def _drop_repeats(regions: Regions) -> None:
         if own and any(texts) and all(text in own for text in texts):
             for repeated in [element] if len(own) == len("".join(texts)) else inner:
                 del regions[repeated]
+        elif own and any(texts) and lines[0].element is element:
+            whole = _text(lines)
+            spans = located(texts, whole, roughly=True)
+            if all(span or not text for span, text in zip(spans, texts, strict=True)):
+                rest = "\n".join(left_over(whole, spans, texts).values())
+                regions[element] = [lines[0]._replace(pieces=[Word(rest, box_of(element))])]
+                parts = " ".join(_text(regions[child]) for child in inner)
+                reader.disagreements.note("region", "the regions in it", parts, "the region", whole)
 
 
 def _segments(regions: Regions) -> tuple[list[Line], str]:
@@ -152,5 +160,9 @@ def _cell(region: Element, tables: dict[Element, int]) -> TableCell | None:
     return TableCell(tables[table], *place) if place else None
 
 
+def _text(lines: list[Line]) -> str:
+    return "\n".join(["".join([piece.text for piece in line.pieces]) for line in lines])
+
+
 def _letters(lines: list[Line]) -> str:
-    return letters("".join([piece.text for line in lines for piece in line.pieces]))
+    return letters(_text(lines))

@@ -72,7 +72,7 @@ def _responses(source: Any, file: Json) -> Iterator[tuple[Json, Json]]:
 
 def _whole_files(responses: list[tuple[Json, Json]]) -> list[Json]:
     """The pages of each file in order. Vision reads five of a PDF's pages in one request."""
-    result = []
+    result: list[Json] = []
     for _, group in groupby(responses, lambda pair: pair[1].get("inputconfig")):
         pages, holders = zip(*group, strict=True)
         numbers = [page.get("context", {}).get("pagenumber", 0) for page in pages]

@@ -270,6 +270,15 @@ def test_lines_beat_their_region_which_fills_their_gaps(given, whole, doubts, be
     assert (read(source).text.split(), kinds(source)) == (" ".join(LINES).split(), doubts)
 
 
+def test_stale_text_around_nested_regions_counts_once():
+    source = page(part("TextRegion", "\n".join([A, *STALE[1:]]), region([B]) + region([C, D])))
+    assert (lines(source), kinds(source)) == (list(LINES), ["levels_disagree"])
+
+
+def test_a_short_line_is_not_doubled_by_its_old_reading():
+    assert lines(page(region(["91", A], f"9 xl 1\n{A}"))) == ["91", A]
+
+
 def test_lines_that_run_down_the_page_keep_their_order():
     inner = part("TextLine", A, at=(0, 0)) + part("TextLine", B, at=(0, 20))
     source = page(part("TextRegion", f"{B}\n{A}", inner))
