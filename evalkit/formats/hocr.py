@@ -29,6 +29,7 @@ _CHARACTERS = {"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"}
 _BLOCK_TAGS = {"br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 _UNREAD_TAGS = {"head", "script", "style", "del"}
 _BOLD, _ITALIC = ("b", "strong"), ("i", "em")
+_NOTHING = Word("")
 _WHITE_SPACE = re.compile(r"\s+")
 _ALTERNATIVES = ("lstm_choices", "timestep", "symbol_", "choice_")
 """The ids under which Tesseract lists the readings that it did not choose."""
@@ -94,10 +95,10 @@ class _Reader:
         box = _box(element) or box
         words = [child for child in element if _classes(child) & _WORDS]
         # kraken writes each space as a word, so its other words may be parts of one.
-        spelt = any(_numbers(word, "x_confs") and (word.text or "").isspace() for word in words)
+        spelt = any((word.text or "").isspace() and _numbers(word, "x_confs") for word in words)
         pieces = [self._styled(_loose(element.text, box), element)] if element.text else []
         for child in element:
-            gap = GAP if _classes(child) & _WORDS and not spelt else Word("")
+            gap = GAP if _classes(child) & _WORDS and not spelt else _NOTHING
             pieces += [gap, *self.pieces(child, box), gap]
             # A new line of the source after a word only lays out the markup.
             tail = child.tail
@@ -141,7 +142,7 @@ class _Reader:
         if len(whole.text.strip()) == len(values := _numbers(element, "x_confs")) > 0:
             pairs = zip(whole.text.strip(), values, strict=True)
             return merge([character(c, None, fraction(v, self.full)) for c, v in pairs], whole)
-        return whole._replace(confidence=self._confidence(element))
+        return whole if own is not None else whole._replace(confidence=self._confidence(element))
 
     def _confidence(self, element: Element) -> float | None:
         values = _numbers(element, "x_wconf") or _numbers(element, "x_confs?")
