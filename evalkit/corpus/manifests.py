@@ -1,4 +1,4 @@
-"""Manifests: a table with one row for each image."""
+"""Manifests: a table or a list of labels, with one row for each image."""
 
 import re
 from collections import Counter
@@ -7,15 +7,15 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.corpus.files import PAGED_SUFFIXES, suffix
+from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, suffix
+from evalkit.corpus.lists import LIST_FORMATS, METADATA, list_format, lists_in
+from evalkit.corpus.lists import MANIFEST_SUFFIXES as MANIFEST_SUFFIXES
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.tabular import JSON_LINES, Row, column_numbers, read_rows
-from evalkit.formats.text import read_bytes
+from evalkit.formats.labels import LABEL_FORMATS, read_labels, refuse_structure
+from evalkit.formats.labels_table import OPTIONAL, read_table
+from evalkit.formats.tabular import Row, column_numbers
 from evalkit.records import UNITS, Unit
 
-MANIFEST_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
-_OPTIONAL = ("truth", "text", "sample", "source", "unit", "dpi")
-_IMAGE_COLUMN = re.compile(rb'(?<![\w./-])image *[",;|\t\r\n]', re.IGNORECASE)
 _PAGE = re.compile(r"(.+)#page=([^./]*)", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
@@ -35,11 +35,29 @@ class Entry(NamedTuple):
     page: int | None = None
 
 
-def read_manifest(path: Path, encoding: str = "utf-8") -> list[Entry]:
-    """Its entries. Their images and truth files need not exist."""
-    rows = read_rows(
-        path, required=("image",), optional=_OPTIONAL, verbatim=("text",), encoding=encoding
-    )
+def read_manifest(
+    path: Path,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    *,
+    output: bool = False,
+    images: bool = True,
+) -> list[Entry]:
+    """Its entries. Their images and truth files need not exist.
+
+    With `output`, the texts are an engine's. Without `images`, none is looked for or unpacked.
+    """
+    if path.is_dir():
+        return _joined_splits(path, encoding, output, images)
+    kind = format if format in LIST_FORMATS else list_format(path, encoding)
+    if not kind:
+        kind = "manifest" if suffix(path.name) in MANIFEST_SUFFIXES else "kaldi"
+    if kind in LABEL_FORMATS:
+        rows = read_labels(path, kind, encoding)
+    else:
+        rows = read_table(path, encoding, output, images)
+    if kind in LABEL_FORMATS or output or (rows and rows[0].renamed):
+        refuse_structure(path, rows)
     if not rows:
         raise EvalkitError(f"{path} lists no images")
     entries, shared = [], _shared_folder(rows)
@@ -58,25 +76,68 @@ def read_manifest(path: Path, encoding: str = "utf-8") -> list[Entry]:
                 "remove one, or tell them apart in a column called 'sample'"
             )
         entries.append(entry)
-    return entries
+    loose = kind in LABEL_FORMATS or rows[0].renamed
+    return _located(entries, path) if images and loose else entries
 
 
 def extra_columns(rows: Iterable[Row]) -> list[str]:
     names = dict.fromkeys(name for row in rows for name in row)
-    return [name for name in names if name not in ("image", *_OPTIONAL)]
+    return [name for name in names if name not in ("image", *OPTIONAL)]
 
 
 def manifest_in(folder: Path) -> Path | None:
-    """The manifest that describes a folder, as `evalkit synth` writes one."""
-    return next(filter(is_manifest, (folder / "manifest.csv", folder / "manifest.jsonl")), None)
+    """The list that describes a folder; or the folder itself, if it has one for each split."""
+    lists = lists_in(folder)
+    return lists[0] if len(lists) == 1 and lists[0].parent == folder else folder if lists else None
 
 
-def is_manifest(path: Path) -> bool:
-    """Whether it is a table that lists images: not just any table, nor Tesseract's TSV."""
-    if path.suffix.lower() not in MANIFEST_SUFFIXES or not path.is_file():
-        return False
-    start = read_bytes(path)[:10_000].replace(b"\0", b"")
-    return b"level\tpage_num" not in start and bool(_IMAGE_COLUMN.search(start))
+def is_manifest(path: Path, encoding: str = "utf-8", format: str | None = None) -> bool:
+    """Whether it lists images: not just any table, nor prose. A `format` settles the matter."""
+    return path.is_file() and (
+        format in LIST_FORMATS if format else bool(list_format(path, encoding))
+    )
+
+
+def _joined_splits(folder: Path, encoding: str, output: bool, images: bool) -> list[Entry]:
+    entries, lists = [], lists_in(folder)
+    for path in lists:
+        place = path.relative_to(folder)
+        is_shard = path.name not in METADATA
+        prefix = (place.with_suffix("") if is_shard else place.parent).as_posix() + "/"
+        split = prefix.removeprefix("data/").split("/")[0].split("-")[0]
+        for entry in read_manifest(path, encoding, output=output, images=images):
+            assert entry.row is not None
+            entry.row.setdefault("split", split)
+            if len(lists) > 1 or not is_shard:
+                source = entry.row.get("source") or prefix + entry.source
+                entry = entry._replace(
+                    name=prefix + entry.name, id=prefix + entry.id, source=source
+                )
+            entries.append(entry)
+    return entries
+
+
+def _located(entries: list[Entry], path: Path) -> list[Entry]:
+    """Lists name an image without its suffix or folders, or from the folder above their own."""
+    if all(entry.image.is_file() for entry in entries):
+        return entries
+    above = path.absolute().parent.parent
+    index: dict[str, list[Path]] = {}
+    # IAM keeps `ascii/lines.txt` apart from `lines/`.
+    for home in {path.absolute().parent, above / path.stem}:
+        for name in list_images(home) if home.is_dir() else ():
+            index.setdefault(Path(name).stem, []).append(home / name)
+
+    def find(entry: Entry) -> Path:
+        for image in (entry.image, above / entry.name):
+            if image.is_file():
+                return image
+        wanted = Path(entry.name).with_suffix("").parts
+        found = index.get(wanted[-1], [])
+        found = [each for each in found if each.with_suffix("").parts[-len(wanted) :] == wanted]
+        return found[0] if len(found) == 1 else entry.image
+
+    return [entry._replace(image=find(entry)) for entry in entries]
 
 
 def _entry(row: Row, folder: Path, shared: str, paged: bool) -> Entry:
@@ -105,9 +166,11 @@ def _entry(row: Row, folder: Path, shared: str, paged: bool) -> Entry:
     if "stratum_size" in row:
         # A census's worklist lies outside the collection, under whose names files are paired.
         name = identifier
+    elif suffix(name) not in (*IMAGE_SUFFIXES, ".pdf", ".txt"):
+        name += ".png"  # Pairing drops a suffix, and would take the end of `scan.1` for one.
     return Entry(
         name,
-        folder / written,
+        folder / (row.embedded or written),
         folder / truth if truth else None,
         None if truth else text,
         identifier,

@@ -15,7 +15,7 @@ from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
 from evalkit.errors import EvalkitError
 
 _ENGINE_TAGS = frozenset(
-    ["abbyy", "hyp", "ocr", "ocropus", "out", "output", "pred", "tess", "tesseract"]
+    ["abbyy", "hyp", "ocr", "ocropus", "out", "output", "pred", "res", "tess", "tesseract"]
 )
 _KNOWN_TAGS = (
     _ENGINE_TAGS
@@ -24,6 +24,12 @@ _KNOWN_TAGS = (
 )
 _ROLE = re.compile(r"(?<=.)[_-](?:gt|ocr)(?:[_-].*)?$", re.IGNORECASE)
 """As in `scan_gt` or `scan_ocr_alto`, where underscores and hyphens do the work of dots."""
+_LEADING_ROLE = re.compile(r"(gt|res|pred|ocr)[_-](?!D-)(.+)", re.IGNORECASE)
+"""As in ICDAR's `gt_img_1` and `res_img_1`."""
+_FORMAT_WORD = re.compile(
+    r"(?:^|[-_ ])(?:page(?:[-_ ]?xml)?|alto(?:[-_ ]?xml)?|hocr|xml|txt|text|tsv|json|md|pdf)$",
+    re.IGNORECASE,
+)
 
 
 class Names:
@@ -78,12 +84,14 @@ class Names:
 def pair(left: Names, right: Names) -> dict[str, str]:
     """The right file of each left file that has one. Two candidates for one file are an error."""
     pairs = _match(left, list(left.parts), right, list(right.parts), str)
-    if len(pairs) < min(len(left.parts), len(right.parts)):
-        # Windows ignores letter case in names, and macOS decomposes their accents.
+    # Windows ignores letter case in names, and macOS decomposes their accents.
+    for fold in (_folded, lambda name: _folded(outside_format_folders(name))):
+        if len(pairs) == min(len(left.parts), len(right.parts)):
+            break
         taken = set(pairs.values())
         lefts = [file for file in left.parts if file not in pairs]
         rights = [file for file in right.parts if file not in taken]
-        pairs |= _match(left, lefts, right, rights, _folded)
+        pairs |= _match(left, lefts, right, rights, fold)
     return pairs
 
 
@@ -99,11 +107,17 @@ def pair_below(listed: Names, right: Names) -> dict[str, str]:
     return {full[name]: file for name, file in pairs.items()}
 
 
-def ambiguous(first: Path, second: Path, other: Path | str) -> EvalkitError:
+def ambiguous(first: Path, second: Path, other: Path | str, remedy: str = "") -> EvalkitError:
     return EvalkitError(
-        f"both {first} and {second} pair with {other}: keep each kind of file in a folder of "
-        "its own, end the truth's names in .gt.txt, or list the pairs in a manifest"
+        f"both {first} and {second} pair with {other}: {remedy and f'{remedy}, or '}"
+        "move one of the two out of the folders that you name"
     )
+
+
+def outside_format_folders(file: str) -> str:
+    """The name without what its folders say of its format, as `page/` and `tess-hocr/` do."""
+    *folders, name = file.split("/")
+    return "/".join([*filter(None, (_FORMAT_WORD.sub("", each) for each in folders)), name])
 
 
 def choose_truth(files: Sequence[str], beside: Sequence[str] = ()) -> tuple[list[str], list[str]]:
@@ -183,8 +197,12 @@ def _match(
 def _split(file: str) -> tuple[str, ...]:
     """The base with its folders, then each dotted part, without the suffix."""
     folder, slash, name = file.rpartition("/")
-    stem = _ROLE.sub(lambda role: re.sub("[_-]", ".", role[0]), name.rpartition(".")[0] or name)
+    stem = name.rpartition(".")[0] or name
+    leading = _LEADING_ROLE.fullmatch(stem)
+    stem = _ROLE.sub(lambda role: re.sub("[_-]", ".", role[0]), leading[2] if leading else stem)
     base, *parts = stem.split(".")
+    if leading:
+        parts.insert(sum(part.lower() not in _KNOWN_TAGS for part in parts), leading[1])
     return folder + slash + base, *parts
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple, TextIO
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import MAX_BYTES, read_text
+from evalkit.records import Box
 from evalkit.support.limits import Lifted
 from evalkit.support.output import write_whole
 
@@ -33,6 +34,12 @@ class Row(dict[str, str]):
     line = 0
     delimiter = ""
     """Empty for JSON Lines, whose nulls are left out."""
+    boxes: tuple[tuple[str, Box], ...] = ()
+    """The lines of its text, where a list of labels says where they are."""
+    renamed = False
+    """Whether another tool named its columns."""
+    embedded: str | None = None
+    """For an image that is inside the table: the file that it was unpacked to, if it was."""
 
 
 class Dialect(NamedTuple):
@@ -55,14 +62,16 @@ def read_rows(
     Cells lose surrounding space and the guard of `write_csv`, except in `verbatim` columns.
     """
     text = read_text(path, encoding)
-    known = {_fold(name): name for name in (*required, *optional, *verbatim)}
+    known = {column_name(name): name for name in (*required, *optional, *verbatim)}
     if Path(path).suffix.lower() in JSON_LINES:
         rows = list(_json_rows(path, text, known, verbatim))
         header = list(dict.fromkeys(name for row in rows for name in row))
     else:
         dialect = find_dialect(text, known)
         records = read_records(path, text, dialect)
-        header = [known.get(_fold(name), clean_cell(name)) for name in next(records, (0, []))[1]]
+        header = [
+            known.get(column_name(name), clean_cell(name)) for name in next(records, (0, []))[1]
+        ]
         if twice := [name for name, count in Counter(header).items() if name and count > 1]:
             raise EvalkitError(f"{path} has two columns called '{twice[0]}': rename one")
         _require(path, required, header)
@@ -104,7 +113,7 @@ def clean_cell(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
-def _fold(name: str) -> str:
+def column_name(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
@@ -121,7 +130,7 @@ def find_dialect(text: str, known: Collection[str]) -> Dialect:
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
         for cells in islice(reader, _TITLE_ROWS):
-            names = len({_fold(cell).strip('"') for cell in cells} & set(known))
+            names = len({column_name(cell).strip('"') for cell in cells} & set(known))
             merit = (names, 0 if names else sum(bool(cell.strip()) for cell in cells))
             if merit > best:
                 padded = all(cell.startswith(" ") for cell in cells[1:])
@@ -185,7 +194,7 @@ def _json_rows(
         row = Row()
         row.line = line
         for key, value in record.items():
-            name = known.get(_fold(key), key.strip())
+            name = known.get(column_name(key), key.strip())
             if isinstance(value, str):
                 row[name] = value if name in verbatim else value.strip()
             elif value is not None:
