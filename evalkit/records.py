@@ -150,6 +150,8 @@ class ImageFile:
     zones: tuple[Box, ...] = ()
     page: int | None = None
     """The one page to read, counted from 1. Without it, all are."""
+    only_shown: bool = False
+    """Whether it merely illustrates stored output. No figure may then depend on it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,11 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 @options.rules
 @options.encoding
 @click.option("--truth-encoding", metavar="NAME", help="Of the truth alone, where it differs.")
+@options.parsing
+@click.option("--output-format", metavar="NAME", help="The outputs' format, if it is in doubt.")
+@options.pages
+@click.option("--images", type=options.EXISTING, help="Show these images in the report.")
+@click.option("--zones", is_flag=True, help="Score only the words within the truth's regions.")
 @options.as_json
 @click.option("--out", type=options.PATH, help="Write the full report to this folder.")
 @click.option(
@@ -59,9 +64,9 @@ def command(
 ) -> None:
     """Score OCR output that you already have.
 
-    TRUTH and each OUTPUT are files, or folders whose files are paired by name. Each OUTPUT counts
-    as one engine. Text, PAGE, ALTO, hOCR, FineReader, TSV, Markdown, Google Vision and Textract
-    files are read.
+    TRUTH and each OUTPUT are files, folders whose files are paired by name, or lists of labels.
+    Each OUTPUT counts as one engine. Text, PDF, PAGE, ALTO, hOCR, Markdown, box files and the
+    JSON of common engines are read.
     """
     from evalkit.analyses.errors.views import check_tables
     from evalkit.jobs.score import score_outputs
@@ -75,7 +80,7 @@ def command(
             raise EvalkitError(f"give either {other} or --format isri; --rules isri goes with both")
         settings["rules"] = settings["rules"] or "isri"
     check_tables(tables, groups, isri=layout == "isri")
-    given = {key: value for key, value in settings.items() if value}
+    given = {key: value for key, value in settings.items() if value or key == "index"}
     run = score_outputs(
         truth, outputs, [] if layout == "isri" else TALLIES if as_json else FINDINGS, **given
     )

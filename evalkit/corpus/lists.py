@@ -20,7 +20,7 @@ METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
 _MANIFESTS = ("manifest.csv", "manifest.jsonl")
 _LABEL_LISTS = ("Label.txt", "labels.txt", "gt.txt", "rec_gt.txt", "lines.txt", "words.txt")
 _SPLIT = re.compile(r"data|(?:train(?:ing)?|test(?:ing)?|val(?:id|idation)?|dev|eval)(?:[-_\d].*)?")
-_NEVER_LISTS = (".pdf", ".xml", ".html", ".hocr", ".json", ".md")
+NEVER_LISTS = (".pdf", ".xml", ".html", ".hocr", ".json", ".md")
 _SNIFFED = 32_768
 _NAME = r"(?:image|file_?name|(?:image|img)_(?:path|name|id))"
 _IMAGE_COLUMN = re.compile(rf'(?<![\w./-]){_NAME} *[",;|\t\n]', re.IGNORECASE)
@@ -33,8 +33,8 @@ def list_format(path: Path, encoding: str = "utf-8") -> str:
     """Which of `LIST_FORMATS` its start shows it to be, if any."""
     ending = path.suffix.lower()
     if ending == ".parquet":
-        return "manifest"
-    if ending in IMAGE_SUFFIXES or ending in _NEVER_LISTS:
+        return "manifest" if path.is_file() else ""
+    if ending in IMAGE_SUFFIXES or ending in NEVER_LISTS:
         return ""
     try:
         with path.open("rb") as stream:

@@ -1,19 +1,25 @@
 """OCR output that already exists, paired with its truth."""
 
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evalkit.corpus.files import list_files, require, suffix
-from evalkit.corpus.folders import pair_listed
-from evalkit.corpus.manifests import extra_columns, is_manifest, manifest_in, read_manifest
+from evalkit.corpus.collation import Collated, Collation, Part
+from evalkit.corpus.files import require, suffix
+from evalkit.corpus.lists import NEVER_LISTS
+from evalkit.corpus.manifests import extra_columns, is_manifest
+from evalkit.corpus.matching import Matches, match, no_pairs
 from evalkit.corpus.metadata import describe
-from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, pair, pair_below
+from evalkit.corpus.paged import PageChoice, parse_pages
+from evalkit.corpus.pairing import Names
+from evalkit.corpus.sides import Reading, Side, listed_side, output_side, truth_side
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.documents import read_original, read_truth
-from evalkit.formats.table import SUFFIXES
-from evalkit.records import Document, EngineInfo, Outcome, Sample
+from evalkit.formats.labels import leading_names
+from evalkit.formats.text import read_text
+from evalkit.records import Document, EngineInfo, ImageFile, Outcome, Sample
 from evalkit.support.wording import counted
 
 
@@ -24,65 +30,69 @@ class StoredOutput(NamedTuple):
     remarks: list[str]
 
 
-class _Truth(NamedTuple):
-    samples: list[Sample]
-    names: Names
-    """In the order of `samples`."""
-    remarks: list[str]
-    files: list[Path]
-    several: bool
-    """False for one file, beside whose output other files are to be expected."""
-    listed: bool = False
-
-
 def pair_outputs(
     truth: Path,
     outputs: Sequence[Path],
     *,
     encoding: str = "utf-8",
     truth_encoding: str | None = None,
+    truth_format: str | None = None,
+    output_format: str | None = None,
+    level: str | None = None,
+    index: int | None = None,
+    pages: "PageChoice | None" = None,
+    images: str | Path | None = None,
+    zones: bool = False,
     name_fields: str | None = None,
 ) -> StoredOutput:
-    """Each of `outputs` is one engine. `truth` is a file, a folder or a manifest."""
+    """Each of `outputs` is one engine. Either side is a file, a folder or a list."""
     truth, outputs = Path(truth), [Path(output) for output in outputs]
-    for path in (truth, *outputs):
+    for path in (truth, *outputs, *([Path(images)] if images else [])):
         require(path)
-    manifest = manifest_in(truth) if truth.is_dir() else None
-    tabular = suffix(truth.name) in (".csv", ".jsonl") and all(map(Path.is_dir, outputs))
-    if manifest or tabular or is_manifest(truth):
-        found = _listed_truth(manifest or truth, truth_encoding or encoding, name_fields)
-    else:
-        found = _truth_files(truth, outputs, truth_encoding or encoding, name_fields)
-    samples, names, remarks = found.samples, found.names, found.remarks
-    if manifest:
-        used = set(found.files)
-        marked = filter(is_marked_truth, list_files(truth, without=outputs).documents)
-        unlisted = [name for name in marked if truth / name not in used]
-        remarks += counted(unlisted, "file", f"not in {manifest.name}, left out")
     labels = engine_labels(outputs)
+    options = {"level": level, "index": index}
+    of_truth = Reading(truth_encoding or encoding, truth_format and truth_format.lower(), options)
+    of_output = Reading(encoding, output_format and output_format.lower())
+    side = truth_side(truth, outputs, of_truth)
+    others = [
+        output_side(o, label, side, of_output) for o, label in zip(outputs, labels, strict=True)
+    ]
+    side, others = _settle_lists(side, others)
+    matches = [match(side, other) for other in others]
+    remarks = side.remarks
+    for label, other, found in zip(labels, others, matches, strict=True):
+        remarks += _check(side, other, found, label)
+    if not side.single and all(other.single for other in others):
+        # One document is scored against its own truth, whatever else lies beside that.
+        own = {name for found in matches for group in found.documents.values() for _, name in group}
+        own |= {name for found in matches for name in found.pairs}
+        side.names = Names(side.names.folder, [name for name in side.names.parts if name in own])
+    wanted = None if pages is None else parse_pages(pages)
+    collation = Collation(side, list(zip(others, matches, strict=True)), wanted)
+    rows = list(collation)
+    if not rows:
+        why = " ".join(collation.remarks) or f"It has none of the pages {wanted}."
+        raise EvalkitError(f"nothing in {truth} can be scored. {why}")
+    remarks += collation.remarks
+    pictures: list[ImageFile | None] = [None] * len(rows)
+    if images or zones:
+        from evalkit.corpus import placing
+    if images:
+        pictures = placing.find_pictures(Path(images), side, rows)
+        bare = [row.id for row, picture in zip(rows, pictures, strict=True) if not picture]
+        remarks += counted(bare, "sample", "without a picture")
+    if zones:
+        rows, notes = placing.within_zones(rows, pictures, (of_truth.encoding, encoding))
+        remarks += notes
+    samples, notes = _samples(side, rows, pictures, name_fields)
+    remarks += notes
     outcomes = []
-    for label, output in zip(labels, outputs, strict=True):
-        if output.is_dir():
-            paths, notes = _pair_folder(found, output, label)
-            remarks += notes
-        elif found.several:
-            kind = "a folder" if truth.is_dir() else "a manifest"
-            raise EvalkitError(
-                f"{truth} is {kind} but {output} is a file: name a folder of output, "
-                "or one file of truth"
-            )
-        else:
-            paths = {truth.name: output}
-        missing = []
-        for sample, name in zip(samples, names.parts, strict=True):
-            if file := paths.get(name):
-                given = read_original(file, encoding)
-                outcomes.append(
-                    Outcome(sample.id, label, "truncated" if given.truncated else "ok", given)
-                )
-            else:
-                outcomes.append(Outcome(sample.id, label, "missing", message="no output file"))
-                missing.append(sample.id)
+    for n, label in enumerate(labels):
+        for row, picture in zip(rows, pictures, strict=True):
+            if (part := row.outputs[n]) and picture:
+                part = part._replace(document=placing.on_picture(part, picture, encoding))
+            outcomes.append(_outcome(row.id, label, part))
+        missing = [row.id for row in rows if not row.outputs[n]]
         remarks += counted(missing, "sample", f"missing from {label}, scored as empty")
     engines = [EngineInfo(label, "stored output") for label in labels]
     return StoredOutput(samples, engines, outcomes, remarks)
@@ -102,78 +112,78 @@ def engine_labels(paths: Sequence[Path]) -> list[str]:
     return labels
 
 
-def _truth_files(
-    truth: Path, outputs: Sequence[Path], encoding: str, name_fields: str | None
-) -> _Truth:
-    folder, files, remarks = truth.parent, [truth.name], []
-    if truth.is_dir():
-        folder, found = truth, list_files(truth, without=outputs).documents
-        files, aside = choose_truth(found)
-        if not files:
-            raise EvalkitError(f"{truth} holds no truth: looked for {' '.join(SUFFIXES)}")
-        if not any(map(truth.samefile, outputs)):
-            remarks = counted(aside, "file", "set aside as OCR output rather than truth")
-    names = Names(folder, files)
-    names.require_distinct()
-    truths = {name: read_truth(folder / name, encoding) for name in files}
-    samples = [Sample(n, text, None, n, truth_file=file) for n, (text, file) in truths.items()]
-    samples, notes = describe(samples, files, name_fields)
-    return _Truth(
-        samples, names, remarks + notes, [folder / name for name in files], truth.is_dir()
-    )
+def _settle_lists(truth: Side, outputs: list[Side]) -> tuple[Side, list[Side]]:
+    """A file that could be prose is a list if its lines start with names from the other side."""
+
+    def as_list(side: Side, other: Side, *, output: bool) -> Side:
+        if not side.single or other.single or side.reading.format:
+            return side
+        if suffix(side.path.name) in (".csv", ".jsonl") and (other.entries or not output):
+            if not match(side, other).taken:
+                return listed_side(side.path, side.reading, output=output)
+        known = {name.rpartition("/")[2].rpartition(".")[0] for name in other.names.parts}
+        known |= {parts[0].rpartition("/")[2] for parts in other.names.parts.values()}
+        names = {name.rpartition("/")[2] for name in _leading_names(side)}
+        if 2 * len(names & known) <= len(names):
+            return side
+        return listed_side(side.path, replace(side.reading, format="kaldi"), output=output)
+
+    for output in outputs:
+        truth = as_list(truth, output, output=False)
+    outputs = [as_list(output, truth, output=True) for output in outputs]
+    if truth.single and not truth.reading.format and outputs[0].single:
+        names = {name for name in _leading_names(truth) if re.search(r"[^\W\d]", name)}
+        if len(names) > 2 and names == _leading_names(outputs[0]):
+            truth.remarks.append(
+                f"Each line of {truth.path.name} starts with a code, which is scored as text. "
+                "If the codes name images, give --truth-format kaldi."
+            )
+    return truth, outputs
 
 
-def _listed_truth(manifest: Path, encoding: str, name_fields: str | None) -> _Truth:
-    samples, files, rows, absent = [], [], [], []
-    entries = pair_listed(read_manifest(manifest, encoding), manifest.parent)
-    for entry in entries:
-        text, file = read_truth(entry.truth, encoding) if entry.truth else (entry.text, None)
-        if text is None or entry.row is None:
-            absent.append(entry.name)
-            continue
-        # A cell holds no final line break, which ISRI's rules count in the output's file.
-        text = text if entry.truth else f"{text}\n"
-        samples.append(
-            Sample(entry.id, text, None, entry.source, entry.unit or "page", truth_file=file)
-        )
-        files.append(entry.name)
-        rows.append(entry.row)
-    if not samples or len(set(files)) < len(files):
-        raise EvalkitError(f"{manifest} should list each image once, with its 'truth' or 'text'")
-    samples, notes = describe(samples, files, name_fields, rows, extra_columns(rows))
-    remarks = counted(absent, "image", "without truth, left out")
-    paths = [entry.truth for entry in entries if entry.truth]
-    return _Truth(
-        samples, Names(manifest.parent, files), remarks + notes, paths, several=True, listed=True
-    )
+def _leading_names(side: Side) -> set[str]:
+    if suffix(side.path.name) in NEVER_LISTS:
+        return set()
+    return leading_names(read_text(side.path, side.reading.encoding))
 
 
-def _pair_folder(truth: _Truth, output: Path, label: str) -> tuple[dict[str, Path], list[str]]:
-    everything = list_files(output, without=[truth.names.folder]).documents
-    # Output is often written beside the truth, which must not be taken for it.
-    home, own = str(output.resolve()), _real_paths(truth.files)
-    files = [name for name in everything if os.path.normpath(f"{home}/{name}") not in own]
-    remarks = [] if files else [f"{label} holds only the truth, which is scored against itself."]
-    files = [name for name in files if not is_marked_truth(name)] or files or everything
-    pairs = (pair_below if truth.listed else pair)(truth.names, Names(output, files))
-    if not pairs:
-        found = f"it holds {', '.join(files[:3])}" if files else f"it has no {' '.join(SUFFIXES)}"
-        raise EvalkitError(
-            f"no file in {output} pairs with the truth: looked for the relative name of "
-            f"{next(iter(truth.names.parts))}, with any suffix, but {found}. Give each output "
-            "the name and subfolder of its truth"
-        )
-    spare = sorted(set(files) - set(pairs.values()))
-    if truth.several:
-        remarks += counted(spare, "file", f"in {label} without truth, left out")
-    return {name: output / file for name, file in pairs.items()}, remarks
+def _check(truth: Side, other: Side, found: Matches, label: str) -> list[str]:
+    """Remarks on how one output was paired. It is an error if none of it was."""
+    one_text = other.single and not (truth.single or other.is_pdf(other.path.name))
+    if not found.taken or (one_text and not found.documents):
+        raise no_pairs(truth, other)
+    remarks = list(other.remarks)
+    for how in dict.fromkeys(found.how.values()):
+        names = [found.pairs[name] for name, own in found.how.items() if own == how]
+        remarks += counted(names, "file", f"in {label} paired by {how}")
+    if not truth.single:
+        spare = sorted(other.names.parts.keys() - found.taken)
+        spare = [other.entries[name].id for name in spare] if other.entries else spare
+        noun = "row" if other.entries else "file"
+        remarks += counted(spare, noun, f"in {label} without truth, left out")
+    return remarks
 
 
-def _real_paths(files: Sequence[Path]) -> set[str]:
-    """Each folder is resolved once: resolving each file would cost more than reading it."""
-    split = [os.path.split(file) for file in files]
-    real = {folder: os.path.realpath(folder) for folder in {folder for folder, _ in split}}
-    return {f"{real[folder]}{os.sep}{name}" for folder, name in split}
+def _samples(
+    truth: Side, rows: list[Collated], pictures: list[ImageFile | None], name_fields: str | None
+) -> tuple[list[Sample], list[str]]:
+    samples, cells = [], []
+    for row, picture in zip(rows, pictures, strict=True):
+        document, entry = row.truth.document, truth.entries.get(row.name)
+        source = entry.source if entry and not row.page else row.id
+        unit = (entry and entry.unit) or "page"
+        file = next(iter(document.originals), None)
+        samples.append(Sample(row.id, document.text, picture, source, unit, truth_file=file))
+        cells += [entry.row] if entry and entry.row else []
+    return describe(samples, [row.name for row in rows], name_fields, cells, extra_columns(cells))
+
+
+def _outcome(sample: str, label: str, part: Part | None) -> Outcome:
+    if not part:
+        return Outcome(sample, label, "missing", message="no output file")
+    if part.fault:
+        return Outcome(sample, label, "error", message=part.fault)
+    return Outcome(sample, label, "truncated" if part.document.truncated else "ok", part.document)
 
 
 def outputs_in_table(table: Any, engines: Sequence[str]) -> StoredOutput:

@@ -1,6 +1,7 @@
 """Parquet tables of labels, whose images may be inside them."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import Row, column_name
 from evalkit.support.cache import cache_folder
-from evalkit.support.output import write_whole
 
 _BATCH_ROWS = 64
 
@@ -56,5 +56,7 @@ def _unpacked(data: bytes) -> str:
     file = cache_folder() / "images" / (hashlib.sha256(data).hexdigest() + ending)
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(file, data)
+        partial = file.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(data)
+        partial.replace(file)
     return str(file.absolute())

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.corpus.outputs import outputs_in_table, pair_outputs
 from evalkit.errors import EvalkitError, unknown
@@ -25,17 +25,34 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from evalkit.analyses.results import Results
+    from evalkit.corpus.paged import PageChoice
+
+
+class Files(Scoring, total=False):
+    """How stored files are read and paired, beside how they are scored."""
+
+    encoding: str
+    truth_encoding: str | None
+    truth_format: str | None
+    output_format: str | None
+    level: str | None
+    """Of PAGE or ALTO truth: region, line, word or glyph."""
+    index: int | None
+    """Of the TextEquiv to take from PAGE truth."""
+    pages: PageChoice | None
+    images: str | Path | None
+    """Where the pictures for the report are."""
+    zones: bool
+    """Whether to score only the words within the truth's regions."""
+    name_fields: str | None
 
 
 def score_files(
     truth: str | Path | pd.DataFrame,
     *outputs: str | Path,
     out: str | Path | None = None,
-    encoding: str = "utf-8",
-    truth_encoding: str | None = None,
-    name_fields: str | None = None,
     groups: str | None = None,
-    **settings: Unpack[Scoring],
+    **settings: Unpack[Files],
 ) -> Results:
     """Score files or folders against the truth, each as one engine. `out` gets a report.
 
@@ -43,8 +60,7 @@ def score_files(
     """
     from evalkit.analyses.results import Results
 
-    files = {"encoding": encoding, "truth_encoding": truth_encoding, "name_fields": name_fields}
-    return Results(score_outputs(truth, outputs, (), out=out, groups=groups, **files, **settings))  # type: ignore[arg-type]
+    return Results(score_outputs(truth, outputs, (), out=out, groups=groups, **settings))
 
 
 def score_outputs(
@@ -53,27 +69,26 @@ def score_outputs(
     tallies: Sequence[Tally],
     *,
     out: str | Path | None = None,
-    encoding: str = "utf-8",
-    truth_encoding: str | None = None,
-    name_fields: str | None = None,
     groups: str | None = None,
-    **settings: Unpack[Scoring],
+    **settings: Unpack[Files],
 ) -> Run:
     """The outputs as if engines had just read them. `tallies` are counted at once."""
     if not outputs:
         raise EvalkitError("name at least one output file or folder to score")
-    rules, measures = load_rules(settings), with_own(settings.get("measures") or ())
+    scoring: Any = {k: v for k, v in settings.items() if k in Scoring.__optional_keys__}
+    files: dict[str, Any] = {k: v for k, v in settings.items() if k not in scoring}
+    if strange := sorted(files.keys() - Files.__optional_keys__):
+        raise unknown("setting", strange[0], Files.__optional_keys__)
+    encoding = files.get("encoding", "utf-8")
+    rules, measures = load_rules(scoring), with_own(settings.get("measures") or ())
     rate = Rates(measures, settings.get("rate")).chosen
     if isinstance(truth, str | Path):
         paths, place = [Path(path) for path in outputs], Path(truth).resolve()
-        stored = pair_outputs(
-            Path(truth),
-            paths,
-            encoding=encoding,
-            truth_encoding=truth_encoding,
-            name_fields=name_fields,
-        )
+        stored = pair_outputs(Path(truth), paths, **files)
+        truth_encoding = files.get("truth_encoding")
         design, samples = take_design(Path(truth), stored.samples, truth_encoding or encoding)
+    elif needs_files := [name for name in ("images", "zones", "pages") if files.get(name)]:
+        raise EvalkitError(f"{needs_files[0]} is for files, and does not go with a DataFrame")
     else:
         stored = outputs_in_table(truth, list(map(str, outputs)))
         paths, place, design, samples = [], Path("a table"), None, stored.samples
