@@ -104,7 +104,7 @@ class Collation:
         # A PDF of one page is a page; a text without form feeds may be any number of them.
         undivided = [e for e in (truth, *given) if e and e.count == 1 and e.whole and last > 1]
         if len(counts) > 1 or undivided or (truth.count and last > truth.count):
-            yield from self._as_one(name, files, truth, given, max(count, last))
+            yield from self._as_one(name, files, truth, given)
             return
         for page in range(1, max(count, last) + 1):
             if self._wanted and page not in self._wanted:
@@ -127,9 +127,9 @@ class Collation:
         files: dict[int, str],
         truth: _Paged,
         given: list[_Paged | None],
-        count: int,
     ) -> Iterator[Collated]:
-        has_gaps = bool(files) and len(files) < count
+        has_gaps = bool(files) and len(files) <= max(files) - min(files)
+        has_gaps |= any(0 < len(files) < (each.count or 0) for each in given if each)
         if self._wanted or has_gaps or any(part.fault for part in truth.pages.values()):
             why = (
                 "left out, as only some pages can be scored and a text does not tell pages apart "

@@ -13,7 +13,6 @@ from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, outside_format_folders, pair, pair_below
 from evalkit.corpus.sides import Side
 from evalkit.errors import EvalkitError
-from evalkit.formats.table import SUFFIXES
 from evalkit.formats.text import read_bytes
 
 Numbered = list[tuple[int, str]]
@@ -99,7 +98,7 @@ def no_pairs(truth: Side, other: Side) -> EvalkitError:
             f"Name the subfolders that go together, such as {homes[0].parent} and {homes[1].parent}"
         )
     shown = [other.entries[name].id if other.entries else name for name in files[:3]]
-    found = f"it holds {', '.join(shown)}" if files else f"it has no {' '.join(SUFFIXES)} .pdf"
+    found = f"it holds {', '.join(shown)}" if files else "it has no text, XML, JSON or PDF"
     return EvalkitError(
         f"no {'row' if other.entries else 'file'} in {other.path} pairs with the truth: looked for "
         f"the relative name of {truth.entries[first].id if truth.entries else first}, with any "

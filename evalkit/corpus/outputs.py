@@ -53,6 +53,9 @@ def pair_outputs(
     options = {"level": level, "index": index}
     of_truth = Reading(truth_encoding or encoding, truth_format and truth_format.lower(), options)
     of_output = Reading(encoding, output_format and output_format.lower())
+    if of_truth.format == "text" and truth.is_file() and is_manifest(outputs[0], encoding):
+        # Where the truth only looks like a list, so does its output.
+        of_output = replace(of_output, format=of_output.format or "text")
     side = truth_side(truth, outputs, of_truth)
     others = [
         output_side(o, label, side, of_output) for o, label in zip(outputs, labels, strict=True)
@@ -119,8 +122,8 @@ def _settle_lists(truth: Side, outputs: list[Side]) -> tuple[Side, list[Side]]:
         if not side.single or other.single or side.reading.format:
             return side
         if suffix(side.path.name) in (".csv", ".jsonl") and (other.entries or not output):
-            if not match(side, other).taken:
-                return listed_side(side.path, side.reading, output=output)
+            is_document = bool(match(side, other).taken)
+            return side if is_document else listed_side(side.path, side.reading, output=output)
         known = {name.rpartition("/")[2].rpartition(".")[0] for name in other.names.parts}
         known |= {parts[0].rpartition("/")[2] for parts in other.names.parts.values()}
         names = {name.rpartition("/")[2] for name in _leading_names(side)}

@@ -16,7 +16,7 @@ from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, outside_format_folders
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.documents import read_original
-from evalkit.formats.table import FORMATS, SUFFIXES
+from evalkit.formats.table import FORMATS
 from evalkit.records import Document, Region, Word
 from evalkit.support.wording import counted
 
@@ -30,7 +30,7 @@ class Reading:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.format and self.format not in (known := [*FORMATS, *LIST_FORMATS]):
+        if self.format and self.format not in (known := [*FORMATS, *LIST_FORMATS, "pdf"]):
             raise unknown("format", self.format, known)
 
     @cached_property
@@ -85,7 +85,7 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
     if shared := any(map(truth.samefile, outputs)):
         pdfs = [] if files else pdfs
     if not files and not pdfs:
-        raise EvalkitError(f"{truth} holds no truth: looked for {' '.join(SUFFIXES)} .pdf")
+        raise EvalkitError(f"{truth} holds no truth: looked for text, XML, JSON and PDF files")
     side = _folder_side(truth, files, pdfs, reading, "--truth-format")
     if not side.entries:
         side.names.require_distinct()
@@ -136,6 +136,8 @@ def listed_side(path: Path, reading: Reading, *, output: bool = False) -> Side:
 def _folder_side(
     folder: Path, files: list[str], pdfs: list[str], reading: Reading, flag: str
 ) -> Side:
+    if pdfs and reading.format in ("pdf", "pdf_layer"):
+        return Side(folder, reading, Names(folder, pdfs))
     if len(files) == 1 and is_manifest(folder / files[0], reading.encoding, reading.format):
         return listed_side(folder / files[0], reading, output=flag == "--output-format")
     files, remarks = one_format(folder, files, reading.encoding, reading.format, flag)
@@ -143,14 +145,19 @@ def _folder_side(
         plain = [outside_format_folders(name) for name in files]
         have_text = {*map(document_key, plain), *numbered_files(plain)}
         passed = {name for name in pdfs if document_key(outside_format_folders(name)) in have_text}
-        remarks += counted(sorted(passed), "PDF", "passed over for the text of the same name")
+        remarks += counted(
+            sorted(passed),
+            "PDF",
+            f"passed over for a text of the same name ({flag} pdf takes PDFs)",
+        )
         files = sorted({*files, *pdfs} - passed)
     return Side(folder, reading, Names(folder, files), remarks)
 
 
 def _documents(folder: Path, without: Sequence[Path]) -> tuple[list[str], list[str]]:
     listing = list_files(folder, without)
-    return listing.documents, [name for name in listing.images if suffix(name) == ".pdf"]
+    texts = [name for name in listing.documents if suffix(name) != ".pdf"]
+    return texts, [name for name in listing.images if suffix(name) == ".pdf"]
 
 
 def _own_files(truth: Side, output: Path) -> set[str]:

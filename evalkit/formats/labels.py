@@ -54,6 +54,10 @@ def label_format(text: str) -> str:
     return ""
 
 
+def names_image(line: str) -> bool:
+    return bool(re.search(_IMAGE, line))
+
+
 def leading_names(text: str) -> set[str]:
     """The first word of each line, if they all differ and have a digit, as ids would."""
     names = [line.split()[0] for _, line in _lines(text)]
