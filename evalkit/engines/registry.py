@@ -70,8 +70,8 @@ def available() -> list[Availability]:
 
 
 def installed_engines() -> list[str]:
-    """The built-in engines that run here without options, with one Tesseract only."""
-    names = [name for name in BUILT_IN if name not in (*_NEED_OPTIONS, "tesseract-cli")]
+    """The built-in engines that read any image here without options, with one Tesseract only."""
+    names = [name for name in BUILT_IN if name not in (*_NEED_OPTIONS, "tesseract-cli", "embedded")]
     return [name for name in names if _availability(name).installed]
 
 

@@ -18,6 +18,7 @@ BUILT_IN = {
     "rapidocr": "evalkit.engines.rapid:RapidOcr",
     "ocrad": "evalkit.engines.ocrad:Ocrad",
     "gocr": "evalkit.engines.gocr:Gocr",
+    "embedded": "evalkit.engines.embedded:Embedded",
     "openai": "evalkit.engines.endpoint:Endpoint",
     "cmd": "evalkit.engines.command:Command",
 }
@@ -44,6 +45,11 @@ class EngineSpec:
         given = self.options.get("public", ())
         names = given if isinstance(given, list | tuple) else str(given).split("+")
         return [str(name) for name in names if name]
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether it takes a PDF's text layer, rather than reading pixels."""
+        return self.name == "embedded"
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> EngineSpec:

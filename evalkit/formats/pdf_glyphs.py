@@ -1,10 +1,12 @@
 """The characters on a page of a PDF, with their places and type. Runs in `pdf_process`."""
 
+import codecs
 import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -12,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from evalkit.formats.pdf_pages import Page, Rectangle, is_unpainted
+from evalkit.formats.pdf_pages import Page, Rectangle, bounds, is_unpainted
 from evalkit.formats.pdf_process import PdfError
 from evalkit.records import TypeStyle
 
@@ -39,6 +41,9 @@ _FACES: dict[Literal["mono", "sans", "serif"], re.Pattern[str]] = {
 _SERIF_FLAG, _ITALIC_FLAG, _BOLD_FLAG = 1 << 1, 1 << 6, 1 << 18
 _SLANTED = 0.1
 _USUAL_EM = 10.0
+_LONGEST_SPAN = 64
+_SPACE = 0.22
+"""In ems, between the ink of two glyphs."""
 
 
 class Setting(NamedTuple):
@@ -48,46 +53,100 @@ class Setting(NamedTuple):
     em: float
     direction: tuple[float, float]
     unpainted: bool
+    mirrored: bool
+    """As Tesseract sets a right-to-left word, digits and all."""
 
 
 class Glyph(NamedTuple):
     text: str
     box: Rectangle
+    room: Rectangle
+    """With the margins that the font gives it."""
     origin: tuple[float, float]
     setting: Setting
     spaced: bool
     """Whether the file, or PDFium, has a space before it."""
 
 
+class Span(NamedTuple):
+    """A ligature or a syllable, for whose glyphs the file gives the text as `ActualText`."""
+
+    mark: bytes
+    text: str
+
+
 def glyphs(page: Page) -> Iterator[Glyph]:
     """Those within the page, in the order of the file."""
-    left, right, bottom, top, x, y = (ctypes.c_double() for _ in range(6))
+    spans: dict[bytes, Span] = {}
+    extents: defaultdict[Span, list[Rectangle]] = defaultdict(list)
+    for run, outer in page.texts:
+        if span := _span(run):
+            spans[bytes(run)] = span
+            extents[span].append(_shown(outer, *bounds(run)))
     settings: dict[bytes, Setting] = {}
-    spaced, loose = False, raw.FS_RECTF()
+    given: set[Span] = set()
+    last, spaced, unsure = None, False, False
     with closing(page.handle.get_textpage()) as text_page:
         layer = text_page.raw
         for index, text in _characters(layer):
-            if text.isspace():
-                spaced = spaced or text not in "\r\n"
-                continue
-            if not (text and (run := raw.FPDFText_GetTextObject(layer, index))):
+            spaced = spaced or (text.isspace() and text not in "\r\n")
+            if not (text.strip() and (run := raw.FPDFText_GetTextObject(layer, index))):
                 continue
             if not (setting := settings.get(bytes(run))):
                 setting = settings[bytes(run)] = _setting(page, layer, index, run)
-            if setting.unpainted:  # The font of an OCR layer may have no shapes to measure.
-                raw.FPDFText_GetLooseCharBox(layer, index, loose)
-                box = _shown(page, loose.left, loose.bottom, loose.right, loose.top)
-            else:
-                raw.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
-                box = _shown(page, left.value, bottom.value, right.value, top.value)
-            if 0 <= box[0] + box[2] <= 2 * page.width and 0 <= box[1] + box[3] <= 2 * page.height:
-                raw.FPDFText_GetCharOrigin(layer, index, x, y)
-                yield Glyph(text, box, page.shown.on_point(x.value, y.value), setting, spaced)
-                spaced = False
+            glyph = Glyph(text, *_place(page, layer, index, setting), setting, spaced)
+            # PDFium may repeat a span for each of its glyphs, and take some of them for a gap.
+            if (span := spans.get(bytes(run))) and span in given:
+                unsure = unsure or len(extents[span]) > 1
+                continue
+            if span:
+                given.add(span)
+                box = union(extents[span])
+                glyph = glyph._replace(text=span.text, box=box, room=box)
+            if unsure and last and gap(last.box, glyph.box) < _SPACE * setting.em:
+                glyph = glyph._replace(spaced=False)
+            left, top, right, bottom = glyph.box
+            if 0 <= left + right <= 2 * page.width and 0 <= top + bottom <= 2 * page.height:
+                yield glyph
+                last, spaced, unsure = glyph, False, span is not None and len(extents[span]) > 1
 
 
-def _shown(page: Page, left: float, bottom: float, right: float, top: float) -> Rectangle:
-    (x0, y0), (x1, y1) = page.shown.on_point(left, bottom), page.shown.on_point(right, top)
+def gap(one: Rectangle, other: Rectangle) -> float:
+    return max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
+
+
+def union(boxes: Iterable[Rectangle]) -> Rectangle:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _span(run: Any) -> Span | None:
+    for index in range(raw.FPDFPageObj_CountMarks(run)):
+        mark, size = raw.FPDFPageObj_GetMark(run, index), ctypes.c_ulong()
+        value = (ctypes.c_ubyte * _LONGEST_SPAN)()
+        if raw.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", value, len(value), size):
+            data = bytes(value)[: size.value]
+            if size.value <= len(value) and data.startswith(codecs.BOM_UTF16_BE):
+                text = "".join(_printed(ord(c)) for c in data.decode("utf-16", "replace"))
+                return Span(bytes(mark), text) if text.split() == [text] else None
+    return None
+
+
+def _place(
+    page: Page, layer: Any, index: int, setting: Setting
+) -> tuple[Rectangle, Rectangle, tuple[float, float]]:
+    left, right, bottom, top, x, y = (ctypes.c_double() for _ in range(6))
+    raw.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
+    raw.FPDFText_GetLooseCharBox(layer, index, loose := raw.FS_RECTF())
+    raw.FPDFText_GetCharOrigin(layer, index, x, y)
+    box = _shown(page.shown, left.value, bottom.value, right.value, top.value)
+    room = _shown(page.shown, loose.left, loose.bottom, loose.right, loose.top)
+    # The font of an OCR layer may have no shapes to measure.
+    return room if setting.unpainted else box, room, page.shown.on_point(x.value, y.value)
+
+
+def _shown(matrix: Any, left: float, bottom: float, right: float, top: float) -> Rectangle:
+    (x0, y0), (x1, y1) = matrix.on_point(left, bottom), matrix.on_point(right, top)
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
@@ -135,7 +194,9 @@ def _setting(page: Page, layer: Any, index: int, run: Any) -> Setting:
         style = style._replace(size=round(em, 1))
     else:  # A bitmap font has a scale of its own, which PDFium does not tell.
         em = _USUAL_EM
-    return Setting(TypeStyle() if unpainted else style, em, (a / length, b / length), unpainted)
+    mirrored = a * d > b * c
+    direction = (-a / length, -b / length) if mirrored else (a / length, b / length)
+    return Setting(TypeStyle() if unpainted else style, em, direction, unpainted, mirrored)
 
 
 @lru_cache(256)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalkit.formats.pdf_glyphs import Glyph
+from evalkit.formats.pdf_bidi import in_logical_order, is_right_to_left
+from evalkit.formats.pdf_glyphs import Glyph, gap, union
 from evalkit.formats.pdf_pages import Rectangle
 from evalkit.records import Doubt, TypeStyle
 
@@ -32,8 +33,8 @@ _ACCENTS = {
     for accent in accents
 }
 _DOTTED = str.maketrans("ıȷ", "ij")
-_SUPERSCRIPT, _STEP_BACK, _GUTTER, _LEADING, _STACKED = 0.7, 2.0, 1.5, 0.9, 1.4
-"""In ems: how far a glyph may lie off its line, or behind the last; the least gap between columns;
+_SUPERSCRIPT, _GUTTER, _LEADING, _STACKED = 0.7, 1.5, 0.9, 1.4
+"""In ems: how far a glyph may lie off its line; the least gap between columns;
 the widest between the lines of a region; and the step down a line of vertical writing."""
 _WIDE_GAP, _NARROW_GAP = 0.7, 0.15
 """In ems: a gap that is a space between any glyphs, and one that is between runs of type."""
@@ -86,40 +87,33 @@ def _is_wide(text: str) -> bool:
     return all(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
-def _is_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)
-
-
-def _gap(one: Rectangle, other: Rectangle) -> float:
-    return max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
-
-
 def _line(glyphs: list[Glyph]) -> Line:
-    glyphs = list(_accented(glyphs))
+    reordered = any(is_right_to_left(glyph.text) for glyph in glyphs)
+    glyphs = list(_accented(in_logical_order(glyphs) if reordered else glyphs))
     runs = [[glyphs[0]]]
     for before, glyph in pairwise(glyphs):
-        if _is_spaced(before, glyph):
+        if glyph.spaced or (not reordered and _stands_apart(before, glyph)):
             runs.append([])
         runs[-1].append(glyph)
     words = [
         PlacedWord(
             unicodedata.normalize("NFC", "".join(glyph.text for glyph in run)),
-            _union(glyph.box for glyph in run),
+            union(glyph.box for glyph in run),
             mode(glyph.setting.style for glyph in run),
         )
         for run in runs
     ]
-    return Line(words, _union(w.box for w in words), mode(glyph.setting.em for glyph in glyphs))
+    return Line(words, union(w.box for w in words), mode(glyph.setting.em for glyph in glyphs))
 
 
-def _is_spaced(before: Glyph, glyph: Glyph) -> bool:
-    if glyph.spaced or before.setting is glyph.setting:
-        return glyph.spaced
-    gap = _gap(before.box, glyph.box) / max(before.setting.em, glyph.setting.em)
+def _stands_apart(before: Glyph, glyph: Glyph) -> bool:
+    if before.setting is glyph.setting:
+        return False
+    width = gap(before.box, glyph.box) / max(before.setting.em, glyph.setting.em)
     if _is_wide(before.text) or _is_wide(glyph.text):
-        return gap > _GUTTER
+        return width > _GUTTER
     # PDFium takes a change of baseline for the end of a line, and puts no space there.
-    return gap > (_NARROW_GAP if abs(_step(before, glyph)[1]) > _NARROW_GAP else _WIDE_GAP)
+    return width > (_NARROW_GAP if abs(_step(before, glyph)[1]) > _NARROW_GAP else _WIDE_GAP)
 
 
 def _accented(glyphs: list[Glyph]) -> Iterator[Glyph]:
@@ -129,7 +123,7 @@ def _accented(glyphs: list[Glyph]) -> Iterator[Glyph]:
         accent, letter = (last, glyph) if last.text in _ACCENTS else (glyph, last)
         if accent.text in _ACCENTS and letter.text.isalpha() and _is_on(accent, letter):
             text = letter.text.translate(_DOTTED) + _ACCENTS[accent.text]
-            box = _union([last.box, glyph.box])
+            box = union([last.box, glyph.box])
             last = letter._replace(text=text, box=box, spaced=last.spaced)
         else:
             yield last
@@ -144,17 +138,12 @@ def _is_on(accent: Glyph, letter: Glyph) -> bool:
     return letter.box[axis] < (start + end) / 2 < letter.box[axis + 2]
 
 
-def _union(boxes: Iterable[Rectangle]) -> Rectangle:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def regions_of(lines: Sequence[Line]) -> list[list[Line]]:
     """Lines of one size that follow closely, each under the last."""
     regions = [[line] for line in lines[:1]]
     for before, line in pairwise(lines):
         smaller, larger = sorted((before.em, line.em))
-        if _gap(before.box, line.box) > _LEADING * smaller or larger > _SAME_SIZE * smaller:
+        if gap(before.box, line.box) > _LEADING * smaller or larger > _SAME_SIZE * smaller:
             regions.append([])
         regions[-1].append(line)
     return regions
@@ -166,7 +155,7 @@ def order_doubts(regions: Sequence[Sequence[Line]]) -> Iterator[Doubt]:
     lengths = np.array([len(text) for text in texts])
     if not lines:
         return
-    leftwards = sum(len(t) for t in texts if _is_right_to_left(t)) > lengths.sum() / 2
+    leftwards = sum(len(t) for t in texts if is_right_to_left(t)) > lengths.sum() / 2
     if _misplaced(lines, lengths, leftwards) > _OUT_OF_PLACE * lengths.sum():
         yield Doubt("order", "the PDF's text jumps about the page")
     elif lengths[list(map(_spans_columns, lines))].sum() > _ACROSS_COLUMNS * lengths.sum():
@@ -193,5 +182,5 @@ def _misplaced(lines: Sequence[Line], lengths: np.ndarray, leftwards: bool) -> i
 
 
 def _spans_columns(line: Line) -> bool:
-    gaps = [_gap(a.box, b.box) > _GUTTER * line.em for a, b in pairwise(line.words)]
+    gaps = [gap(a.box, b.box) > _GUTTER * line.em for a, b in pairwise(line.words)]
     return any(gaps[_PROSE_WORDS - 1 : 1 - _PROSE_WORDS])

@@ -56,13 +56,14 @@ class Page:
         self.shown = pdfium.PdfMatrix(*turns[page.get_rotation()])
         """From the file's coordinates to those of a `Rectangle`."""
         self.pictures: list[Picture] = []
-        self.texts: list[Any] = []
+        self.texts: list[tuple[Any, Any]] = []
+        """Each run of text, with the matrix that places it."""
         self._lettered, self._has_drawings = 0.0, False
         for part, kind, outer in parts(page.raw, self.shown):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.append(part)
+                self.texts.append((part, outer))
                 if self.pictures and not is_unpainted(part):
-                    self._lettered += self._share(outer.on_rect(*_bounds(part)))
+                    self._lettered += self._share(outer.on_rect(*bounds(part)))
             elif kind != raw.FPDF_PAGEOBJ_IMAGE:
                 self._has_drawings = True
             elif picture := self._picture(part, _matrix(part).multiply(outer)):
@@ -87,7 +88,7 @@ class Page:
         """The picture that sets the resolution, if the page is a scan."""
         if not self.pictures:
             return None
-        alone = not self._has_drawings and all(map(is_unpainted, self.texts))
+        alone = not self._has_drawings and all(is_unpainted(run) for run, _ in self.texts)
         if not (alone or self.pictured >= (PAGE_SIZED if self._has_drawings else _MOSTLY)):
             return None
         least = min(_SIZEABLE, max(picture.share for picture in self.pictures) / 2)
@@ -224,7 +225,7 @@ def _matrix(part: Any) -> Any:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _bounds(part: Any) -> list[float]:
+def bounds(part: Any) -> list[float]:
     edges = [ctypes.c_float() for _ in range(4)]
     raw.FPDFPageObj_GetBounds(part, *edges)
     return [edge.value for edge in edges]

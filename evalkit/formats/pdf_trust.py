@@ -13,6 +13,7 @@ import numpy as np
 from pypdfium2 import raw
 
 from evalkit.formats.pdf import Canvas
+from evalkit.formats.pdf_bidi import whole_ligatures
 from evalkit.formats.pdf_glyphs import UNMAPPED, Glyph, glyphs
 from evalkit.formats.pdf_layer import stored
 from evalkit.formats.pdf_lines import lines_of, order_doubts, regions_of
@@ -35,7 +36,7 @@ def judged_layer(path: Path, number: int, dpi: float | None) -> tuple[str, str, 
     """Its kind, why it cannot be truth, and its stored form."""
     with opened(path, number) as page:
         canvas = page.canvas(dpi)
-        kind, distrust, kept = _judge(page, list(glyphs(page)))
+        kind, distrust, kept = _judge(page, list(whole_ligatures(glyphs(page))))
     regions = regions_of(lines_of(glyph for glyph in kept if glyph.text != UNMAPPED))
     words = [
         [[(text, _in_pixels(box, canvas), style) for text, box, style in ln.words] for ln in lines]
@@ -50,12 +51,12 @@ def _judge(page: Page, every: list[Glyph]) -> tuple[str, str, list[Glyph]]:
     hidden = "hidden", "its text is a hidden OCR layer", every
     if page.pictures and sum(glyph.setting.unpainted for glyph in every) > _MOSTLY * len(every):
         return hidden
-    if any(picture.share >= PAGE_SIZED for picture in page.pictures):
+    if page.pictured >= PAGE_SIZED:
         return "hidden", "its text lies on or under a picture of the whole page", every
     largest = POINTS_AN_INCH * math.sqrt(_PROOF_PIXELS / (page.width * page.height))
     canvas = page.plain_canvas(min(_PROOF_DPI, largest))
     whole = _proof(page, canvas)
-    for text in page.texts:
+    for text, _ in page.texts:
         raw.FPDFPageObj_SetIsActive(text, False)
     bare = _proof(page, canvas)
     seen = _seen(every, cv2.absdiff(whole, bare) >= _FAINTEST, canvas)
@@ -68,7 +69,7 @@ def _judge(page: Page, every: list[Glyph]) -> tuple[str, str, list[Glyph]]:
     elif _has_annotation_text(page):
         distrust = "it has filled-in fields or comments, which are not in its text layer"
     elif _letters(bare, canvas) > _LOGO + _MOST_DRAWN * len(seen):
-        distrust = "its pictures or drawings seem to hold text that is not in its text layer"
+        distrust = "its pictures or drawings may hold text that is not in its text layer"
     else:
         return "digital", "", seen
     return "digital", distrust, every

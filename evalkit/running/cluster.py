@@ -1,13 +1,13 @@
 """Workers on a Dask cluster, which needs no shared disk.
 
 Dask cannot interrupt a task, so each of its threads only tends one of our own workers, which has
-the same time-outs and isolation as on one machine. A batch carries its images and fonts with it.
+the same time-outs and isolation as on one machine. A batch carries its images and fonts with it,
+but a file of many pages goes to each worker once.
 """
 
 import logging
 import pickle
 import sys
-import tempfile
 import threading
 import time
 import uuid
@@ -28,6 +28,7 @@ from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Reply, Setup
+from evalkit.running.shelf import Shelf
 from evalkit.support.user_code import import_target
 
 _CONNECT_SECONDS = 10
@@ -87,36 +88,49 @@ class Cluster:
     def submit(
         self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]
     ) -> Future[float]:
-        paths = {path for job in jobs if (path := _file_of(job.sample))}
-        files = {}
-        for path in paths:
+        answer: Future[float] = Future()
+        self._send(lane, jobs, emit, answer)
+        return answer
+
+    def _send(
+        self,
+        lane: str,
+        jobs: list[Job],
+        emit: Callable[[object], None],
+        answer: Future[float],
+        lacking: str | None = None,
+    ) -> None:
+        """A file of many pages goes only to the worker that has said it is `lacking` one."""
+        files: dict[str, bytes | None] = {}
+        for path, paged in dict(map(_file_of, (job.sample for job in jobs))).items():
             # A font's name is no file, and a missing image is reported as it is rendered.
             with suppress(OSError):
-                files[path] = Path(path).read_bytes()
+                files[path] = None if paged and not lacking else Path(path).read_bytes()
         parcel = pickle.dumps((self._run, self._setup, lane, jobs, files))
-        answer: Future[float] = Future()
 
         def deliver(task: Any) -> None:
             try:
-                replies, seconds = _result(task)
+                if isinstance(result := _result(task), str):
+                    self._send(lane, jobs, emit, answer, lacking=result)
+                else:
+                    replies, seconds = result
+                    for reply in replies:
+                        emit(reply)
+                    answer.set_result(seconds)
             except EvalkitError as error:
                 answer.set_exception(error)
-            else:
-                for reply in replies:
-                    emit(reply)
-                answer.set_result(seconds)
             self._tasks.discard(task)
 
+        where = {"workers": [lacking], "allow_other_workers": True} if lacking else {}
         with warnings.catch_warnings():
             # Data scattered ahead, as Dask would rather have it, is lost if its worker dies.
             warnings.filterwarnings("ignore", "Sending large graph")
             try:
-                task = self._client.submit(_read_parcel, parcel, pure=False)
+                task = self._client.submit(_read_parcel, parcel, pure=False, **where)
             except Exception as error:
                 raise _broken(error) from None
         self._tasks.add(task)
         task.add_done_callback(deliver)
-        return answer
 
     def close(self) -> None:
         with suppress(Exception):  # The cluster may be what has failed.
@@ -148,16 +162,18 @@ def _broken(error: Exception) -> EvalkitError:
     )
 
 
-def _file_of(sample: Sample) -> str | None:
+def _file_of(sample: Sample) -> tuple[str, bool]:
+    """Its image or font, and whether other samples are pages of the same."""
     image = sample.image
     if isinstance(image, ImageFile):
-        return image.path
-    return image.font if image else None
+        return image.path, image.page is not None
+    return image.font if image else "", False
 
 
 # What follows runs in Dask's worker processes.
 
 _pools: dict[str, WorkerPool] = {}
+_shelves: dict[str, Shelf] = {}
 _pools_lock = threading.Lock()
 
 
@@ -165,20 +181,21 @@ def _identify(parcel: bytes) -> Identity:
     return identify(pickle.loads(parcel))
 
 
-def _read_parcel(parcel: bytes) -> tuple[list[Reply], float]:
+def _read_parcel(parcel: bytes) -> tuple[list[Reply], float] | str:
+    """The replies and their time, or this worker's address if it lacks a file."""
+    from distributed import get_worker
+
     started = time.perf_counter()
     run, setup, lane, jobs, files = pickle.loads(parcel)
+    paged = {path for path, is_paged in (_file_of(job.sample) for job in jobs) if is_paged}
     with _pools_lock:
         if run not in _pools:
-            _pools[run] = WorkerPool(setup)
+            _pools[run], _shelves[run] = WorkerPool(setup), Shelf()
             threading.Thread(target=_rest_when_idle, args=(run,), daemon=True).start()
-        pool = _pools[run]
-    with tempfile.TemporaryDirectory(prefix="evalkit-") as folder:
-        places = {}
-        for number, (path, data) in enumerate(files.items()):
-            places[path] = Path(folder, str(number), Path(path).name)
-            places[path].parent.mkdir()
-            places[path].write_bytes(data)
+        pool, shelf = _pools[run], _shelves[run]
+    with shelf.unpacked(files, keep=paged) as places:
+        if places.keys() != files.keys():
+            return str(get_worker().address)
         moved = [job._replace(sample=_moved(job.sample, places)) for job in jobs]
         return list(pool.read(lane, moved)), time.perf_counter() - started
 
@@ -196,10 +213,13 @@ def _rest_when_idle(run: str) -> None:
     while pool := _pools.get(run):
         time.sleep(_LINGER_SECONDS / 4)
         pool.rest(_LINGER_SECONDS)
+        if shelf := _shelves.get(run):
+            shelf.clear(unused_for=_LINGER_SECONDS)
 
 
 def _close_pool(run: str) -> None:
     with _pools_lock:
-        pool = _pools.pop(run, None)
-    if pool:
+        pool, shelf = _pools.pop(run, None), _shelves.pop(run, None)
+    if pool and shelf:
         pool.close()
+        shelf.clear()

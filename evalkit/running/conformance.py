@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from evalkit.engines.spec import EngineSpec
+from evalkit.errors import EvalkitError
 from evalkit.formats.images import write_image
 from evalkit.records import READ, Box, ImageFile, Outcome, Raster, Sample, Unit
 from evalkit.running.runner import Runner, RunOptions
@@ -34,6 +35,8 @@ class _Case(NamedTuple):
 
 
 def check_conformance(spec: EngineSpec, timeout: float) -> list[Check]:
+    if spec.is_embedded:
+        raise EvalkitError(f"engine '{spec.label}' reads no pixels, so there is nothing to check")
     cases = _cases()
     options = RunOptions(workers=1, timeout=timeout, cache=False)
     with (

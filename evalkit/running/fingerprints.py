@@ -7,6 +7,7 @@ from pathlib import Path
 from evalkit.engines.stamps import stamp
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_headers
+from evalkit.formats.pdf import is_pdf
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.synthesis.parameters import needing_resolution
 from evalkit.synthesis.plugins import plugins
@@ -57,7 +58,7 @@ def _content(path: str) -> str:
 def was_rendered_otherwise(sample: Sample) -> bool:
     """Whether the release of format 1 gave engines other pixels for it than they get now."""
     image = sample.image
-    if not isinstance(image, ImageFile):
+    if not isinstance(image, ImageFile) or is_pdf(image.path):
         return False
     try:
         headers = read_headers(image.path)

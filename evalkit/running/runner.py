@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 
 import cloudpickle
 
+from evalkit.engines.embedded import check_sample
 from evalkit.engines.identity import Identity
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
@@ -74,6 +75,7 @@ class Runner:
         self._readers: dict[str, _Reader] = {}
         self._sent: dict[tuple[str, str], Sample] = {}
         self._moved_away: set[str] = set()
+        self._embedded = {spec.label for spec in specs if spec.is_embedded}
         self._changed = 0
         self._undecided: list[Outcome] = []
         """Failures on samples that were read before. That read stands, unless it is set aside."""
@@ -207,6 +209,9 @@ class Runner:
         while more or dispatcher.busy:
             if hungry := more and dispatcher.waiting < LOOK_AHEAD:
                 intake = list(islice(wanted, _INTAKE))
+                for sample, labels in intake:
+                    for label in self._embedded.intersection(labels):
+                        check_sample(label, sample)
                 self._take_in([sample for sample, _ in intake])
                 yield [kept for sample, labels in intake for kept in self._sort(sample, labels)]
                 if not (more := len(intake) == _INTAKE):

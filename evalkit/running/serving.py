@@ -12,6 +12,7 @@ from pathlib import Path
 
 from evalkit.corpus.render import render
 from evalkit.engines.base import Engine, EngineCrashError, EngineError, UnavailableError
+from evalkit.engines.embedded import existing_text
 from evalkit.engines.registry import make_engine
 from evalkit.engines.scrubbing import scrub
 from evalkit.engines.spec import EngineSpec
@@ -64,10 +65,11 @@ class _Reader:
     def read(self, job: Job) -> None:
         sample, keys = job.sample, {} if job.cache == "avoid" else self._setup.keys
         left = list(job.labels)
+        readers = {label for label in left if not self._specs[label].is_embedded}
         try:
             with _rendering(sample):
-                rasters = render(sample)
-                image = image_key(rasters, sample.unit) if keys.keys() & job.labels else ""
+                rasters = render(sample) if readers else []
+                image = image_key(rasters, sample.unit) if keys.keys() & readers else ""
             while left:
                 self._send(self._reply(job, rasters, left[0], keys.get(left[0]), image))
                 del left[0]
@@ -79,6 +81,8 @@ class _Reader:
     def _reply(
         self, job: Job, rasters: Sequence[Raster], label: str, key: str | None, image: str
     ) -> Reply:
+        if self._specs[label].is_embedded and isinstance(job.sample.image, ImageFile):
+            return self._layer(job.sample, job.sample.image, label)
         if key and job.cache == "use" and (hit := self._cache.get(key, image)):
             kept = self._outcome(job.sample, label, hit.recognition, hit.seconds)
             if kept.status in READ:
@@ -87,6 +91,14 @@ class _Reader:
         if key and isinstance(outcome, Outcome) and outcome.status in READ:
             self._cache.put(key, image, outcome.recognition, outcome.seconds or 0)
         return outcome
+
+    def _layer(self, sample: Sample, image: ImageFile, label: str) -> Outcome:
+        """A layer that cannot be read does not keep other engines from the page's pixels."""
+        try:
+            with _rendering(sample):
+                return self._outcome(sample, label, existing_text(image), seconds=None)
+        except _BadImageError as error:
+            return Outcome(sample.id, label, "bad_image", message=str(error))
 
     def _recognise(self, sample: Sample, rasters: Sequence[Raster], label: str) -> Outcome | Unread:
         engine = self._engines.get(label) or self._load(label)
@@ -118,7 +130,9 @@ class _Reader:
         given = Document(originals=tuple(originals)) if originals else joined(parts)
         return self._outcome(sample, label, given, seconds)
 
-    def _outcome(self, sample: Sample, label: str, given: Document, seconds: float) -> Outcome:
+    def _outcome(
+        self, sample: Sample, label: str, given: Document, seconds: float | None
+    ) -> Outcome:
         status: Status = "truncated" if given.truncated else "ok"
         outcome = Outcome(sample.id, label, status, given, seconds)
         return parsed(outcome, self._setup.info[label].parsing)

@@ -12,6 +12,7 @@ from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running import cluster
 from evalkit.synthesis.fonts import find_font
+from tests.formats.pdfs import Sheet, text, write_pdf
 from tests.running.fixtures import (
     ROOT,
     alive,
@@ -52,6 +53,18 @@ def dask(tmp_path_factory):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_a_pdf_is_not_sent_with_every_page(dask, tmp_path, monkeypatch):
+    pages = [Sheet(text(f"Page {number}"), size=(200, 60)) for number in range(1, 41)]
+    path = write_pdf(tmp_path / "long.pdf", *pages)
+    samples = [Sample(str(n), "", ImageFile(str(path), page=n), str(n)) for n in range(1, 41)]
+    sent, read_bytes = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: sent.append(file) or read_bytes(file))
+    monkeypatch.setattr(cluster.Cluster, "batch_seconds", 0)
+    outcomes = read("embedded", samples, scheduler=dask[0])
+    assert all(outcomes[n].recognition.text == f"Page {n}\n" for n in range(1, 41))
+    assert 1 <= sent.count(path) <= 8
 
 
 def test_images_fonts_and_an_engines_file_travel_with_the_work(dask, tmp_path, monkeypatch):
