@@ -137,6 +137,8 @@ class Page:
         flags |= raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER
         matrix, clip = raw.FS_MATRIX(*canvas.matrix), raw.FS_RECTF(0, 0, width, height)
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self.handle, matrix, clip, flags)
+        if fields := self.handle.formenv:
+            raw.FPDF_FFLDraw(fields, bitmap, self.handle, 0, 0, width, height, 0, flags)
         raw.FPDFBitmap_Destroy(bitmap)
         return pixels
 
@@ -196,6 +198,9 @@ def _open(path: Path, _edition: object) -> Any:
         raise PdfError("is damaged, for its end is missing: fetch or save it again")
     if len(document) > MAX_PAGES:
         raise PdfError(f"has more than {MAX_PAGES:,} pages: split it")
+    document.init_forms()
+    if document.formenv:
+        raw.FPDF_SetFormFieldHighlightAlpha(document.formenv, 0)
     return document
 
 

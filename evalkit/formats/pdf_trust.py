@@ -106,7 +106,7 @@ def _letters(bare: Pixels, canvas: Canvas) -> int:
 
 
 def _in_rows(ink: np.ndarray, scale: float) -> int:
-    marks = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:]
+    marks = np.asarray(cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:], np.int32)
     (shortest, tallest), width, height = _LETTER_HEIGHTS, marks[:, 2], marks[:, 3]
     marks = marks[(height >= shortest * scale) & (height <= tallest * scale) & (width < 6 * height)]
     if not len(marks):

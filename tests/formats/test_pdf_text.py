@@ -96,10 +96,12 @@ def test_pages_that_cannot_be_truth(layer_of):
         assert "may hold text" in layer.distrust
 
 
-def test_a_filled_field_is_drawn_but_is_not_in_the_layer(layer_of, tmp_path):
-    field = "/Annots[<</Subtype/Widget/FT/Tx/F 4/Rect[0 0 300 200]/AP<</N FORM>>>>]"
+@pytest.mark.parametrize("value", ["/AP<</N FORM>>", "/V(Jo)/DA(/Helv 12 Tf 0 g)"])
+def test_a_filled_field_is_drawn_but_is_not_in_the_layer(layer_of, tmp_path, value):
+    field = f"/Annots[<</Subtype/Widget/FT/Tx/T(name)/F 4/Rect[0 100 300 200]{value}>>]"
     assert "filled-in" in layer_of(text(LINE), entries=field, form=text("Jo", y=150)).distrust
-    assert render_page(tmp_path / "a.pdf", 1).pixels[:400].min() == 0
+    above = render_page(tmp_path / "a.pdf", 1).pixels[:400]
+    assert (above.min(), np.median(above)) == (0, 255)
 
 
 @pytest.mark.parametrize(
