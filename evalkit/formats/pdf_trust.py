@@ -5,6 +5,7 @@ whatever the reason; and letters that remain are not in the text.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,8 +25,10 @@ _PROOF_DPI, _PROOF_PIXELS = 144, 8_000_000
 _FAINTEST = 8
 """The least change of grey that shows a glyph."""
 _MOSTLY = 0.5
-_MOST_UNMAPPED, _MOST_DRAWN, _LOGO = 0.005, 0.02, 8
+_MOST_UNMAPPED, _MOST_DRAWN, _MOST_LEADERS, _LOGO = 0.005, 0.02, 0.05, 8
 """Shares of a page's characters; and the letters that any page may have in pictures."""
+_LEADER = re.compile(r"[.·․_]{5,}|[…⋯]{3,}")
+"""A rule that is made of characters. Whether an engine copies it says nothing of its reading."""
 _LETTER_HEIGHTS = (3, 36)
 """In points."""
 _NEIGHBOURHOOD, _CONTRAST, _FEWEST_IN_A_ROW, _LETTER_GAP = 25, 50, 3, 9
@@ -56,16 +59,19 @@ def _judge(page: Page, every: list[Glyph]) -> tuple[str, str, list[Glyph]]:
     largest = POINTS_AN_INCH * math.sqrt(_PROOF_PIXELS / (page.width * page.height))
     canvas = page.plain_canvas(min(_PROOF_DPI, largest))
     whole = _proof(page, canvas)
-    for text, _ in page.texts:
-        raw.FPDFPageObj_SetIsActive(text, False)
+    for run, _ in page.texts:
+        raw.FPDFPageObj_SetIsActive(run, False)
     bare = _proof(page, canvas)
     seen = _seen(every, cv2.absdiff(whole, bare) >= _FAINTEST, canvas)
     if not seen or (page.pictures and len(seen) < _MOSTLY * len(every)):
         return hidden
-    if sum(glyph.text == UNMAPPED for glyph in seen) > _MOST_UNMAPPED * len(seen):
+    text = "".join(glyph.text for glyph in seen)
+    if text.count(UNMAPPED) > _MOST_UNMAPPED * len(text):
         distrust = "some of its characters have no Unicode mapping"
     elif page.pictured > _MOSTLY:
         distrust = "it is mostly pictures"
+    elif sum(map(len, _LEADER.findall(text))) > _MOST_LEADERS * len(text):
+        distrust = "much of its text is dotted or ruled lines, as in a table of contents"
     elif _has_annotation_text(page):
         distrust = "it has filled-in fields or comments, which are not in its text layer"
     elif _letters(bare, canvas) > _LOGO + _MOST_DRAWN * len(seen):

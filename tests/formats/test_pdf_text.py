@@ -89,6 +89,7 @@ def test_an_ocr_layer_is_told_from_print(layer_of, content):
 def test_pages_that_cannot_be_truth(layer_of):
     assert layer_of(picture(), picture=PAPER).kind == "none"
     assert "no Unicode mapping" in layer_of(text(LINE, font="Unmapped")).distrust
+    assert "dotted" in layer_of(text("Preface" + " ." * 30 + " 7")).distrust
     assert "mostly pictures" in layer_of(text(LINE) + picture(y=60), picture=PAPER).distrust
     printed = typeset("Words that are only a picture", font="DejaVu Sans").pixels
     for pixels in (printed, ~printed):
