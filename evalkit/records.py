@@ -182,6 +182,12 @@ class Sample:
     truth_file: Original | None = field(default=None, repr=False)
     """The truth with its structure, where it has more than its text."""
 
+    def __post_init__(self) -> None:
+        # Lines that were drawn but never transcribed are no truth, unlike a blank page.
+        doubts = self.truth_file.doubts if self.truth_file else ()
+        if doubts and not (self.truth or "").strip() and "empty_truth" in dict(doubts):
+            object.__setattr__(self, "truth", None)
+
     @property
     def is_comparable(self) -> bool:
         """Whether engines can be compared on it."""

@@ -1,13 +1,19 @@
-"""What every detector provides."""
+"""What every detector provides, and the phrases that they share."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evalkit.records import Read
+from evalkit.records import EngineInfo, Read, Sample
 from evalkit.scoring.score import Score
+from evalkit.support.wording import listing, plural
+
+ERRORS = "errors"
+"""The key of the evidence for the character errors that a detector explains."""
+LARGE_SHARE, FEW_ERRORS = 0.15, 10
+"""A cause is pointed out if it explains this share of an engine's errors, and this many."""
+_NAMED = 3
 
 
 class Finding(NamedTuple):
@@ -21,15 +27,99 @@ class Finding(NamedTuple):
     """A plain sentence: what was seen, and what to do."""
 
 
-class Detector(ABC):
+class Survey(NamedTuple):
+    """A whole run, with one detector's evidence in its reads."""
+
+    samples: Mapping[str, Sample]
+    engines: Sequence[EngineInfo]
+    reads: Mapping[str, Sequence[Read]]
+
+    def doubted(self, kind: str) -> dict[str, str]:
+        """The samples whose truth file carries such a doubt, each with its detail."""
+        files = ((s.id, s.truth_file) for s in self.samples.values() if s.truth_file)
+        return {name: d.detail for name, file in files for d in file.doubts if d.kind == kind}
+
+    def shares(self, samples: Iterable[str]) -> str:
+        """What is explained in these samples: "40% of a's errors and 2% of b's errors"."""
+        chosen = set(samples)
+        return listing(
+            [
+                f"{share(explained(r for r in reads if r.sample in chosen), reads)} of "
+                f"{engine}'s errors"
+                for engine, reads in self.reads.items()
+            ]
+        )
+
+
+class Detector:
     name: str
     version: int = 1
     """Raise it whenever `count` could give other numbers."""
+    least_cer: float = 0
+    """A screen: `count` sees only the reads with at least this error rate."""
+    voids: bool = False
+    """Whether a read that it finds says nothing of how well the engine reads.
+
+    Later detectors do not see that read, and the ranking is tried without its sample.
+    """
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return (self.name,)
 
     def count(self, pair: Score) -> Mapping[str, float] | None:
         """What it needs to know of one read's texts. It is kept in the read's `evidence`."""
         return None
 
-    @abstractmethod
     def find(self, engine: str, reads: Sequence[Read]) -> Iterable[Finding]:
-        """From all of one engine's reads. One about the truth is said once, however often found."""
+        """From all of one engine's reads."""
+        return ()
+
+    def survey(self, run: Survey) -> Iterable[Finding]:
+        """For a detector that needs the samples, or all engines at once."""
+        return [found for each in run.reads.items() for found in self.find(*each)]
+
+
+def with_evidence(reads: Iterable[Read]) -> list[Read]:
+    return [read for read in reads if read.evidence]
+
+
+def names(reads: Iterable[Read]) -> list[str]:
+    return [read.sample for read in reads]
+
+
+def explained(reads: Iterable[Read], key: str = ERRORS) -> float:
+    return sum(read.evidence.get(key, 0) for read in reads)
+
+
+def all_errors(reads: Iterable[Read]) -> float:
+    return sum([read.counts.get("character_errors", 0) for read in reads])
+
+
+def is_large(errors: float, reads: Iterable[Read], least: float = LARGE_SHARE) -> bool:
+    return errors >= FEW_ERRORS and errors >= least * all_errors(reads)
+
+
+def share(errors: float, reads: Iterable[Read]) -> str:
+    """Of the errors of these reads. A part is never rounded to none or to all."""
+    part = min(errors / max(all_errors(reads), 1), 1)
+    return "under 1%" if 0 < part < 0.01 else "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
+
+
+def where(samples: Sequence[str]) -> str:
+    """Such as "5 samples (a, b, c and 2 more)"."""
+    more = f" and {len(samples) - _NAMED:,} more" if len(samples) > _NAMED else ""
+    return f"{plural(len(samples), 'sample')} ({', '.join(samples[:_NAMED])}{more})"
+
+
+def on_samples(
+    kind: str, engine: str, reads: Sequence[Read], seen: str, advice: str
+) -> list[Finding]:
+    """The finding on the reads with evidence, if there are any."""
+    if not (found := with_evidence(reads)):
+        return []
+    text = (
+        f"{engine} {seen} on {where(names(found))}, which explains "
+        f"{share(explained(found), reads)} of its errors. {advice}"
+    )
+    return [Finding(kind, engine, names(found), text)]

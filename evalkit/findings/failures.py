@@ -18,7 +18,8 @@ _LONGEST_MESSAGE = 200
 
 
 class Failures(Detector):
-    name = "failures"
+    name, voids = "failures", True
+    kinds = ("failed", "truncated")
 
     def find(self, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
         if failed := [read for read in reads if read.status not in READ]:

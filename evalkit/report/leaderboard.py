@@ -5,6 +5,7 @@ from html import escape
 from evalkit.report.cells import ABSENT, interval, percent
 from evalkit.results.run import Run
 from evalkit.results.totals import on_intervals, ranking, shown_rates, totals
+from evalkit.results.verdict import withheld
 from evalkit.support.wording import capitalised
 
 
@@ -15,11 +16,13 @@ def leaderboard(run: Run) -> list[list[str]]:
         "Accuracy" if r.name == "character_accuracy" else capitalised(r.title)
         for r in (first, *others)
     ]
+    any_empty = any(map(run.empty_outputs, run.labels))
     rows = [
         [
             "Engine",
             "Samples",
             "Failed",
+            *["Empty"] * any_empty,
             "Characters",
             "Errors",
             titles[0],
@@ -32,6 +35,7 @@ def leaderboard(run: Run) -> list[list[str]]:
         counts = (
             total.samples,
             total.failed,
+            *[run.empty_outputs(label)] * any_empty,
             total.counts["characters"],
             total.counts["character_errors"],
         )
@@ -50,8 +54,8 @@ def leaderboard(run: Run) -> list[list[str]]:
 
 
 def doubts(run: Run) -> list[str]:
-    """What changes the reading of the leaderboard."""
-    return [*(finding.text for finding in run.findings), *on_intervals(run)]
+    """What must be read before the leaderboard."""
+    return [*(finding.text for finding in run.findings), *filter(None, [withheld(run)])]
 
 
 def as_html(run: Run) -> str:
@@ -60,6 +64,9 @@ def as_html(run: Run) -> str:
         for number, row in enumerate(leaderboard(run) if run.compared else ())
         for tag in ["td" if number else "th"]
     )
-    said = [*run.remarks, *doubts(run), f"Rules: {run.rules.signature}"]
+    said = [*run.remarks, *on_intervals(run), f"Rules: {run.rules.signature}"]
     table = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<table>{table}</table>" + "".join(f"<p>{escape(line)}</p>" for line in said)
+    before, after = (
+        "".join(f"<p>{escape(line)}</p>" for line in part) for part in (doubts(run), said)
+    )
+    return f"{before}<table>{table}</table>{after}"

@@ -1,9 +1,10 @@
 """The report of a run: the analyses' sections, then the samples and the methods."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from evalkit.report import methods
+from evalkit.report import findings, methods
 from evalkit.report.blocks import Explorer, Paragraph, Section
 from evalkit.report.explorer import ExplorerData, Groupings
 from evalkit.report.page import write_page
@@ -24,7 +25,7 @@ def write_index(
     groupings: Groupings,
 ) -> None:
     def sections() -> Iterator[Section]:
-        for found in filter(None, evidence):
+        for found in filter(None, chain([findings.section(run)], evidence)):
             yield found if found.opens else Section(found.title, [*found.answer, *found.blocks])
         notes = Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))
         yield from (Section("Samples", [notes, Explorer()]), methods.section(run))

@@ -25,7 +25,7 @@ from evalkit.store.store import StoredOutcome
 from evalkit.support.garbage import collecting_seldom
 from evalkit.support.parallel import thread_count
 
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 """Raise this whenever rules or alignment could give other counts: all are then made anew."""
 
 _BATCH_CHARACTERS, _READ_OVERHEAD = 150_000, 100

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from evalkit.findings import DETECTORS
 from evalkit.formats.table import PARSERS_VERSION
 from evalkit.records import MAP_SERIES
 from evalkit.results.confidences import JUDGED, units
 from evalkit.results.counting import SCORER_VERSION
 from evalkit.results.run import Run
-from evalkit.results.tallies import tally_of
+from evalkit.results.tallies import EVIDENCE
 from evalkit.results.totals import totals
+from evalkit.results.verdict import withheld
 from evalkit.stats.reject import reject_points
 
-FINDINGS = list(map(tally_of, DETECTORS))
+FINDINGS = [EVIDENCE]
 TALLIES = [JUDGED["word"], *FINDINGS]
 
 
@@ -24,6 +24,7 @@ def headline(run: Run) -> dict[str, Any]:
             "version": engine.version,
             "options": engine.options,
             **(total := totals(run)[engine.label]).figures(),
+            "empty": run.empty_outputs(engine.label),
             "intervals": {name: [rate.low, rate.high] for name, rate in total.rates.items()},
             "reject_curve": reject_points(units(run, engine.label, "word").curve),
         }
@@ -38,6 +39,7 @@ def headline(run: Run) -> dict[str, Any]:
         "remarks": remarks,
         "rate": run.rate.name,
         "findings": run.findings,
+        "verdict_withheld": withheld(run),
     }
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.findings import DETECTORS
-from evalkit.findings.base import Detector, Finding
+from evalkit.findings.base import Detector, Finding, Survey
 from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure
 from evalkit.measures.criterion import Criterion, Rates
@@ -20,7 +20,7 @@ from evalkit.measures.own import StoredMeasure
 from evalkit.records import EngineInfo, Outcome, Read
 from evalkit.results.counting import Counting
 from evalkit.results.table import describe, frame
-from evalkit.results.tallies import OUTCOMES, Scored, Tally, tally_of
+from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
 from evalkit.scoring.counts import Counts
 from evalkit.scoring.rules import Rules
 from evalkit.store import Store
@@ -152,7 +152,7 @@ class Run:
         batches = list(self.tallied(OUTCOMES))
         return {label: [row for batch in batches for row in batch[label]] for label in self.labels}
 
-    def _counts(self, counters: Sequence[Measure | Detector]) -> dict[str, list[dict[str, float]]]:
+    def _counts(self, counters: Sequence[Measure]) -> dict[str, list[dict[str, float]]]:
         """For each of `_outcomes`, the counts of all these."""
         found: dict[str, list[dict[str, float]]] = {label: [] for label in self.labels}
         tallies = [OUTCOMES, *map(tally_of, counters)]
@@ -167,31 +167,45 @@ class Run:
                 )
         return found
 
-    def with_evidence(self, detector: Detector) -> dict[str, list[Read]]:
-        """The reads, with what the detector counted. Those that are in no total have no counts."""
-        reads = {}
+    @functools.cached_property
+    def plain_reads(self) -> dict[str, list[Read]]:
+        """The reads before any evidence. Those that are in no total have no counts."""
         compared = set(self.compared)
-        for label, rows in self._counts([detector]).items():
-            own = dict(zip((row[0] for row in self._outcomes[label]), rows, strict=True))
-            reads[label] = [
-                Read(*read[:-1], own[read.sample])
-                if read.sample in compared
-                else read._replace(counts={})
-                for read in self.counted[label]
-            ]
-        return reads
+        return {
+            label: [read if read.sample in compared else read._replace(counts={}) for read in reads]
+            for label, reads in self.counted.items()
+        }
 
     @functools.cached_property
+    def _evidence(self) -> list[Any]:
+        self.count([EVIDENCE])
+        return list(self.tallied(EVIDENCE))
+
+    def evidence(self, detector: Detector, engine: str) -> dict[str, dict[str, float]]:
+        """What the detector counted, by sample."""
+        batches = (batch.get(detector.name, {}).get(engine, {}) for batch in self._evidence)
+        return {sample: counts for batch in batches for sample, counts in batch.items()}
+
+    def _survey(self, detector: Detector) -> Survey:
+        reads = {}
+        for label in self.labels:
+            own, plain = self.evidence(detector, label), self.plain_reads[label]
+            given = (Read(*r[:-1], own[r.sample]) if r.sample in own else r for r in plain)
+            reads[label] = list(given) if own else plain
+        return Survey(self.samples, self.engines, reads)
+
+    @functools.cached_property
+    def found(self) -> dict[Detector, list[Finding]]:
+        return {detector: list(detector.survey(self._survey(detector))) for detector in DETECTORS}
+
+    @property
     def findings(self) -> list[Finding]:
         """The reasons to doubt the figures."""
-        self.count(list(map(tally_of, DETECTORS)))
-        found = {
-            (finding.engine, finding.text): finding
-            for detector in DETECTORS
-            for label, reads in self.with_evidence(detector).items()
-            for finding in detector.find(label, reads)
-        }
-        return list(found.values())
+        return [finding for found in self.found.values() for finding in found]
+
+    def empty_outputs(self, engine: str) -> int:
+        empty = (f for f in self.findings if (f.kind, f.engine) == ("empty_output", engine))
+        return sum(len(finding.samples) for finding in empty)
 
     @functools.cached_property
     def compared(self) -> list[str]:

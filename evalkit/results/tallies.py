@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
-from evalkit.findings.base import Detector
+from evalkit.findings import DETECTORS
 from evalkit.formats.documents import parse_original
 from evalkit.measures.base import Measure
 from evalkit.records import READ, Document, Outcome, Sample
@@ -84,13 +84,31 @@ def _row(outcome: Outcome) -> tuple[Any, ...]:
 OUTCOMES = Tally("outcomes", 1, _outcomes)
 
 
-def tally_of(counter: Measure | Detector) -> Tally:
+def _evidence(batch: Batch) -> dict[str, dict[str, dict[str, Mapping[str, float]]]]:
+    """By detector, engine and sample. Most reads give none, and are not listed."""
+    found: dict[str, dict[str, dict[str, Mapping[str, float]]]] = {}
+    without_errors = [detector for detector in DETECTORS if not detector.least_cer]
+    for label, reads in batch.compared.items():
+        for read in (read for read in reads if read.outcome.status in READ):
+            cer = read.character_errors / (read.characters or 1)
+            for detector in DETECTORS if cer else without_errors:
+                if cer >= detector.least_cer and (evidence := detector.count(read)):
+                    by_sample = found.setdefault(detector.name, {}).setdefault(label, {})
+                    by_sample[read.sample.id] = evidence
+                    if detector.voids:
+                        break
+    return found
+
+
+EVIDENCE = Tally("findings", " ".join(f"{d.name}={d.version}" for d in DETECTORS), _evidence)
+
+
+def tally_of(counter: Measure) -> Tally:
     """Its counts: a column for each, with a row for each of `OUTCOMES`."""
-    kind = "finding" if isinstance(counter, Detector) else "measure"
-    return Tally(f"{kind} {counter.name}", counter.version, partial(_columns, counter))
+    return Tally(f"measure {counter.name}", counter.version, partial(_columns, counter))
 
 
-def _columns(counter: Measure | Detector, batch: Batch) -> dict[str, dict[str, list[Any]]]:
+def _columns(counter: Measure, batch: Batch) -> dict[str, dict[str, list[Any]]]:
     found = {}
     for label, reads in batch.reads.items():
         rows = [counts_of(counter, read) for read in reads]
@@ -99,7 +117,7 @@ def _columns(counter: Measure | Detector, batch: Batch) -> dict[str, dict[str, l
     return found
 
 
-def counts_of(counter: Measure | Detector, read: Scored) -> Mapping[str, float]:
+def counts_of(counter: Measure, read: Scored) -> Mapping[str, float]:
     try:
         return {} if read.sample.truth is None else counter.count(read) or {}
     except EvalkitError as error:

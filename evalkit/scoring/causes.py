@@ -15,6 +15,7 @@ CAUSES = {
     "case": "letter case",
     "diacritics": "accents",
     "punctuation": "punctuation",
+    "spaces": "white space",
     READING_ORDER: "reading order",
 }
 

@@ -9,6 +9,8 @@ import regex
 
 Fold = Callable[[str], str]
 
+HYPHENS = frozenset("-‐‑¬⸗\xad")
+
 _SPACE = re.compile(r"\s+")
 _LINE_END_HYPHEN = regex.compile(
     r"[-‐‑¬⸗\xad](?<=[\p{L}\p{M}].)[^\S\r\n]*[\r\n]\s*(?=\p{L})",
@@ -53,20 +55,36 @@ def _diacritics(text: str) -> str:
     return _without_strokes(unicodedata.normalize("NFC", bare))
 
 
-_typography = replacing(
-    {
-        **{form: unicodedata.normalize("NFKC", form) for form in "ﬀﬁﬂﬃﬄﬅﬆĳĲſẛ…"},
-        **dict.fromkeys("‘’‚‛‹›′ʼ", "'"),
-        **dict.fromkeys("“”„‟«»″", '"'),
-        **dict.fromkeys("‐‑‒–—―−⸗", "-"),
-    }
-)
+MUFI = {
+    **{"\ueada": "ſt", "\ueba2": "ſi", "\ueba3": "ſl", "\ueba5": "ſp", "\ueba6": "ſſ"},
+    **{"\ueba7": "ſſi", "\uf4ff": "ſſt", "\ueec4": "ck", "\ueec5": "ct", "\ueecb": "ft"},
+    **{"\ueed6": "pp", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch"},
+    **{"\ue42c": "a\u0364", "\ue644": "o\u0364", "\ue72b": "u\u0364"},
+}
+"""Common private-use characters of the Medieval Unicode Font Initiative, as OCR-D's truth has them."""
+
+_TATWEEL = "\u0640"
+_PLAIN = {
+    **{form: letters.replace("ſ", "s") for form, letters in MUFI.items()},
+    **dict.fromkeys("‘’‚‛‹›′ʼ", "'"),
+    **dict.fromkeys("“”„‟«»″", '"'),
+    **dict.fromkeys("‐‑‒–—―−⸗", "-"),
+}
+# The ranges are Arabic presentation forms, then full-width and half-width forms.
+_FORMS = re.compile(f"[{''.join(_PLAIN)}ﬀ-ﬆĳĲſẛ…{_TATWEEL}\ufb50-\ufdff\ufe70-\ufefc\uff01-\uffee]")
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    # The form of a lone Arabic vowel mark is a space or a tatweel with the mark on it.
+    return _PLAIN.get(found[0]) or unicodedata.normalize("NFKC", found[0]).lstrip(" " + _TATWEEL)
+
 
 FOLDS: dict[str, Fold] = {
     "hyphenation": _hyphenation,
-    "typography": _typography,
+    "typography": partial(_FORMS.sub, _spelt_out),
     "case": _case,
     "diacritics": _diacritics,
     "punctuation": partial(regex.compile(r"\p{P}+").sub, ""),
+    "spaces": partial(re.compile(r"[\s\u200b]+").sub, ""),
 }
 """Every fold by its name, in the order in which they apply."""

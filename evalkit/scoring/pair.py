@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from evalkit.records import Document
-from evalkit.scoring.alignment import Alignment, align
+from evalkit.scoring.alignment import Alignment, align, sources
 from evalkit.scoring.counts import Counts, TextRates
 from evalkit.scoring.rules import WILDCARD, Rules
 from evalkit.scoring.subsequence import common_length
@@ -51,8 +52,11 @@ class Pair(TextRates):
 
     @lazy
     def word_alignment(self) -> Alignment:
-        truth, output = self.rules.words(self.truth), self.rules.words(self.output)
-        return align(truth, output, len(self.truth) // 40)
+        truth, output = self.truth, self.output
+        if "spaces" in self.rules.fold:
+            truth = self.rules.spaced.normalise(self.given_truth)
+            output = _spaced_like(truth, output)
+        return align(self.rules.words(truth), self.rules.words(output), len(truth) // 40)
 
     @property
     def has_wildcards(self) -> bool:
@@ -126,6 +130,16 @@ class Pair(TextRates):
             done = end
         same = "".join(truth[done:])
         return [run for run in (*runs, (same, same)) if any(run)]
+
+
+def _spaced_like(truth: str, output: str) -> str:
+    """An output without white space, parted where the truth is, so that it has words."""
+    tokens = truth.split()
+    if not tokens or not output:
+        return output
+    places = sources(output, "".join(tokens))
+    cuts = [places[end] for end in accumulate(map(len, tokens[:-1]))]
+    return " ".join(filter(None, (output[a:b] for a, b in pairwise([0, *cuts, len(output)]))))
 
 
 def _document(given: str | Document) -> Document:

@@ -111,7 +111,13 @@ class Rules:
     @lazy
     def listed_words(self) -> set[str]:
         """The stopwords as they are compared."""
-        return set(self.without_case(self.words(self.normalise(" , ".join(self.stopwords)))))
+        listed = self.spaced.normalise(" , ".join(self.stopwords))
+        return set(self.without_case(self.words(listed)))
+
+    @lazy
+    def spaced(self) -> Rules:
+        """The rules that tell where words end: these, without the fold `spaces`."""
+        return replace(self, fold=tuple(name for name in self.fold if name != "spaces"))
 
     @lazy
     def _folds(self) -> list[Fold]:

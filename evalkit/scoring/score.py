@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, overload
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Document
+from evalkit.scoring.conventions import convention_errors
 from evalkit.scoring.counts import ORDER_FREE_ACCURACY, Counts, RateAttribute, TextRates, sum_counts
 from evalkit.scoring.pair import Pair
 from evalkit.scoring.reordering import order_free_errors
@@ -40,6 +41,11 @@ class Score(Pair):
     def order_free_errors(self) -> int:
         """The errors left once lines, and parts of lines, are put in the order of the truth."""
         return order_free_errors(self)
+
+    @lazy
+    def conventions(self) -> dict[str, int]:
+        """About how many errors each difference of convention explains."""
+        return convention_errors(self)
 
     @lazy
     def tables(self) -> Tables:

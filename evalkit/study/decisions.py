@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, model_validator
 
 from evalkit.errors import EvalkitError, unknown
+from evalkit.findings import DETECTORS
 from evalkit.records import Value
 from evalkit.study.base import Strict
 
@@ -87,6 +88,26 @@ class Failures(OnSamples):
     at_most: Limit
 
 
+def _kinds_of_finding(given: Any) -> list[str]:
+    known = [kind for detector in DETECTORS for kind in detector.kinds]
+    names = given if isinstance(given, list | tuple) else str(given).split(",")
+    if not (kinds := [_as_kind(name) for name in names]):
+        raise EvalkitError(f"name at least one of {', '.join(known)}")
+    for kind in kinds:
+        if kind not in known:
+            raise unknown("kind of finding", kind, known)
+    return kinds
+
+
+def _as_kind(written: object) -> str:
+    return "_".join(str(written).lower().replace("-", " ").split())
+
+
+class Findings(OnSamples):
+    kind: Literal["findings"]
+    forbid: Annotated[tuple[str, ...], BeforeValidator(_kinds_of_finding)]
+
+
 class BreakingPoint(Requirement):
     kind: Literal["breaking_point"]
     parameter: str
@@ -103,7 +124,7 @@ class Baseline(OnRate):
     tolerance: Inner | None = None
 
 
-AnyRequirement = Accuracy | Reject | Pages | Time | Failures | BreakingPoint | Baseline
+AnyRequirement = Accuracy | Reject | Pages | Time | Failures | Findings | BreakingPoint | Baseline
 KINDS = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(AnyRequirement)]
 
 
@@ -112,7 +133,7 @@ def _with_kind(table: Any) -> Any:
         raise EvalkitError(f"should be a table of keys and values, not {table!r}")
     if (key := next((key for key in table if str(key).lower() == "kind"), None)) is None:
         raise EvalkitError(f"give its `kind`: one of {', '.join(KINDS)}")
-    if (kind := "_".join(str(table[key]).lower().replace("-", " ").split())) not in KINDS:
+    if (kind := _as_kind(table[key])) not in KINDS:
         raise unknown("kind", str(table[key]), KINDS)
     return {other: value for other, value in table.items() if other != key} | {"kind": kind}
 

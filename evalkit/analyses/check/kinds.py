@@ -114,6 +114,18 @@ def _reject(run: Run, engine: str, wanted: stated.Reject, pages: Pages, among: F
     return Judgement(found.verdict, error, note, found)
 
 
+def forbidden(run: Run, engine: str, wanted: stated.Findings, among: set[str]) -> Judgement:
+    """A finding about the truth counts against every engine."""
+    found = [
+        finding.text
+        for finding in run.findings
+        if finding.kind in wanted.forbid
+        and finding.engine in (engine, None)
+        and not among.isdisjoint(finding.samples)
+    ]
+    return Judgement("fail" if found else "pass", note=" ".join(found))
+
+
 def breaking(
     run: Run, engine: str, wanted: stated.BreakingPoint
 ) -> Iterator[tuple[str, Judgement]]:

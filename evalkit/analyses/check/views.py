@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analyses.census.views import design, pages_of, unweighted
-from evalkit.analyses.check.kinds import Judgement, against_baseline, breaking, on_pages
+from evalkit.analyses.check.kinds import Judgement, against_baseline, breaking, forbidden, on_pages
 from evalkit.analyses.check.stats import UNDECIDED, RejectVerdict, Verdict
 from evalkit.measures import DEFAULT_RATE
 from evalkit.results.run import Run, view
 from evalkit.stats.intervals import why_no_interval
 from evalkit.study import decisions as stated
 from evalkit.study.requirements import groups_of
+from evalkit.support.wording import listing
 
 _NO_TRUTH = "No sample has truth (a map's reads do not count): run a dataset that has it."
 _KEY = ["number", "requirement", "engine", "group"]
@@ -83,6 +84,11 @@ def _judgements(
     if isinstance(wanted, stated.BreakingPoint):
         yield from breaking(run, engine, wanted)
         return
+    if isinstance(wanted, stated.Findings):
+        # Not only the samples compared: a finding may be about those that were left out.
+        for group, ids in groups_of(wanted, list(run.samples.values())).items():
+            yield group, forbidden(run, engine, wanted, ids)
+        return
     every, drawn = run.table[run.table["engine"] == engine], design(run)
     for group, ids in groups_of(wanted, [run.samples[page] for page in run.compared]).items():
         rows = every[every["sample"].isin(ids)]
@@ -144,6 +150,8 @@ def describe(wanted: stated.AnyRequirement, run: Run) -> str:
             return f"at most {wanted.seconds:g} s a sample"
         case stated.Failures():
             return f"failures at most {share(wanted.at_most)}" if wanted.at_most else "no failure"
+        case stated.Findings():
+            return f"no finding of {listing(wanted.forbid, 'or')}"
         case stated.BreakingPoint():
             level = f"{wanted.parameter} = {wanted.beyond:g}"
             held = "accuracy" if run.rate.name == DEFAULT_RATE else run.rate.accuracy_title

@@ -7,9 +7,9 @@ from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, estimate_cell, interval, known, percent
 from evalkit.report.figures import records
-from evalkit.report.leaderboard import doubts
 from evalkit.results.run import Run
-from evalkit.results.totals import distribution, judged, ranking, shown_rates, totals
+from evalkit.results.totals import distribution, judged, on_intervals, ranking, shown_rates, totals
+from evalkit.results.verdict import withheld
 from evalkit.stats.intervals import complement
 from evalkit.support.wording import capitalised, plural
 
@@ -17,7 +17,7 @@ _FEWEST_FOR_DISTRIBUTION = 10
 
 
 def section(results: Run) -> Section | None:
-    warnings = [Paragraph(doubt, "warning") for doubt in doubts(results)]
+    warnings = [Paragraph(doubt, "warning") for doubt in on_intervals(results)]
     remarks = [Paragraph(remark) for remark in results.remarks]
     if not results.compared:
         return Section("The data", remarks + warnings, warnings) if remarks or warnings else None
@@ -41,6 +41,8 @@ def _answer(results: Run, order: Sequence[str]) -> str:
     within = f" (95% interval {interval(accuracy)})" if interval(accuracy) else ""
     samples = plural(len(judged(results)), "sample")
     figure = f"{percent(accuracy.value)} {results.rate.title}{within} on {samples}"
+    if why := withheld(results):
+        return f"{why} As scored, {order[0]} has {figure}."
     if len(order) == 1:
         return f"{order[0]} reads with {figure}."
     second = totals(results)[order[1]]
@@ -72,14 +74,15 @@ def _table(results: Run, order: Sequence[str]) -> Table:
                 count_cell(int(total.counts["characters"])),
                 count_cell(total.samples),
                 count_cell(total.failed, "bad" if total.failed else "plain"),
+                count_cell(empty := results.empty_outputs(label), "bad" if empty else "plain"),
             ]
         )
     header = "Engine", *(capitalised(rate.title) for rate in rates)
     return Table(
         "Accuracy",
-        [*header, "Errors", "Characters", "Samples", "Failed"],
+        [*header, "Errors", "Characters", "Samples", "Failed", "Empty"],
         rows,
-        f"Best first by {results.rate.title}, with 95% intervals. Word accuracy ignores case and "
+        f"In order of {results.rate.title}, with 95% intervals. Word accuracy ignores case and "
         "inserted words; the word error rate (WER) counts both.",
     )
 

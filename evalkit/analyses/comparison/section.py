@@ -9,6 +9,7 @@ from evalkit.report.cells import ABSENT, count_cell, engine_cell, known
 from evalkit.report.figures import Row, p_cell, points_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import judged, shown_rates
+from evalkit.results.verdict import withheld
 from evalkit.support.wording import plural
 
 _HEADER = (
@@ -34,7 +35,9 @@ def section(results: Run) -> Section | None:
     )
     second = shown_rates(results)[1]
     blocks: list[Block] = [
-        Paragraph(_answer(pairs)),
+        Paragraph(f"{why} These tests take the errors as scored.", "warning")
+        if (why := withheld(results))
+        else Paragraph(_answer(pairs)),
         _table(f"Differences in {results.rate.title}", pairs, reading),
         _table(
             f"Differences in {second.title}",

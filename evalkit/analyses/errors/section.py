@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from evalkit.analyses.errors.views import confused_samples, error_rows
-from evalkit.findings.conventions import LARGE_SHARE
+from evalkit.findings.base import LARGE_SHARE
 from evalkit.report.blocks import Cell, Examples, Section, Table
 from evalkit.report.cells import ABSENT, count_cell, percent, percent_cell
 from evalkit.results.run import Run

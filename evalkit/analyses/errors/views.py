@@ -8,12 +8,12 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
-from evalkit.analyses.errors.tally import CHARACTERS, WORDS
+from evalkit.analyses.errors.tally import BY_CAUSE, CHARACTERS, WORDS
 from evalkit.errors import EvalkitError, unknown
-from evalkit.findings.conventions import Conventions, causes
 from evalkit.results.differences import differences
 from evalkit.results.run import Run, view
 from evalkit.results.totals import distribution, totals
+from evalkit.scoring.causes import CAUSES
 from evalkit.scoring.tables import TABLES, Tables
 from evalkit.scoring.tallies import CharacterTallies, WordTallies
 from evalkit.support.lazy import Mapped, lazy
@@ -60,7 +60,12 @@ def _tables(run: Run, engine: str) -> Tables:
 
 @view
 def _causes(run: Run) -> dict[str, dict[str, int]]:
-    return {label: causes(reads) for label, reads in run.with_evidence(Conventions()).items()}
+    """The errors that each cause explains. A fold that adds more than it removes explains none."""
+    batches = list(run.tallied(BY_CAUSE))
+    return {
+        label: {cause: max(sum(b[label].get(cause, 0) for b in batches), 0) for cause in CAUSES}
+        for label in run.labels
+    }
 
 
 @view

@@ -1,0 +1,65 @@
+"""Errors that are differences in how text is written down, rather than misreading."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from evalkit.findings.base import (
+    ERRORS,
+    Detector,
+    Finding,
+    is_large,
+    names,
+    share,
+    where,
+    with_evidence,
+)
+from evalkit.records import Read
+from evalkit.scoring.causes import CAUSES
+from evalkit.scoring.conventions import MISREAD, VARIANTS
+from evalkit.scoring.folds import FOLDS
+from evalkit.scoring.score import Score
+from evalkit.support.wording import listing
+
+_NAMED_SHARE = 0.1
+"""Of the errors that conventions explain: a lesser one is not worth a fold."""
+_SYSTEMATIC = 4
+"""Lost accents or punctuation are a convention if they outnumber the misread by this much."""
+
+
+class Convention(Detector):
+    name, least_cer = "convention", 1e-9
+
+    def count(self, pair: Score) -> dict[str, int] | None:
+        if not pair.conventions:
+            return None
+        found = {cause: n for cause, n in pair.conventions.items() if cause != "spaces"}
+        errors = sum(n for cause, n in found.items() if not cause.startswith(MISREAD))
+        return found | {ERRORS: errors} if found else None
+
+    def find(self, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
+        found, totals = with_evidence(reads), Counter[str]()
+        for read in found:
+            for cause, n in read.evidence.items():
+                totals[cause] += int(n)
+        causes = [
+            cause
+            for cause, n in totals.most_common()
+            if (cause in FOLDS or cause in VARIANTS)
+            and n > _SYSTEMATIC * totals[MISREAD + cause]
+            and n >= _NAMED_SHARE * totals[ERRORS] * (cause in FOLDS)
+        ]
+        if not is_large(errors := sum(totals[cause] for cause in causes), reads):
+            return
+        samples = names(read for read in found if not read.evidence.keys().isdisjoint(causes))
+        folds = [cause for cause in causes if cause in FOLDS]
+        ignored = [CAUSES[fold] for fold in folds]
+        options = [f"--fold {','.join(folds)}"] if folds else []
+        if rows := [f"{cause},{VARIANTS[cause]}" for cause in causes if cause in VARIANTS]:
+            ignored.append("variant characters")
+            options.append(f"--equivalences with the rows {' '.join(rows)}")
+        text = (
+            f"{engine} and the truth follow different conventions on {where(samples)}. Of its "
+            f"errors, about {share(errors, reads).removeprefix('over ')} vanish with "
+            f"{listing(ignored)} ignored ({', and '.join(options)})."
+        )
+        yield Finding(self.name, engine, samples, text)

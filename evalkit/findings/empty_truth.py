@@ -1,0 +1,32 @@
+"""Truth without text, of a page that has some."""
+
+from collections.abc import Iterator
+
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey, names, where, with_evidence
+from evalkit.findings.prose import is_prose
+from evalkit.scoring.score import Score
+
+
+class EmptyTruth(Detector):
+    name, least_cer, voids = "empty_truth", 1, True
+
+    def count(self, pair: Score) -> dict[str, int] | None:
+        unwritten = not pair.truth.strip() and is_prose(pair.given_output.split())
+        return {ERRORS: pair.character_errors} if unwritten else None
+
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        if left_out := [name for name in run.doubted(self.name) if run.samples[name].truth is None]:
+            text = (
+                f"The truth of {where(left_out)} is segmented but not transcribed, and is left "
+                "out of every figure. Transcribe it to have it counted."
+            )
+            yield Finding(self.name, None, left_out, text)
+        # If one engine finds no text, the page may well be blank.
+        read = [set(names(with_evidence(reads))) for reads in run.reads.values()]
+        if read and (blank := sorted(set.intersection(*read))):
+            text = (
+                f"The truth of {where(blank)} is empty, yet words were read there. They count as "
+                f"errors on a blank page, which explains {run.shares(blank)}. If the page is not "
+                "blank, transcribe it or remove its truth."
+            )
+            yield Finding(self.name, None, blank, text)

@@ -1,0 +1,52 @@
+"""Text that is read well, but in another order than the truth's."""
+
+from collections.abc import Iterator
+
+from evalkit.findings.base import (
+    ERRORS,
+    FEW_ERRORS,
+    LARGE_SHARE,
+    Detector,
+    Finding,
+    Survey,
+    explained,
+    is_large,
+    names,
+    share,
+    where,
+    with_evidence,
+)
+from evalkit.scoring.score import Score
+
+_GARBLED = 0.5
+"""Where more than this is wrong in any order, what moving mends is chance."""
+_ADVICE = "--rate order_free_accuracy judges the reading alone."
+
+
+class Order(Detector):
+    name, least_cer = "order", 1e-9
+
+    def count(self, pair: Score) -> dict[str, int] | None:
+        errors, left = pair.character_errors, pair.order_free_errors
+        if errors - left < FEW_ERRORS or errors - left < LARGE_SHARE * errors:
+            return None
+        chance = left > _GARBLED * pair.characters
+        return None if chance else {ERRORS: errors - left}
+
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        if doubted := run.doubted(self.name):
+            why = next(iter(doubted.values())).rstrip(".")
+            text = (
+                f"The truth of {where(list(doubted))} may not be in reading order"
+                f"{why and f': {why}'}. Order there explains {run.shares(doubted)}. {_ADVICE}"
+            )
+            yield Finding(self.name, None, list(doubted), text)
+        for engine, reads in run.reads.items():
+            found = [read for read in with_evidence(reads) if read.sample not in doubted]
+            if is_large(errors := explained(found), reads):
+                text = (
+                    f"{engine} has the text of {where(names(found))} in another order than the "
+                    f"truth. Of its errors, {share(errors, reads)} vanish with reading order "
+                    f"ignored there. {_ADVICE}"
+                )
+                yield Finding(self.name, engine, names(found), text)

@@ -1,0 +1,14 @@
+"""Telling text from what an engine makes of specks and pictures."""
+
+from collections.abc import Sequence
+
+import regex
+
+_WORD = r"\p{P}*(?!.*(.)\1\1)(?:\p{Lu}?[\p{Ll}\p{M}'’-]{4,}|\p{Lu}{4,}|\p{Lo}[\p{Lo}\p{M}\p{P}\d]{2,})\p{P}*"
+_FEWEST_LETTERS, _IN_WORDS = 16, 0.5
+
+
+def is_prose(tokens: Sequence[str]) -> bool:
+    """Whether most of the characters are in well-formed words of some length."""
+    in_words = sum(map(len, filter(regex.compile(_WORD).fullmatch, tokens)))
+    return in_words >= max(_FEWEST_LETTERS, _IN_WORDS * sum(map(len, tokens)))

@@ -1,0 +1,70 @@
+"""Whether the findings leave the ranking standing."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from evalkit.findings.base import ERRORS, Detector
+from evalkit.results.run import Run, view
+from evalkit.results.totals import ranking, totals
+from evalkit.support.wording import listing
+
+_IN_ANY_ORDER = ("order_free_accuracy", "bag_of_words_error")
+
+
+@view
+def withheld(run: Run) -> str | None:
+    """Why no engine may be called the best, if a finding could reverse the ranking."""
+    if not run.compared or not run.findings:
+        return None
+    leader, *rivals = ranking(run)
+    lacking = {f.engine: f.samples for f in run.findings if f.kind == "wrong_script"}
+    if len(lacking) == len(run.labels) or 2 * len(lacking.get(leader, ())) > len(run.compared):
+        who = "every engine" if rivals and len(lacking) == len(run.labels) else leader
+        return f"No verdict: {who} lacks a script of the truth, so the figures do not show how well it can read."
+    raised = [
+        detector
+        for detector, found in run.found.items()
+        if found and not (detector.name == "order" and run.rate.name in _IN_ANY_ORDER)
+    ]
+    for rival in rivals:
+        alone = [detector for detector in raised if _overtakes(run, rival, leader, [detector])]
+        if alone or (len(raised) > 1 and _overtakes(run, rival, leader, raised)):
+            found = (finding for detector in alone or raised for finding in run.found[detector])
+            kinds = list(dict.fromkeys(finding.kind.replace("_", " ") for finding in found))
+            return (
+                f"No verdict: what was found ({listing(kinds)}) could reverse the ranking of "
+                f"{leader} and {rival}. Settle that first."
+            )
+    return None
+
+
+def _overtakes(run: Run, rival: str, leader: str, detectors: Sequence[Detector]) -> bool:
+    """Whether the lead is gone without the void samples, and the errors that are explained."""
+    void = {
+        sample
+        for detector in detectors
+        for finding in run.found[detector]
+        # A file with two texts may have been scored by the wrong one.
+        if (detector.voids or (finding.kind == "levels_disagree" and finding.engine))
+        and finding.engine in (rival, leader, None)
+        for sample in finding.samples
+    }
+    (was, now), (rival_was, rival_now) = (_loss(run, e, detectors, void) for e in (leader, rival))
+    return was < rival_was and rival_now <= now
+
+
+def _loss(
+    run: Run, engine: str, detectors: Sequence[Detector], void: set[str]
+) -> tuple[float, float]:
+    """By the run's rate, before and after. It is taken to shrink as the character errors do."""
+    total, explained = totals(run)[engine], Counter[str]()
+    value = total.rates[run.rate.name].value or 0
+    loss = 1 - value if run.rate.higher_is_better else value
+    for detector in detectors:
+        for sample, evidence in run.evidence(detector, engine).items():
+            explained[sample] += 0 if detector.voids else int(evidence.get(ERRORS, 0))
+    counted = "order_free_errors" if run.rate.name in _IN_ANY_ORDER else "character_errors"
+    errors = {read.sample: read.counts[counted] for read in run.plain_reads[engine] if read.counts}
+    gone = sum(errors.get(sample, 0) for sample in void)
+    gone += sum(min(n, errors.get(s, 0)) for s, n in explained.items() if s not in void)
+    return loss, loss * (1 - gone / max(total.counts[counted], 1))
