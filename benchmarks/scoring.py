@@ -12,11 +12,16 @@ import tempfile
 import textwrap
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.harness import Row, command, evalkit
+from evalkit.jobs.score import score_outputs
+from evalkit.report.leaderboard import doubts, leaderboard
+from evalkit.results.headline import FINDINGS
 from evalkit.scoring.causes import error_causes
 from evalkit.scoring.isri_layout import character_report, word_report
 from evalkit.scoring.score import score
@@ -180,7 +185,7 @@ def tables() -> Iterator[Row]:
         for work, name in ("Zoning cost", "zoning"), ("Order-free accuracy", "order_free_errors"):
             ours = each(partial(our_measure, name), pages)
             yield Row(f"{work}, {layout}", ours, "s", "editop", theirs, "2×")
-    causes = each(lambda pairs: error_causes(score(*pair) for pair in pairs), sets)
+    causes = each(lambda pairs: [error_causes(score(*pair)) for pair in pairs], sets)
     yield Row("Errors by cause, a page", causes)
 
 
@@ -201,7 +206,39 @@ def whole_commands() -> Iterator[Row]:
         yield Row("`evalkit score` on one page", quickest[0], target="under 0.5 s")
 
 
+def added_by_findings(truth: Path, outputs: list[Path], report: bool) -> float:
+    """The CPU time of scoring with the detectors over that without, less one. The least of each."""
+    times: dict[bool, list[float]] = {True: [], False: []}
+    for detecting in (True, False) * 5:
+        with tempfile.TemporaryDirectory() as folder, ExitStack() as patches:
+            for module in () if detecting else ("run", "tallies"):
+                patches.enter_context(patch(f"evalkit.results.{module}.DETECTORS", []))
+            # One process, so that all of the work is on this clock.
+            patches.enter_context(patch("evalkit.results.counting.thread_count", lambda: 1))
+            started = time.process_time()
+            run = score_outputs(truth, outputs, FINDINGS, out=folder if report else None)
+            doubts(run), leaderboard(run)
+            times[detecting].append(time.process_time() - started)
+    return min(times[True]) / min(times[False]) - 1
+
+
+def findings() -> Iterator[Row]:
+    sets = {"100 pages": batches(20, PAGE), "2,000 lines": batches(400, LINE)}
+    for name, parts in sets.items():
+        with tempfile.TemporaryDirectory() as folder:
+            truth, output = sides = Path(folder, "truth"), Path(folder, "output")
+            for number, pair in enumerate(chain.from_iterable(parts)):
+                for side, text in zip(sides, pair, strict=True):
+                    side.mkdir(exist_ok=True)
+                    (side / f"{number}.txt").write_text(text, encoding="utf-8")
+            for report in (False, True):
+                work = f"CPU time that findings add, {name} with{'' if report else 'out'} a report"
+                added = added_by_findings(truth, [output], report)
+                yield Row(work, 100 * added, "%", target="under 10%")
+
+
 def measure() -> Iterator[Row]:
     yield from rates()
     yield from tables()
+    yield from findings()
     yield from whole_commands()

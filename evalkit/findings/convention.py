@@ -7,6 +7,7 @@ from evalkit.findings.base import (
     ERRORS,
     Detector,
     Finding,
+    Survey,
     is_large,
     names,
     share,
@@ -15,7 +16,7 @@ from evalkit.findings.base import (
 )
 from evalkit.records import Read
 from evalkit.scoring.causes import CAUSES
-from evalkit.scoring.conventions import MISREAD, VARIANTS
+from evalkit.scoring.conventions import MARKS, MISREAD, VARIANTS, has_marks
 from evalkit.scoring.folds import FOLDS
 from evalkit.scoring.score import Score
 from evalkit.support.wording import listing
@@ -36,7 +37,11 @@ class Convention(Detector):
         errors = sum(n for cause, n in found.items() if not cause.startswith(MISREAD))
         return found | {ERRORS: errors} if found else None
 
-    def find(self, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        for engine, reads in run.reads.items():
+            yield from self._of_engine(run, engine, reads)
+
+    def _of_engine(self, run: Survey, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
         found, totals = with_evidence(reads), Counter[str]()
         for read in found:
             for cause, n in read.evidence.items():
@@ -47,6 +52,7 @@ class Convention(Detector):
             if (cause in FOLDS or cause in VARIANTS)
             and n > _SYSTEMATIC * totals[MISREAD + cause]
             and n >= _NAMED_SHARE * totals[ERRORS] * (cause in FOLDS)
+            and (cause not in MARKS or _is_usual(cause, run, reads))
         ]
         if not is_large(errors := sum(totals[cause] for cause in causes), reads):
             return
@@ -63,3 +69,12 @@ class Convention(Detector):
             f"{listing(ignored)} ignored ({', and '.join(options)})."
         )
         yield Finding(self.name, engine, samples, text)
+
+
+def _is_usual(fold: str, run: Survey, reads: Sequence[Read]) -> bool:
+    """A line may lose its only comma by misreading: then other lines keep theirs."""
+    perfect = (read for read in reads if read.counts.get("character_errors") == 0)
+    truths = [run.samples[read.sample].truth or "" for read in perfect]
+    differing = sum(fold in read.evidence for read in reads)
+    kept = sum(has_marks(truth, fold) for truth in truths)
+    return differing > _SYSTEMATIC * kept and _SYSTEMATIC * differing > len(truths)

@@ -27,7 +27,7 @@ class PrivateUse(Detector):
     name = "private_use"
 
     def count(self, pair: Score) -> Counter[str] | None:
-        """Beside the errors, how often each was read as what: the side, the character, the reading."""
+        """Beside the errors, a count for each side, character and reading, as one key."""
         # Private-use characters are unprintable, which is far quicker to test.
         if pair.truth.isprintable() and pair.output.isprintable():
             return None

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import regex
 
-_WORD = r"\p{P}*(?!.*(.)\1\1)(?:\p{Lu}?[\p{Ll}\p{M}'’-]{4,}|\p{Lu}{4,}|\p{Lo}[\p{Lo}\p{M}\p{P}\d]{2,})\p{P}*"
+_WORD = (
+    r"\p{P}*(?!.*(\p{L})\1\1)"
+    r"(?:\p{Lu}?[\p{Ll}\p{M}'’-]{4,}|\p{Lu}{4,}|\p{Lo}[\p{Lo}\p{M}\p{P}\d]{2,})\p{P}*"
+)
 _FEWEST_LETTERS, _IN_WORDS = 16, 0.5
 
 

@@ -19,7 +19,8 @@ _DECLINES = (
     r"|\b(?:image|scan|picture) (?:\w+ ){0,3}too \w+ (?:\w+ ){0,4}to (?:read|transcribe)"
     r"|\bje ne (?:peux|suis) pas .{0,30}(?:aider|transcrire|lire)"
     r"|\bich kann .{0,50}nicht .{0,20}(?:helfen|transkribieren|lesen)"
-    r"|\bno puedo (?:ayudar|transcribir|leer)|(?:抱歉|对不起).{0,12}(?:无法|不能)|申し訳.{0,40}できません"
+    r"|\bno puedo (?:ayudar|transcribir|leer)"
+    r"|(?:抱歉|对不起).{0,12}(?:无法|不能)|申し訳.{0,40}できません"
 )
 
 

@@ -16,6 +16,7 @@ from evalkit.scoring.pair import Pair
 
 MISREAD = "misread "
 """Before a cause, where both texts have such marks, so that the difference is no convention."""
+MARKS = ("diacritics", "punctuation")
 VARIANTS = {
     **{"aͤ": "ä", "oͤ": "ö", "uͤ": "ü", "Aͤ": "Ä", "Oͤ": "Ö", "Uͤ": "Ü", "ꝛ": "r", "¬": "-"},
     **{"æ": "ae", "œ": "oe", "Æ": "AE", "Œ": "OE", "ß": "ss", "ي": "ی", "ك": "ک"},
@@ -25,9 +26,10 @@ VARIANTS = {
 
 _DENSE, _FEWEST_DENSE = 0.08, 5
 """So many edits of one kind lead an alignment astray, and the texts are folded and aligned anew."""
-_DENSE_GAIN = {"typography": 0.1, "case": 0.2, "spaces": 0.5}
+_DENSE_GAIN = {"typography": 0.1, "case": 0.1, "spaces": 0.5}
 """The share of the errors that such a fold must remove."""
 _GARBLED = 0.35
+_SHORTEST_LINE = 20
 _ALIKE_IN_CASE = frozenset("cikopsuvwxyz")
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]"
 
@@ -43,21 +45,26 @@ def convention_errors(pair: Pair) -> dict[str, int]:
     if not suspects:
         return {}
     found = _realigned(pair, suspects) if len(edits) >= _FEWEST_DENSE else {}
+    certain = dict(found)
     for cause, places in suspects.items():
         if cause not in found and cause not in pair.rules.fold:
-            if cause in ("diacritics", "punctuation"):
-                found[cause if _one_side_bare(pair, cause) else MISREAD + cause] = len(places)
+            if cause in MARKS:
+                both = has_marks(pair.output, cause) and has_marks(pair.truth, cause)
+                found[MISREAD + cause if both else cause] = len(places)
             elif errors := sum(_vanishing(pair, cause, *place) for place in places):
                 found[cause] = errors
     explained = sum(n for cause, n in found.items() if not cause.startswith(MISREAD))
     left = len(edits) - explained
-    return found if left <= max(_GARBLED * len(truth), 2 * explained) else {}
+    return found if left <= max(_GARBLED * len(truth), 2 * explained) else certain
 
 
 def _realigned(pair: Pair, suspects: dict[str, list[tuple[int, int, str, str]]]) -> dict[str, int]:
     found, rules, errors = {}, pair.rules, pair.character_errors
     for fold, least in _DENSE_GAIN.items():
-        if len(suspects.get(fold, ())) >= max(_FEWEST_DENSE, _DENSE * pair.characters):
+        seen = len(suspects.get(fold, ()))
+        if seen >= _FEWEST_DENSE and (
+            seen >= _DENSE * pair.characters or (fold == "case" and _in_one_case(pair))
+        ):
             folded = rules.with_fold(fold)
             texts = map(folded.normalise, (pair.given_truth, pair.given_output))
             left = distance(*map(folded.characters, texts))
@@ -118,8 +125,8 @@ def _vanishing(pair: Pair, cause: str, i: int, j: int, lost: str, put: str) -> i
             return 1 if _at(other, other_at).isspace() else 2
         return 0
     if cause == "case":
-        if any(text.islower() or text.isupper() for text in (pair.truth, pair.output)):
-            return lost.lower() not in _ALIKE_IN_CASE or pair.truth.lower() == pair.output.lower()
+        if _in_one_case(pair) or (pair.truth.islower() and lost not in _ALIKE_IN_CASE):
+            return 1
         beside = ((_at(truth, i + step), _at(output, j + step)) for step in (-1, 1))
         return any(_cause(*each) == "case" for each in beside if each[0] != each[1])
     for character, text, place in (lost, output, j), (put, truth, i):
@@ -130,15 +137,15 @@ def _vanishing(pair: Pair, cause: str, i: int, j: int, lost: str, put: str) -> i
     return 1
 
 
+def _in_one_case(pair: Pair) -> bool:
+    """A line without a capital is usual in the truth, but for a misreading to make one is not."""
+    one_case = pair.output.islower() or pair.output.isupper() or pair.truth.isupper()
+    return one_case and len(pair.truth) >= _SHORTEST_LINE
+
+
 def _at(text: Sequence[str], place: int) -> str:
     return text[place] if 0 <= place < len(text) else ""
 
 
-def _one_side_bare(pair: Pair, fold: str) -> bool:
-    if fold == "punctuation":
-        return not (_has_punctuation(pair.truth) and _has_punctuation(pair.output))
-    return any(FOLDS[fold](text) == text for text in (pair.output, pair.truth))
-
-
-def _has_punctuation(text: str) -> bool:
-    return "." in text or "," in text or FOLDS["punctuation"](text) != text
+def has_marks(text: str, fold: str) -> bool:
+    return (fold == "punctuation" and ("." in text or "," in text)) or FOLDS[fold](text) != text

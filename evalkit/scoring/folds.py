@@ -61,7 +61,7 @@ MUFI = {
     **{"\ueed6": "pp", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch"},
     **{"\ue42c": "a\u0364", "\ue644": "o\u0364", "\ue72b": "u\u0364"},
 }
-"""Common private-use characters of the Medieval Unicode Font Initiative, as OCR-D's truth has them."""
+"""Common private-use characters of the Medieval Unicode Font Initiative."""
 
 _TATWEEL = "\u0640"
 _PLAIN = {

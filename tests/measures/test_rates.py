@@ -60,13 +60,13 @@ def test_each_analysis_gives_the_rate_of_the_pooled_texts(rate):
 def test_the_choice_decides_the_winner_and_the_requirements(tmp_path):
     swept(tmp_path)
     wanted = {"requirements": [{"kind": "accuracy", "at_least": 0.9, "engine": "jumbled"}]}
-    for rate, best, verdict in [
-        ("order_free_accuracy", "jumbled", "pass"),
-        ("character_accuracy", "sloppy", "fail"),
+    for rate, answer, verdict in [
+        ("order_free_accuracy", "jumbled is best", "pass"),
+        ("character_accuracy", "could reverse the ranking of sloppy and jumbled", "fail"),
     ]:
         evalkit("report", tmp_path, "--rate", rate)
         assert json.loads((tmp_path / "summary.json").read_text("utf-8"))["rate"] == rate
-        assert f"{best} is best" in (tmp_path / "index.html").read_text("utf-8")
+        assert answer in (tmp_path / "index.html").read_text("utf-8")
         assert api.check(tmp_path, study=wanted).verdict == verdict
 
 

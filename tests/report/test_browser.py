@@ -77,8 +77,8 @@ def names(page):
 
 def test_it_opens_with_the_answer_and_its_caveats(page, report):
     answer = page.locator("#answer").inner_text()
-    assert answer.startswith("good is best, with 100.00% character accuracy")
-    assert f"{ODD_LABEL} failed on 1 of 20 samples" in answer
+    assert answer.startswith(f"{ODD_LABEL} failed on 1 of 20 samples")
+    assert "good is best, with 100.00% character accuracy" in answer
     assert str(report.parent.parent) not in report.read_text("utf-8")
 
 

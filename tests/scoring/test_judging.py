@@ -8,6 +8,8 @@ from evalkit.scoring.rules import RULE_SETS
 from evalkit.scoring.score import score
 from tests.scoring.texts import jumble
 
+KEEPING_WORDS = [fold for fold in FOLDS if fold != "spaces"]
+
 
 def read(text, *confidences):
     pairs = zip(text.split(), confidences, strict=True)
@@ -24,7 +26,7 @@ def test_punctuation_is_no_word_and_a_token_may_hold_two(rules):
 
 def test_a_joined_word_is_as_sure_as_its_weaker_half():
     output = read("A LIGHT-\nHOUSF , ﬁne", 0.9, 0.7, 0.4, 0.1, 0.8)
-    result = score("a lighthouse fine", output, fold=FOLDS)
+    result = score("a lighthouse fine", output, fold=KEEPING_WORDS)
     assert result.judged("word") == ([0.9, 0.4, 0.8], [False, True, False], 0)
     assert result.judged("character").confidences == [0.9, *[0.7] * 6, *[0.4] * 6, *[0.8] * 4]
     assert result.judged("field").confidences == [0.4]
@@ -70,7 +72,7 @@ def test_each_word_keeps_its_own_confidence_under_any_rules():
             jumble(rng, "1 ~x", 12),
             read(text, *(n / 100 for n in numbers)),
             rules=rng.choice(list(RULE_SETS)),
-            fold=rng.sample(list(FOLDS), rng.randint(0, 5)),
+            fold=rng.sample(KEEPING_WORDS, rng.randint(0, 5)),
             equivalences=rng.choice([None, {"x": "y z"}, {"x x": "w"}]),
         )
         words, characters = result.judged("word"), result.judged("character")

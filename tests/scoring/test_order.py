@@ -116,6 +116,7 @@ def test_each_cause_is_what_its_fold_would_remove():
         "case": 1,
         "diacritics": 1,
         "punctuation": 3,
+        "spaces": 1,
         "reading order": 0,
     }
     assert "case" not in error_causes(score("A", "a.", fold=["case"]))
