@@ -13,6 +13,8 @@ ERRORS = "errors"
 """The key of the evidence for the character errors that a detector explains."""
 LARGE_SHARE, FEW_ERRORS = 0.15, 10
 """A cause is pointed out if it explains this share of an engine's errors, and this many."""
+_NEARLY_ALL, _VERY_FEW_ERRORS = 0.75, 4
+"""Or, in a short text, these."""
 _NAMED = 3
 
 
@@ -96,8 +98,9 @@ def all_errors(reads: Iterable[Read]) -> float:
     return sum([read.counts.get("character_errors", 0) for read in reads])
 
 
-def is_large(errors: float, reads: Iterable[Read], least: float = LARGE_SHARE) -> bool:
-    return errors >= FEW_ERRORS and errors >= least * all_errors(reads)
+def is_large(errors: float, reads: Iterable[Read]) -> bool:
+    least = LARGE_SHARE if errors >= FEW_ERRORS else _NEARLY_ALL
+    return errors >= _VERY_FEW_ERRORS and errors >= least * all_errors(reads)
 
 
 def share(errors: float, reads: Iterable[Read]) -> str:

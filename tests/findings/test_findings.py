@@ -98,7 +98,7 @@ def test_misreading_and_garbling_draw_none(truths, rate):
         ("", ""),
         ("", "~ _ ,. ee i"),
         (PAGE, PAGE + "\n_ ,. ee i| ~~ ae SS -- oe ;: 1l '' eee =a .- ii"),
-        ("Salt 4\nRope 9", "Salt " + "." * 60 + " 4\nRope " + "." * 60 + " 9"),
+        ("Salt 4.\nRope 9", "Salt " + "." * 60 + " 4\nRope " + "." * 60 + " 9"),
         ("Row, row, row the barge along. " * 9, "Row, row, row tbe harge a1ong, " * 9),
         ("I cannot help you, said the clerk.", "I cannot help you, sald"),
         (PAGE + " α", PAGE.replace("e", "c") + " a"),
@@ -164,7 +164,7 @@ def test_no_engine_is_best_if_all_lack_the_script_and_a_requirement_can_say_so(t
         for n in range(12):
             (tmp_path / name / f"{n}.txt").write_text(text, "utf-8")
     out = tmp_path / "out"
-    said = evalkit("score", *(tmp_path / name for name in texts), "--out", out).output
+    said = evalkit("score", *(tmp_path / name for name in texts), "--out", out).stdout
     page = (out / "index.html").read_text("utf-8")
     why = json.loads((out / "summary.json").read_text("utf-8"))["verdict_withheld"]
     assert "every engine lacks a script" in why
