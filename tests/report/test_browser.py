@@ -127,7 +127,7 @@ def test_a_confusion_leads_to_its_examples_with_the_wrong_word_boxed(page):
 
 def test_tables_and_charts_can_be_saved(page):
     with page.expect_download() as table:
-        page.locator("a.save").first.click()
+        page.locator("a[download='Accuracy.csv']").click()
     with table.value.path().open(encoding="utf-8-sig") as file:
         good, poor = csv.DictReader(file)
     assert (float(good["Character accuracy"]), poor["Engine"]) == (1, f"'{ODD_LABEL}")
