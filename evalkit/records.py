@@ -152,6 +152,8 @@ class ImageFile:
     """The one page to read, counted from 1. Without it, all are."""
     only_shown: bool = False
     """Whether it merely illustrates stored output. No figure may then depend on it."""
+    following: tuple[ImageFile, ...] = ()
+    """Further pages of the same sample, which share its truth."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ def print_parameters(parameters: "Mapping[str, Quantity]") -> None:
 
 @click.command()
 @click.argument("images", type=options.EXISTING)
+@options.pages
 @options.truth
 @click.option(
     "--font",

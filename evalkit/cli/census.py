@@ -37,8 +37,8 @@ from evalkit.cli.terminal import print_json, say, warn
 def command(source: Path, as_json: bool, **settings: Any) -> None:
     """Draw a sample of a collection, and write a worklist of pages to transcribe.
 
-    SOURCE is a folder of images or a manifest. Once the truth is there, `evalkit run WORKLIST`
-    estimates the whole collection.
+    SOURCE is a folder of images or PDFs, a PDF, or a manifest. Once the truth is there,
+    `evalkit run WORKLIST` estimates the whole collection.
     """
     from evalkit.jobs.census import census
 

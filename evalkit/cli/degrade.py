@@ -13,6 +13,7 @@ from evalkit.cli.terminal import say
 @options.settings(
     "A value or distribution of a parameter; see `evalkit defects`. Repeat it for several."
 )
+@options.pages
 @options.seed
 @click.option("--dpi", type=float, help="The image's resolution.  [default: the file's]")
 @click.option("--verso", type=options.EXISTING, help="A scan of the back of the leaf, for bleed.")

@@ -16,6 +16,7 @@ from evalkit.quality.names import BLEED_THROUGH, HEADINGS, page_name, shown
 @click.option("--leaves", is_flag=True, help="The pages are consecutive: pair the sides of leaves.")
 @click.option("--out", type=options.PATH, help="Folder for a report and bleed-through overlays.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@options.pages
 @options.as_json
 @options.workers
 def command(images: tuple[Path, ...], as_json: bool, as_csv: bool, **settings: Any) -> None:

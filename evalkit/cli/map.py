@@ -34,8 +34,10 @@ from evalkit.errors import EvalkitError
 )
 @click.option("--text", metavar="FILE", help="Text to typeset.  [default: built-in prose]")
 @click.option("--font", "fonts", multiple=True, help="A font's name or file; repeat for several.")
-@click.option("--images", type=options.EXISTING, help="Degrade your own pages instead.")
+@click.option("--images", type=options.EXISTING, help="Degrade your own images or PDFs instead.")
 @options.truth
+@options.pages
+@options.parsing
 @options.unit
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
 @click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,19 +11,22 @@ from evalkit.cli.terminal import print_json, print_rows, print_table, warn
 @click.argument("model", type=options.EXISTING)
 @click.argument("source", type=options.EXISTING)
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@options.pages
 @options.as_json
 @options.workers
-def command(model: Path, source: Path, as_csv: bool, as_json: bool, workers: int | None) -> None:
+def command(model: Path, source: Path, as_csv: bool, as_json: bool, **settings: Any) -> None:
     """Predict each page's error with a MODEL from `evalkit fit`, and list the worst first.
 
     SOURCE is a results folder (see `evalkit run --without-truth`) or, for the weaker model that
-    needs no engine, a folder of images.
+    needs no engine, a folder of images or PDFs.
     """
     from evalkit.analyses.prediction.views import WEAK
     from evalkit.jobs.predict import predict
     from evalkit.report.cells import percent
 
-    table = predict(model, source, workers=workers, progress=True)
+    table = predict(model, source, progress=True, **settings)
+    for remark in table.attrs["remarks"]:
+        warn(remark)
     if as_json:
         print_json({"pages": table})
     elif as_csv:

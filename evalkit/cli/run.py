@@ -11,6 +11,8 @@ from evalkit.cli import options
 @click.argument("source")
 @options.engines
 @options.truth
+@options.pages
+@options.parsing
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/SOURCE]")
 @options.unit
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
@@ -28,8 +30,10 @@ from evalkit.cli import options
 def command(source: str, **settings: Any) -> None:
     """Read images with OCR engines, score them and write a report.
 
-    SOURCE is a folder of images with their truth, a manifest (CSV or JSONL), a study file (TOML)
-    or the name of a ready-made suite. Flags override the study. Without --engine, RapidOCR reads.
+    SOURCE is a folder of images or PDFs with their truth, one such file, a manifest or list of
+    labels, a study file (TOML) or the name of a ready-made suite. A born-digital PDF needs no
+    truth. Flags override the study.
+    Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run, and reuses what a finished one read.
     """
     from evalkit.jobs.run import run

@@ -1,28 +1,32 @@
-"""Real samples as they are found: a folder, one image or a manifest."""
+"""Real samples as they are found: a folder, one image or PDF, or a manifest."""
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalkit.corpus.files import PAGED_SUFFIXES, list_images, require, suffix
-from evalkit.corpus.folders import PairedImages, pair_images, pair_listed
+from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, require, suffix
+from evalkit.corpus.folders import PairedImages, file_name, gives_truth, pair_entries, pair_images, pair_labels
 from evalkit.corpus.manifests import (
     MANIFEST_SUFFIXES,
     Entry,
     extra_columns,
+    is_manifest,
     manifest_in,
     read_manifest,
 )
-from evalkit.corpus.metadata import describe
+from evalkit.corpus.metadata import DOCUMENT, describe
+from evalkit.corpus.paged import PageChoice, parse_pages
+from evalkit.corpus.transcripts import Part, Transcripts
 from evalkit.corpus.pairing import untagged
 from evalkit.corpus.units import recognise_units
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.documents import read_truth
+from evalkit.formats.tabular import Row
 from evalkit.formats.images import read_headers
-from evalkit.records import UNITS, ImageFile, Sample, Unit
+from evalkit.records import UNITS, Box, ImageFile, Sample, Unit
 from evalkit.support.wording import counted
 
 _PLURALS = {"char": "single characters", "word": "single words", "line": "single lines"}
@@ -35,6 +39,8 @@ class Dataset:
     """Plain sentences for the terminal and the report."""
     images_without_truth: list[str] = field(default_factory=list)
     truth_without_image: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """Those of the remarks that name a document which gave no sample."""
 
 
 def find_samples(
@@ -47,6 +53,10 @@ def find_samples(
     encoding: str = "utf-8",
     name_fields: str | None = None,
     without_truth: bool = False,
+    pages: PageChoice | None = None,
+    truth_format: str | None = None,
+    level: str | None = None,
+    index: int | None = None,
 ) -> Dataset:
     """Pair images with their truth and read it. Those without are kept if `without_truth`."""
     if unit and unit not in UNITS:
@@ -54,78 +64,106 @@ def find_samples(
     if dpi is not None and not 0 < dpi < float("inf"):
         raise EvalkitError(f"dpi is {dpi}, and should be a number such as 300")
     source, truth = Path(source), Path(truth) if truth else None
-    entries, orphans, remarks = _find(source, truth, encoding)
-    untranscribed = [entry.name for entry in entries if not _has_truth(entry)]
+    chosen = None if pages is None else parse_pages(pages)
+    given = {"format": truth_format, "level": level, "index": index}
+    options = {key: value for key, value in given.items() if value is not None}
+    paired, listed_truth = _find(source, truth, encoding)
+    found = Transcripts(paired, chosen, encoding, options, listed_truth)
+    parts, orphans = found.parts, paired.truth_without_image
+    untranscribed = [part.entry.id or part.entry.name for part in parts if part.text is None]
     if not without_truth:
-        if len(untranscribed) == len(entries):
-            raise _no_pairs(source, truth, entries, orphans)
-        entries = [entry for entry in entries if _has_truth(entry)]
+        parts = [part for part in parts if part.text is not None]
+    if not parts and (found.remarks or not found.parts):
+        causes = " ".join(found.remarks) or f"--pages {chosen} picks none of its rows."
+        raise EvalkitError(f"nothing in {source} can be scored. {causes}")
+    if not parts:
+        raise _no_pairs(source, truth, paired.entries, orphans)
     fate = "read but not scored" if without_truth else "left out"
+    remarks = paired.remarks + found.remarks
     remarks += counted(untranscribed, "image", f"without truth, {fate}")
     remarks += counted(orphans, "truth file", "without an image, left out")
+    if chosen:
+        single = [part.entry.name for part in parts if not part.document]
+        remarks += counted(single, "image", "of one page, to which --pages does not apply")
 
-    truths = [read_truth(e.truth, encoding) if e.truth else (e.text, None) for e in entries]
-    texts = [text for text, _ in truths]
-    units = _units(entries, texts, unit or ("page" if zones else None), remarks)
-    boxes = [find_zones(e.image, e.truth, encoding) if zones else () for e in entries]
+    units = _units(parts, unit or ("page" if zones else None), remarks)
+    boxes = [find_zones(part, encoding, options) if zones else () for part in parts]
     if zones:
-        whole = [entry.name for entry, found in zip(entries, boxes, strict=True) if not found]
-        if len(whole) == len(entries):
+        whole = [p.entry.id or p.entry.name for p, own in zip(parts, boxes, strict=True) if not own]
+        if len(whole) == len(parts):
             raise EvalkitError(
                 f"--zones found no zones for {source}: it needs a .uzn file beside each image, "
                 "or PAGE or ALTO truth whose regions have coordinates"
             )
         remarks += counted(whole, "image", "without zones, read whole")
     here = str(Path.cwd())
+
+    def image(entry: Entry, zones: tuple[Box, ...] = (), more: Sequence[Entry] = ()) -> ImageFile:
+        path = os.path.join(here, entry.image)  # noqa: PTH118
+        return ImageFile(path, dpi or entry.dpi, zones, entry.page, tuple(map(image, more)))
+
     samples = [
         Sample(
-            entry.id or entry.name,
-            text,
-            ImageFile(os.path.join(here, entry.image), dpi or entry.dpi, found, entry.page),  # noqa: PTH118
-            entry.source or entry.name,
+            part.entry.id or part.entry.name,
+            part.text,
+            image(part.entry, own, part.following),
+            part.entry.source or part.entry.name,
             each_unit,
-            truth_file=original,
+            metadata={DOCUMENT: part.document} if part.document else {},
+            truth_file=part.original,
         )
-        for entry, (text, original), each_unit, found in zip(
-            entries, truths, units, boxes, strict=True
-        )
+        for part, each_unit, own in zip(parts, units, boxes, strict=True)
     ]
-    rows = [entry.row for entry in entries if entry.row]
-    names = [entry.name for entry in entries]
+    rows = [part.entry.row or Row({}) for part in parts] if any(p.entry.row for p in parts) else []
+    names = [file_name(part.entry) for part in parts]
     samples, notes = describe(samples, names, name_fields, rows, extra_columns(rows))
-    return Dataset(samples, remarks + notes + _multipage(samples), untranscribed, orphans)
+    remarks += notes + _multipage(samples)
+    return Dataset(samples, remarks, untranscribed, orphans, found.left_out)
 
 
-def _find(source: Path, truth: Path | None, encoding: str) -> PairedImages:
+def _find(source: Path, truth: Path | None, encoding: str) -> tuple[PairedImages, bool]:
+    """The pairs, and whether rows name their own truth."""
     require(source)
     if truth:
         require(truth)
-    if source.is_file() and suffix(source.name) in MANIFEST_SUFFIXES:
+    if is_list(source):
         return _listed(source, truth, encoding)
+    if truth and is_manifest(truth):
+        return pair_labels(source, read_manifest(truth, encoding)), True
     if truth or not source.is_dir() or not (manifest := manifest_in(source)):
-        return pair_images(source, truth)
-    paired = _listed(manifest, truth, encoding)
+        return pair_images(source, truth, encoding), False
+    paired, listed_truth = _listed(manifest, truth, encoding)
     listed = {entry.name for entry in paired.entries}
     others = [name for name in list_images(source) if name not in listed]
     paired.remarks.extend(counted(others, "image", f"not in {manifest.name}, left out"))
-    return paired
+    return paired, listed_truth
 
 
-def _listed(manifest: Path, truth: Path | None, encoding: str) -> PairedImages:
+def is_list(source: Path) -> bool:
+    """Whether a source is to be read as a manifest, or as another list of images."""
+    kind = suffix(source.name)
+    if not source.is_file() or kind in IMAGE_SUFFIXES:
+        return False
+    return kind in MANIFEST_SUFFIXES or is_manifest(source)
+
+
+def _listed(manifest: Path, truth: Path | None, encoding: str) -> tuple[PairedImages, bool]:
     entries = read_manifest(manifest, encoding)
     absent = [entry for entry in entries if not entry.image.is_file()]
     if len(absent) == len(entries):
         raise EvalkitError(
-            f"none of the images in {manifest} exists, such as {absent[0].image}: "
-            "its paths should be relative to its own folder"
+            f"none of the images in {manifest} exists, such as {absent[0].image}: make its paths "
+            f"relative to its own folder, or name the images' folder and add --truth {manifest}"
         )
+    if truth and not truth.is_dir():
+        raise EvalkitError(
+            f"{manifest} lists images, so --truth should be a folder: leave it out, or name the "
+            f"images' folder with --truth {truth}"
+        )
+    paired = pair_entries(entries, manifest.parent, truth)
     names = [entry.name for entry in absent]
-    remarks = counted(names, "image", "in the manifest but not on disk")
-    return PairedImages(pair_listed(entries, manifest.parent, truth), [], remarks)
-
-
-def _has_truth(entry: Entry) -> bool:
-    return entry.truth is not None or entry.text is not None
+    paired.remarks.extend(counted(names, "image", "in the manifest but not on disk"))
+    return paired, not truth and any(map(gives_truth, entries))
 
 
 def _no_pairs(
@@ -155,12 +193,11 @@ def _no_pairs(
     )
 
 
-def _units(
-    entries: list[Entry], texts: list[str | None], unit: Unit | None, remarks: list[str]
-) -> list[Unit]:
+def _units(parts: list[Part], unit: Unit | None, remarks: list[str]) -> list[Unit]:
+    entries = [part.entry for part in parts]
     units: list[Unit] = [unit or entry.unit or "page" for entry in entries]
-    unsaid = [] if unit else [n for n, entry in enumerate(entries) if not entry.unit]
-    found = recognise_units([entries[n].image for n in unsaid], [texts[n] for n in unsaid])
+    unsaid = [] if unit else [n for n, p in enumerate(parts) if not (p.entry.unit or p.document)]
+    found = recognise_units([entries[n].image for n in unsaid], [parts[n].text for n in unsaid])
     for n, each in zip(unsaid, found, strict=True):
         units[n] = each
     remarks += [
@@ -184,4 +221,4 @@ def _multipage(samples: list[Sample]) -> list[str]:
             with suppress(EvalkitError):  # The sample fails when it is rendered.
                 if (pages := len(read_headers(path))) > 1:
                     names.append(f"{sample.id} ({pages} pages)")
-    return counted(names, "TIFF", "of several pages, each read in full as one sample")
+    return counted(names, "file", "of several pages, each read in full as one sample")

@@ -10,16 +10,16 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.table import SUFFIXES
 
 IMAGE_SUFFIXES = frozenset(
-    ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .jp2 .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
+    ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .jp2 .pbm .pgm .ppm .pnm .pdf".split()  # noqa: SIM905
 )
-PAGED_SUFFIXES = (".tif", ".tiff")
+PAGED_SUFFIXES = (".tif", ".tiff", ".pdf")
 """Of files that can hold several pages."""
 
 STORE_NAME = "results.sqlite"
 """A folder that holds this file is evalkit's own."""
 
 _NOT_SAMPLES = re.compile(
-    r"(readme|licen[cs]e|copying|changelog|requirements)(\.txt|\.md|\.html)|"
+    r"(readme|licen[cs]e|copying|changelog|requirements)(\.txt|\.md|\.html|\.pdf)|"
     r"mets\.xml|metadata\.(xml|json)|manifest\.\w+|~\$.*",
     re.IGNORECASE,
 )
@@ -36,15 +36,16 @@ class Listing(NamedTuple):
 def list_files(folder: Path, without: Collection[Path] = (), *, deep: bool = True) -> Listing:
     """Everything below `folder` but hidden files, results folders and the folders `without`."""
     listing = Listing([], [])
-    lists = dict.fromkeys(IMAGE_SUFFIXES, listing.images)
-    lists |= dict.fromkeys(SUFFIXES, listing.documents)
+    lists = {kind: [listing.images] for kind in IMAGE_SUFFIXES}
+    for kind in SUFFIXES:
+        lists.setdefault(kind, []).append(listing.documents)
     if (folder / STORE_NAME).exists():
         raise EvalkitError(f"{folder} is a results folder: name the folder of samples")
     left_out = {path.resolve() for path in without} - {folder.resolve()}
     for prefix, name in _walk(folder, "", left_out, deep):
-        found = lists.get(suffix(name))
-        if found is not None and not _NOT_SAMPLES.fullmatch(name):
-            found.append(prefix + name)
+        if not _NOT_SAMPLES.fullmatch(name):
+            for found in lists.get(suffix(name), ()):
+                found.append(prefix + name)
     for names in listing:
         names.sort()
         if name := next(filter(_UNDECODED.search, names), ""):
@@ -59,6 +60,10 @@ def list_images(folder: str | Path) -> list[str]:
 
 def suffix(name: str) -> str:
     return name[name.rfind(".") :].lower()
+
+
+def is_pdf(name: str) -> bool:
+    return suffix(name) == ".pdf"
 
 
 def require(path: Path) -> None:

@@ -1,114 +1,256 @@
-"""Images paired with the truth that lies beside them, or in a folder of its own."""
+"""Images and PDFs paired with the truth that lies beside them, or in a folder of its own."""
 
-import html
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
-from evalkit.corpus.files import IMAGE_SUFFIXES, Listing, list_files, suffix
+from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, Listing, is_pdf, list_files, suffix
 from evalkit.corpus.manifests import Entry
-from evalkit.corpus.pairing import Names, ambiguous, choose_truth, pair, pair_below, untagged
+from evalkit.corpus.paged import document_key, numbered_files
+from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, pair, pair_below, untagged
+from evalkit.corpus.workspaces import is_workflow_output, pair_declared
 from evalkit.errors import EvalkitError
-from evalkit.formats.text import read_bytes
 from evalkit.support.wording import counted
 
-_DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
+Numbered = Sequence[tuple[int, Path]]
 
 
 class PairedImages(NamedTuple):
     entries: list[Entry]
+    """The pages of one document may share a truth file, and then are in their order."""
     truth_without_image: list[str]
     remarks: list[str]
+    page_files: Mapping[Path, Numbered] = MappingProxyType({})
+    """Of each document whose truth is a file a page."""
 
 
-def pair_images(source: Path, truth: Path | None) -> PairedImages:
-    """Every image of a folder, or one image, with its truth file if it has one."""
+def pair_images(source: Path, truth: Path | None, encoding: str = "utf-8") -> PairedImages:
+    """Every image and PDF of a folder, or one of them, with its truth file if it has one."""
     single = not source.is_dir()
     if single and suffix(source.name) not in IMAGE_SUFFIXES:
-        raise EvalkitError(f"{source} is not a folder, an image or a manifest (.csv or .jsonl)")
-    if truth and not truth.is_dir():
-        if not single:
-            raise EvalkitError(f"{truth} is one file: the truth of a folder must be a folder")
-        return PairedImages([Entry(source.name, source, truth)], [], [])
+        raise EvalkitError(
+            f"{source} is not a folder, an image, a PDF or a manifest (.csv or .jsonl)"
+        )
     folder = source.parent if single else source
+    if truth and not truth.is_dir():
+        names = [source.name] if single else _one_document(source, truth)
+        return PairedImages([Entry(name, folder / name, truth) for name in names], [], [])
     listing = list_files(folder, deep=not single)
-    images = [source.name] if single else listing.images
-    if not images:
-        kinds = ", ".join(sorted(IMAGE_SUFFIXES))
-        raise EvalkitError(f"{source} holds no images: looked in it and below it for {kinds}")
+    images = [source.name] if single else _images(source, listing)
     home = truth or folder
     documents, aside = _truth_files(folder, listing, home)
     if single:
-        base = source.name.partition(".")[0].lower()
-        documents = [name for name in documents if name.lower().startswith(base)]
-        # `scan.back.txt` is not the truth of `scan.png` if there is a `scan.back.png`.
-        own = untagged(source.name)
-        rivals = {untagged(name) for name in listing.images} - {own}
-        documents = [name for name in documents if untagged(name) not in rivals]
-    pairs = pair(Names(folder, images), Names(home, documents))
-    taken = set(pairs.values())
-    spare = [name for name in documents if name not in taken]
-    alone = [name for name in images if name not in pairs]
-    declared = dict(_by_declared_name(folder, alone, home, spare)) if alone else {}
-    pairs |= declared
-    entries = [
-        Entry(name, folder / name, home / pairs[name] if name in pairs else None) for name in images
+        documents = _for_one_file(source, listing.images, documents, home)
+    page_files, documents = _take_page_files(images, documents, listing.images)
+    if single and truth and not documents and not page_files and not truth.samefile(folder):
+        page_files = _whole_folder(source, truth)
+
+    # Beside a scan, a PDF of its name is a copy or an engine's searchable output.
+    scans = [name for name in images if not is_pdf(name) and name not in page_files]
+    pairs = pair(Names(folder, scans), Names(home, documents))
+    spare = sorted(set(documents) - set(pairs.values()))
+    alone = [name for name in scans if name not in pairs]
+    declared = pair_declared(folder, alone, home, spare, encoding) if alone and spare else {}
+    pairs |= {image: files[0] for image, files in declared.items()}
+    spare = sorted(set(spare).difference(*declared.values()))
+    shared = _shared_truth([name for name in alone if name not in pairs], pairs, spare)
+    pairs |= shared
+    pdfs = [name for name in images if is_pdf(name) and name not in page_files]
+    copied = {*map(document_key, pairs), *numbered_files(pairs)} if pdfs else set()
+    spare = sorted(set(spare) - set(shared.values()))
+    pairs |= pair(Names(folder, pdfs), Names(home, spare)) if pdfs else {}
+    copies = [
+        name
+        for name in pdfs
+        if name not in pairs and (document_key(name) in copied or is_marked_truth(name))
     ]
+    if truth and truth.samefile(folder):
+        pairs = {name: name for name in pdfs} | pairs
+    derived = [name for name in alone if name not in pairs and is_workflow_output(name)]
+    passed = {*shared, *([] if single else copies), *derived}
+    entries = [
+        Entry(name, folder / name, home / pairs[name] if name in pairs else None)
+        for name in (*(name for name in images if name not in passed), *shared)
+    ]
+    by_image = {folder / name: _paths(home, files) for name, files in page_files.items()}
     if single:
-        return PairedImages(entries, [], [])
-    remarks = counted(aside, "file", "set aside as OCR output rather than truth")
-    remarks += counted([*declared.values()], "file", "paired by the image named inside")
-    return PairedImages(entries, sorted(set(spare) - set(declared.values())), remarks)
+        return PairedImages(entries, [], [], by_image)
+    remarks = counted(aside + derived, "file", "set aside as OCR output rather than truth")
+    remarks += counted(copies, "PDF", "named after images that have truth, left out")
+    chosen = [files[0] for files in declared.values()]
+    remarks += counted(chosen, "file", "paired by the image named inside, or by METS")
+    further = [file for files in declared.values() for file in files[1:]]
+    remarks += counted(further, "file", "for pages that have other truth, left out")
+    return PairedImages(entries, sorted(set(spare) - set(pairs.values())), remarks, by_image)
 
 
 def pair_listed(entries: list[Entry], folder: Path, truth: Path | None = None) -> list[Entry]:
-    """A manifest's entries with their truth, found by name unless the manifest gives it.
+    """A manifest's entries with their truth, found by name unless the manifest gives it."""
+    return pair_entries(entries, folder, truth).entries
 
-    A worklist names truth that is yet to be written, so a file that is absent is no error.
-    """
-    if not truth and any(e.row and e.row.keys() & {"truth", "text"} for e in entries):
-        return [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
-    home, images = truth or folder, [entry.name for entry in entries]
+
+def pair_entries(entries: list[Entry], folder: Path, truth: Path | None = None) -> PairedImages:
+    """A worklist names truth that is yet to be written, so a file that is absent is no error."""
+    if not truth and any(map(gives_truth, entries)):
+        found = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
+        return PairedImages(found, [], [])
+    names = [file_name(entry) for entry in entries]
+    home, images = truth or folder, list(dict.fromkeys(names))
     documents, _ = _truth_files(folder, list_files(folder)._replace(images=images), home)
+    page_files, documents = _take_page_files(images, documents, images)
     pairs = pair_below(Names(folder, images), Names(home, documents))
+    spare = sorted(set(documents) - set(pairs.values()))
+    pairs |= _shared_truth([name for name in images if name not in pairs], pairs, spare)
+    found, by_image = [], {}
+    for name, entry in zip(names, entries, strict=True):
+        found.append(entry._replace(text=None, truth=home / pairs[name] if name in pairs else None))
+        if name in page_files:
+            by_image[entry.image] = _paths(home, page_files[name])
+    return PairedImages(found, [], [], by_image)
+
+
+def pair_labels(source: Path, labels: list[Entry]) -> PairedImages:
+    """The images of a folder, or one image, with their rows in a list that is kept elsewhere."""
+    folder = source if source.is_dir() else source.parent
+    images = _images(source, list_files(source)) if source.is_dir() else [source.name]
+    by_tail: dict[str, list[str]] = {}
+    for image in images:
+        for tail in _tails(image):
+            by_tail.setdefault(tail, []).append(image)
+    rows: dict[str, list[tuple[int, Entry]]] = {}
+    orphans = []
+    for label in labels:
+        # The list's paths may start above or below the folder, so the longest shared end decides.
+        if not (tail := next(filter(by_tail.__contains__, _tails(file_name(label))), "")):
+            orphans.append(label.name)
+        elif len(by_tail[tail]) > 1:
+            first, second = by_tail[tail][:2]
+            raise EvalkitError(
+                f"both {first} and {second} in {source} pair with the label of {label.name}: "
+                "name the one folder of images that the list is for, or write their paths in it"
+            )
+        else:
+            rows.setdefault(by_tail[tail][0], []).append((tail.count("/"), label))
+    entries = []
+    for image in images:
+        longest = max((depth for depth, _ in rows.get(image, ())), default=0)
+        own = [label for depth, label in rows.get(image, ()) if depth == longest]
+        orphans += [label.name for depth, label in rows.get(image, ()) if depth < longest]
+        if len({file_name(label) for label in own}) > 1:
+            raise EvalkitError(
+                f"the labels of {own[0].name} and {own[-1].name} both pair with {folder / image}: "
+                "name the folder from which the list's paths start"
+            )
+        entries += [
+            label._replace(name=image, image=folder / image)
+            for label in own or [Entry(image, folder / image)]
+        ]
+    entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
+    return PairedImages(entries, orphans if source.is_dir() else [], [])
+
+
+def file_name(entry: Entry) -> str:
+    """A worklist's entries are named as their samples are, with the page."""
+    return entry.name.removesuffix(f"#page={entry.page}")
+
+
+def gives_truth(entry: Entry) -> bool:
+    return entry.text is not None or bool(entry.row and entry.row.keys() & {"truth", "text"})
+
+
+def _tails(name: str) -> list[str]:
+    """Ever shorter ends of a path, each with its suffix and then without."""
+    whole = name.casefold()
+    bare = whole.removesuffix(suffix(whole)) if suffix(whole) in IMAGE_SUFFIXES else whole
+    tails = (each.split("/")[n:] for n in range(whole.count("/") + 1) for each in (whole, bare))
+    return list(dict.fromkeys(map("/".join, tails)))
+
+
+def _images(source: Path, listing: Listing) -> list[str]:
+    if not listing.images:
+        kinds = ", ".join(sorted(IMAGE_SUFFIXES))
+        raise EvalkitError(f"{source} holds no images: looked in it and below it for {kinds}")
+    return listing.images
+
+
+def _one_document(folder: Path, truth: Path) -> list[str]:
+    names = _images(folder, list_files(folder))
+    names = [name for name in names if not (is_pdf(name) and truth.samefile(folder / name))] or names
+    pages = next(iter(numbered_files(names).values()), [])
+    if len(names) > 1 and not (len(pages) == len(names) and are_consecutive(pages)):
+        raise EvalkitError(
+            f"{truth} is one text, but the files in {folder} are not numbered as the pages of one "
+            "document: give --truth a folder with a file for each, or a list of labels"
+        )
+    return [name for _, name in pages] or names
+
+
+def are_consecutive(numbered: Sequence[tuple[int, str]]) -> bool:
+    return all(number == numbered[0][0] + n for n, (number, _) in enumerate(numbered))
+
+
+def _for_one_file(source: Path, beside: list[str], documents: list[str], home: Path) -> list[str]:
+    if suffix(source.name) in PAGED_SUFFIXES and (pages := home / source.stem).is_dir():
+        inside = list_files(pages, deep=False).documents
+        documents = sorted({*documents, *(f"{pages.name}/{n}" for n in inside if not is_pdf(n))})
+    base = source.name.partition(".")[0].lower()
+    # `scan.back.txt` is not the truth of `scan.png` if there is a `scan.back.png`.
+    rivals = {untagged(name) for name in beside} - {untagged(source.name)}
     return [
-        entry._replace(text=None, truth=home / pairs[entry.name] if entry.name in pairs else None)
-        for entry in entries
+        name
+        for name in documents
+        if (name.lower().startswith(base) or (suffix(name) == ".xml" and "/" not in name))
+        and untagged(name) not in rivals
     ]
 
 
+def _whole_folder(source: Path, truth: Path) -> dict[str, list[tuple[int, str]]]:
+    """One document's truth may be a folder of bare numbers, such as `1.txt` or `page_1.txt`."""
+    numbered = numbered_files(choose_truth(list_files(truth).documents)[0]).get("")
+    return {source.name: numbered} if numbered and suffix(source.name) in PAGED_SUFFIXES else {}
+
+
+def _take_page_files(
+    images: list[str], documents: list[str], beside: list[str]
+) -> tuple[dict[str, list[tuple[int, str]]], list[str]]:
+    """The files of each document that has a file a page and none for the whole, and the rest."""
+    if not (paged := [name for name in images if suffix(name) in PAGED_SUFFIXES]):
+        return {}, documents
+    owned, whole = set(map(document_key, beside)), set(map(document_key, documents))
+    numbered = numbered_files(name for name in documents if document_key(name) not in owned)
+    found = {name: numbered[key] for name in paged if (key := document_key(name)) in numbered}
+    taken = {file for files in found.values() for _, file in files}
+    found = {name: files for name, files in found.items() if document_key(name) not in whole}
+    return found, [name for name in documents if name not in taken]
+
+
+def _shared_truth(alone: list[str], pairs: dict[str, str], spare: list[str]) -> dict[str, str]:
+    """`doc.txt` for each of `doc_1.png` and `doc_2.png`, if none is missing or has its own."""
+    if not alone or not spare:
+        return {}
+    texts, split = {document_key(name): name for name in spare}, numbered_files(pairs)
+    return {
+        image: texts[key]
+        for key, pages in numbered_files(name for name in alone if not is_pdf(name)).items()
+        if key in texts and key not in split
+        if len(pages) > 1 and pages[0][0] <= 1 and are_consecutive(pages)
+        for _, image in pages
+    }
+
+
+def _paths(home: Path, numbered: Sequence[tuple[int, str]]) -> Numbered:
+    return [(number, home / name) for number, name in numbered]
+
+
 def _truth_files(folder: Path, listing: Listing, home: Path) -> tuple[list[str], list[str]]:
-    if home.samefile(folder):
-        return choose_truth(listing.documents, beside=listing.images)
-    return choose_truth(list_files(home).documents)
-
-
-def _by_declared_name(
-    folder: Path, images: list[str], home: Path, documents: list[str]
-) -> Iterator[tuple[str, str]]:
-    """PAGE and ALTO name their image, though with a path that seldom holds after a move."""
-    by_name: dict[str, list[str]] = {}
-    for image in images:
-        by_name.setdefault(image.rpartition("/")[2], []).append(image)
-    owners: dict[str, str] = {}
-    for document in documents:
-        if suffix(document) not in (".xml", ".page", ".alto"):
-            continue
-        if not (found := _DECLARED.search(read_bytes(home / document))):
-            continue
-        written = html.unescape((found[2] or found[3] or b"").decode(errors="replace"))
-        candidates = by_name.get(re.split(r"[/\\]", written.strip())[-1], [])
-        if not candidates:
-            continue
-        nearness = {image: _shared_folders(image, document) for image in candidates}
-        image, *rivals = (name for name in candidates if nearness[name] == max(nearness.values()))
-        if rivals:
-            raise ambiguous(folder / image, folder / rivals[0], home / document)
-        if owners.setdefault(image, document) != document:
-            raise ambiguous(home / owners[image], home / document, folder / image)
-        yield image, document
-
-
-def _shared_folders(first: str, second: str) -> int:
-    return len(set(first.split("/")[:-1]) & set(second.split("/")[:-1]))
+    """A PDF is another file's truth only in a folder of truth, or with `.gt` in its name."""
+    beside = home.samefile(folder)
+    found = listing if beside else list_files(home)
+    texts = [name for name in found.documents if not is_pdf(name)]
+    pdfs = [name for name in found.images if is_pdf(name) and (not beside or is_marked_truth(name))]
+    output = [name for name in texts if is_workflow_output(name)]
+    texts = [name for name in texts if not is_workflow_output(name)]
+    files, aside = choose_truth(texts, beside=listing.images if beside else ())
+    transcribed = {*map(document_key, files), *numbered_files(files)} if pdfs else set()
+    return files + [name for name in pdfs if document_key(name) not in transcribed], aside + output

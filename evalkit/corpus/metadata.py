@@ -10,6 +10,9 @@ from evalkit.formats.tabular import Row, column_numbers
 from evalkit.records import SAMPLE_COLUMNS, Sample, Value
 from evalkit.support.wording import NO_VALUE, as_text, counted
 
+DOCUMENT = "document"
+"""The field that names the PDF or TIFF that a page is from."""
+
 
 def describe(
     samples: Sequence[Sample],
@@ -44,7 +47,7 @@ def describe(
         replace(
             sample,
             source=sources[n],
-            metadata={k: value for k, values in fields.items() if (value := values[n]) is not None},
+            metadata={**sample.metadata} | {k: value for k, values in fields.items() if (value := values[n]) is not None},
         )
         for n, sample in enumerate(samples)
     ]

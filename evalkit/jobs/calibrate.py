@@ -12,6 +12,7 @@ from evalkit.analyses.calibration.intervals import Quantity
 from evalkit.analyses.calibration.scans import read_scans
 from evalkit.analyses.calibration.verdicts import verdicts
 from evalkit.corpus.memory import Images, on_disk
+from evalkit.corpus.paged import PageChoice
 from evalkit.errors import EvalkitError
 from evalkit.jobs.settings import Calibrating
 from evalkit.records import Unit, Value
@@ -62,6 +63,7 @@ def calibrate(
     fonts: str | Sequence[str] = (),
     set: Mapping[str, Value] = MappingProxyType({}),
     unit: Unit | None = None,
+    pages: PageChoice | None = None,
     encoding: str = "utf-8",
     seed: int = 0,
     out: str | Path | None = None,
@@ -91,7 +93,7 @@ def calibrate(
     with on_disk(images, truth) as path:
         folder = truth if isinstance(truth, str | Path) and isinstance(images, str | Path) else None
         scans = read_scans(
-            path, truth=folder, unit=unit, encoding=encoding, lines=_LINES, seed=seed
+            path, truth=folder, unit=unit, pages=pages, encoding=encoding, lines=_LINES, seed=seed
         )
     if scans.unit == "char":
         raise EvalkitError(f"{path} holds single characters: use `evalkit validate --symbol`")

@@ -9,7 +9,10 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Any, TypeVar
 
+from evalkit.corpus.files import is_pdf, list_images
 from evalkit.corpus.memory import Images, on_disk
+from evalkit.corpus.paged import PageChoice, Pages, parse_pages
+from evalkit.corpus.pictures import chosen_pages
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_headers, read_pages, write_image
 from evalkit.quality.bleed_through import Side
@@ -46,11 +49,12 @@ def inspect(
     *,
     verso: str | Path | None = None,
     leaves: bool = False,
+    pages: PageChoice | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> Inspection:
-    """Measure image files, all the images in folders, or images in memory.
+    """Measure images or PDFs, all those in folders, or images in memory. `pages` picks pages.
 
     `verso` is the back of the one image given, as it was scanned. With `leaves` the images are
     consecutive pages, and each is paired with the neighbour that is its other side. `out` is a
@@ -66,7 +70,7 @@ def inspect(
         with on_disk(given) as manifest:
             files = [entry.image for entry in read_manifest(manifest)]
             found = inspect(
-                files, verso=verso, leaves=leaves, out=out, workers=workers, progress=progress
+                files, verso=verso, leaves=leaves, pages=pages, out=out, workers=workers, progress=progress
             )
         for entry, key in product(found.images, ("path", "verso")):
             if Path(entry.get(key) or "").parent == manifest.parent:
@@ -87,8 +91,8 @@ def inspect(
         return unless_unreadable(place[0], lambda: [_page(*place)])
 
     # One page at a time, so that a long file takes no more memory than a short one.
-    headers = ((p, unless_unreadable(p, partial(read_headers, p))) for p in paths)
-    places = [(path, number) for path, pages in headers for number in range(len(pages))]
+    chosen = None if pages is None else parse_pages(pages)
+    places = [(p, n - 1) for p in paths for n in unless_unreadable(p, partial(_numbers, p, chosen))]
 
     results: Iterable[PageWithVerso]
     if verso:
@@ -111,15 +115,21 @@ def _files(given: Iterable[str | Path]) -> list[Path]:
         if not path.is_dir():
             yield path
             return
-        from evalkit.corpus.files import list_images
-
         if not (names := list_images(path)):
-            raise EvalkitError(f"{path} holds no images: PNG, JPEG and TIFF were looked for")
+            raise EvalkitError(f"{path} holds no images: PNG, JPEG, TIFF and PDF were looked for")
         yield from (path / name for name in sorted(names, key=page_order))
 
     if paths := list(dict.fromkeys(file for path in given for file in within(Path(path)))):
         return paths
     raise EvalkitError("nothing to inspect: give images, or folders of them")
+
+
+def _numbers(path: Path, pages: Pages | None) -> list[int]:
+    count = len(read_headers(path))
+    try:
+        return chosen_pages(count, pages if count > 1 or is_pdf(path.name) else None)
+    except EvalkitError as error:
+        raise EvalkitError(f"{path}: {error}") from None
 
 
 def _page(path: Path, index: int = 0) -> MeasuredPage:

@@ -39,7 +39,7 @@ def map(
         images = keep_images(images, settings.pop("truth", None), out)
     if images and text:
         raise EvalkitError("give either images to degrade or a text to typeset, not both")
-    foreign = ("fonts",) if images else ("truth", "zones", "dpi")
+    foreign = ("fonts",) if images else ("truth", "zones", "dpi", "pages")
     if given := [name for name in foreign if settings.get(name)]:
         kind = "typeset text, not to images" if images else "images: name them too"
         raise EvalkitError(f"{given[0]} applies to {kind}")

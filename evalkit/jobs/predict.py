@@ -10,7 +10,8 @@ import pandas as pd
 from evalkit.analyses.prediction.saved_model import SavedModel, load_model
 from evalkit.analyses.prediction.views import Fit, page_symptoms
 from evalkit.analyses.results import Results
-from evalkit.corpus.files import list_images
+from evalkit.corpus.paged import PageChoice, parse_pages
+from evalkit.corpus.pictures import list_pictures, pictures_in
 from evalkit.corpus.manifests import read_manifest
 from evalkit.corpus.memory import Images, on_disk
 from evalkit.errors import EvalkitError
@@ -25,6 +26,7 @@ def predict(
     model: SavedModel | Fit | str | Path,
     source: Stored | Images,
     *,
+    pages: PageChoice | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
@@ -32,6 +34,7 @@ def predict(
 
     `source` is a run, whose output the full model uses, or images, for the image model. `unlike`
     marks the pages that differ from those of the fit, for which no interval can be trusted.
+    `pages` picks some of each PDF or TIFF. The table's `attrs["remarks"]` names PDFs left out.
     """
     if isinstance(model, str | Path):
         if Path(model).is_dir():
@@ -39,19 +42,22 @@ def predict(
         model = load_model(model)
     model = model.model if isinstance(model, Fit) else model
     measuring = {"leaves": model.leaves, "workers": workers, "progress": progress}
+    chosen = None if pages is None else parse_pages(pages)
+    remarks: list[str] = []
     if not isinstance(source, Results | Run | str | Path):
         with on_disk(source) as manifest:
-            images = {entry.id: entry.image for entry in read_manifest(manifest)}
-            tables = _from_images(model, images, "what was given", measuring)
+            files = ((e.id, ImageFile(str(e.image), page=e.page)) for e in read_manifest(manifest))
+            images, remarks = list_pictures(files, chosen)
+            tables = _from_images(model, images, "what was given", remarks, measuring)
     elif isinstance(source := run_or_images(source), Run):
+        if chosen:
+            raise EvalkitError("--pages is for PDFs and TIFFs, not for results: give it to the run")
         tables = _from_run(model, source, measuring)
     else:
-        names = list_images(source) if source.is_dir() else [source.name]
-        folder = source if source.is_dir() else source.parent
-        tables = _from_images(
-            model, {name: folder / name for name in names}, str(source), measuring
-        )
+        images, remarks = pictures_in(source, chosen)
+        tables = _from_images(model, images, str(source), remarks, measuring)
     table = pd.concat(tables).sort_values("predicted", ascending=False, kind="stable")
+    table.attrs["remarks"] = remarks
     return table.reset_index(drop=True)
 
 
@@ -78,9 +84,10 @@ def _from_run(model: SavedModel, run: Run, measuring: dict[str, Any]) -> list[pd
 
 
 def _from_images(
-    model: SavedModel, images: dict[str, Path], source: str, measuring: dict[str, Any]
+    model: SavedModel, images: dict[str, ImageFile], source: str, remarks: list[str], measuring: dict[str, Any]
 ) -> list[pd.DataFrame]:
-    samples = [Sample(name, None, ImageFile(str(path)), name) for name, path in images.items()]
+    samples = [Sample(name, None, image, name) for name, image in images.items()]
     if not (measures := measure_samples(samples, **measuring)):
-        raise EvalkitError(f"{source} is not a results folder, and gives no image that can be read")
+        cause = f"{source} is not a results folder, and gives no image that can be read"
+        raise EvalkitError(". ".join([cause, *remarks]))
     return [models.predict(list(images), measures) for models in model.engines.values()]

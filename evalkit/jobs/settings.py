@@ -1,6 +1,6 @@
 """The keywords that several functions share. `help`, editors and type checkers all show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -49,8 +49,10 @@ class Calibrating(Scoring, Running):
 
 class Reading(Calibrating, total=False):
     """
-    truth: its folder or, for images in memory, their texts.
+    truth: its folder or file or, for images in memory, their texts.
     unit, zones, dpi, name_fields, without_truth, encoding: how images and truth are taken.
+    pages: those to take of each PDF or many-paged TIFF, such as "1-5,9" or [1, 2].
+    truth_format, level, index: the truth's format; the level and TextEquiv index of its text.
     fonts, count, columns: how text is typeset.
     name, seed, groups, measure, plugins, requirements, costs: as in a study file.
     """
@@ -62,6 +64,10 @@ class Reading(Calibrating, total=False):
     name_fields: str | None
     without_truth: bool | None
     encoding: str | None
+    pages: str | int | Iterable[int] | None
+    truth_format: str | None
+    level: str | None
+    index: int | None
     fonts: str | Sequence[str]
     count: int
     columns: int

@@ -10,7 +10,8 @@ import pandas as pd
 
 from evalkit.analyses.census.views import best_engine, design, pages_of
 from evalkit.analyses.triage.views import Triage, Triager, barred
-from evalkit.corpus.files import list_images
+from evalkit.corpus.files import is_pdf
+from evalkit.corpus.pictures import pictures_in
 from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import save_csv
 from evalkit.jobs.fit import features_of
@@ -99,6 +100,7 @@ def triage(
     remarks = run.remarks + (drawn.remarks() if drawn else [])
     if pages is not None:
         table = apply_triage(found, triager, pages, workers, progress)
+        remarks += pictures_in(pages)[1] if isinstance(pages, Path) else []
         if drawn and len(table) != drawn.size:
             remarks.append(
                 f"The sample was drawn from {drawn.size:,} pages, but {len(table):,} were triaged. "
@@ -143,6 +145,7 @@ def apply_triage(
 def page_names(collection: Run | Path) -> list[str]:
     if isinstance(collection, Run):
         return [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
-    if not collection.is_dir() or not (names := list_images(collection)):
-        raise EvalkitError(f"{collection} is neither a results folder nor a folder of images")
+    pictured = collection.is_dir() or is_pdf(collection.name)
+    if not pictured or not (names := list(pictures_in(collection)[0])):
+        raise EvalkitError(f"{collection} is neither a results folder nor a folder of images or a PDF that can be read")
     return names

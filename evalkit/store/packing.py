@@ -32,10 +32,16 @@ def unpack_sample(packed: str) -> Sample:
     record = json.loads(packed)
     image, original = record.pop("image"), record.pop("truth_file", None)
     if image and "path" in image:
-        image = ImageFile(**image | {"zones": tuple(map(tuple, image["zones"]))})
+        image = _image_file(image)
     elif image:
         image = Typeset(**image)
     return Sample(image=image, truth_file=original and _original(*original), **record)
+
+
+def _image_file(stored: dict[str, Any]) -> ImageFile:
+    following = tuple(map(_image_file, stored.get("following", ())))
+    zones = tuple(map(tuple, stored["zones"]))
+    return ImageFile(**stored | {"zones": zones, "following": following})
 
 
 def pack_answer(d: Document) -> tuple[str, str]:

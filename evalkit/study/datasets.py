@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
@@ -19,23 +19,33 @@ def _no_switch(value: object) -> object:
     return value
 
 
+def _pages(choice: Any) -> str | None:
+    from evalkit.corpus.paged import parse_pages
+
+    return None if choice is None else str(parse_pages(choice))
+
+
 Level = Annotated[Value, BeforeValidator(_no_switch)]
 Levels = dict[str, Annotated[list[Level], Field(min_length=1)]]
 
 MAX_SAMPLES = 10_000_000
-FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth"}
+FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth", "pages", "truth_format", "level", "index"}
 FOR_TEXT = {"fonts", "count", "columns"}
 
 
 class DatasetPlan(Strict):
     name: str = ""
     images: str | None = None
-    """A folder, one image or a manifest."""
+    """A folder, one image or PDF, or a manifest."""
     truth: str | None = None
     zones: bool = False
     dpi: float | None = Field(None, ge=20, le=10_000)
     name_fields: str | None = None
     without_truth: bool = False
+    pages: Annotated[str | None, BeforeValidator(_pages)] = None
+    truth_format: str | None = None
+    level: Literal["region", "line", "word", "glyph"] | None = None
+    index: int | None = Field(None, ge=0)
     text: str | None = None
     """A built-in text or a file, to typeset."""
     fonts: Names = ()
@@ -134,6 +144,10 @@ def _find(
             encoding=encoding,
             name_fields=plan.name_fields,
             without_truth=plan.without_truth,
+            pages=plan.pages,
+            truth_format=plan.truth_format,
+            level=plan.level,
+            index=plan.index,
         )
         return found.samples, found.remarks
 

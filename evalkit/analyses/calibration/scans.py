@@ -10,6 +10,7 @@ import numpy as np
 
 from evalkit.analyses.calibration.strips import Strip, cut_lines, is_bilevel, plain
 from evalkit.corpus.datasets import find_samples
+from evalkit.corpus.paged import PageChoice
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Raster, Sample, Unit
@@ -33,6 +34,7 @@ def read_scans(
     *,
     truth: str | Path | None = None,
     unit: Unit | None = None,
+    pages: PageChoice | None = None,
     encoding: str = "utf-8",
     lines: int,
     seed: int,
@@ -42,6 +44,7 @@ def read_scans(
         Path(images),
         truth=Path(truth) if truth else None,
         unit=unit,
+        pages=pages,
         encoding=encoding,
         without_truth=True,
     )
@@ -59,7 +62,7 @@ def read_scans(
     if Path(images).is_dir():  # What lies beside the images does not speak for them.
         samples = [_by_its_own_tag(sample) for sample in samples]
 
-    remarks: list[str] = []
+    remarks = list(dataset.left_out)
     textless: list[str] = []
     kinds: dict[tuple[bool, int], list[Strip]] = {}
     for sample, raster in _rasters(samples, remarks):

@@ -1,4 +1,4 @@
-"""The pages of a collection, and their strata. Only image measures open an image."""
+"""The pages of a collection, and their strata. PDFs are opened to count their pages."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evalkit.analyses.census.stats import cut_strata
-from evalkit.corpus.files import list_images, require, suffix
-from evalkit.corpus.manifests import MANIFEST_SUFFIXES, extra_columns, manifest_in, read_manifest
-from evalkit.corpus.metadata import describe
+from evalkit.corpus.files import is_pdf, list_images, require
+from evalkit.corpus.datasets import is_list
+from evalkit.corpus.manifests import extra_columns, manifest_in, read_manifest
+from evalkit.corpus.metadata import DOCUMENT, describe
+from evalkit.corpus.paged import page_id, page_texts
+from evalkit.corpus.pictures import count_pages, left_out
 from evalkit.errors import EvalkitError, unknown
 from evalkit.quality.names import FEATURES
 from evalkit.records import ImageFile, Sample, Value
@@ -26,13 +29,40 @@ class ListedPage(NamedTuple):
     image: str
     fields: Mapping[str, Value]
     truth: Path | None = None
+    page: int | None = None
 
 
 def list_pages(source: Path, name_fields: str | None) -> tuple[list[ListedPage], list[str]]:
     """The pages in the order of their names or of the manifest's rows, and remarks."""
+    files, remarks = _list_files(source, name_fields)
+    pages = []
+    for file in files:
+        try:
+            pages += _pages_of(file) if is_pdf(file.image) and not file.page else [file]
+        except EvalkitError as error:
+            remarks.append(left_out(file.id, Path(file.image), error))
+    if not pages:
+        raise EvalkitError(f"{source} has no pages to draw. {' '.join(remarks)}")
+    return pages, remarks
+
+
+def _pages_of(pdf: ListedPage) -> list[ListedPage]:
+    count, truth = count_pages(Path(pdf.image)), pdf.truth
+    # A drawn page can use the document's truth only if that tells the pages apart.
+    if truth and not (truth.is_file() and len(page_texts(truth)) == count):
+        truth = None
+    fields = {DOCUMENT: pdf.id, **pdf.fields}
+    return [ListedPage(page_id(pdf.id, n), pdf.image, fields, truth, n) for n in range(1, count + 1)]
+
+
+def _list_files(source: Path, name_fields: str | None) -> tuple[list[ListedPage], list[str]]:
     require(source)
-    if source.is_file() and suffix(source.name) not in MANIFEST_SUFFIXES:
-        raise EvalkitError(f"{source} is not a folder of images or a manifest (.csv or .jsonl)")
+    if source.is_file() and is_pdf(source.name):
+        return [ListedPage(source.name, str(source), {})], []
+    if source.is_file() and not is_list(source):
+        raise EvalkitError(
+            f"{source} is not a folder of images, a PDF or a manifest (.csv or .jsonl)"
+        )
     manifest = manifest_in(source) if source.is_dir() else source
     entries = read_manifest(manifest) if manifest else []
     rows = [entry.row for entry in entries if entry.row]
@@ -41,7 +71,7 @@ def list_pages(source: Path, name_fields: str | None) -> tuple[list[ListedPage],
         raise EvalkitError(f"{source} holds no images, in it or below it")
     if not entries and not name_fields:
         return _by_folder(str(source), names), []
-    pages = [ListedPage(entry.id, str(entry.image), {}, entry.truth) for entry in entries]
+    pages = [ListedPage(entry.id, str(entry.image), {}, entry.truth, entry.page) for entry in entries]
     pages = pages or [ListedPage(name, f"{source}/{name}", {}) for name in names]
     sources = [entry.source for entry in entries] or names
     bare = [Sample(p.id, None, None, own) for p, own in zip(pages, sources, strict=True)]
@@ -53,7 +83,7 @@ def list_pages(source: Path, name_fields: str | None) -> tuple[list[ListedPage],
         carried = {name: value for name in ("unit", "dpi") if (value := getattr(entry, name))}
         fields[number] = {**fields[number], **carried}
     return [
-        ListedPage(p.id, p.image, own, p.truth) for p, own in zip(pages, fields, strict=True)
+        p._replace(fields=own) for p, own in zip(pages, fields, strict=True)
     ], remarks
 
 
@@ -82,7 +112,7 @@ def stratify(
     if not known.issuperset(fields):
         from evalkit.running.inspecting import measure_samples
 
-        samples = (Sample(page.id, None, ImageFile(page.image), page.id) for page in pages)
+        samples = (Sample(p.id, None, ImageFile(p.image, page=p.page), p.id) for p in pages)
         measures = measure_samples(samples, workers=workers, progress=progress)
     columns = []
     for field in fields:

@@ -13,6 +13,7 @@ from unicodedata import normalize
 
 from evalkit.analyses.census.strata import ListedPage
 from evalkit.corpus.manifests import read_manifest
+from evalkit.corpus.paged import page_id
 from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import clean_cell, find_dialect, guarded, read_records
 from evalkit.formats.text import read_settings
@@ -87,14 +88,17 @@ def make_rows(
         whole = Path(path).parent.resolve() / Path(path).name
         return Path(os.path.relpath(whole, worklist.parent.resolve())).as_posix()
 
+    def image(page: ListedPage) -> str:
+        return page_id(relative(page.image), page.page) if page.page else relative(page.image)
+
     def truth(page: ListedPage) -> Path:
         stem = _stem(page)
-        stem += Path(page.id).suffix if stems[stem] > 1 else ""
+        stem += Path(_file(page)).suffix if stems[stem] > 1 else ""
         tagged = home / f"{stem}.gt.txt"
         return page.truth or (tagged if tagged.exists() else home / f"{stem}.txt")
 
     return [
-        {"image": relative(page.image), "truth": relative(truth(page)), "sample": page.id}
+        {"image": image(page), "truth": relative(truth(page)), "sample": page.id}
         | dict(zip(COLUMNS, design, strict=True))
         | {name: value for name, value in page.fields.items() if name not in COLUMNS}
         for page, design in designs
@@ -137,4 +141,8 @@ def add_rows(worklist: Path, rows: Sequence[Cells], drawn: Mapping[str, int]) ->
 
 def _stem(page: ListedPage) -> str:
     # A manifest's names may lead out of its folder, and truth must not follow them.
-    return _SUFFIX_OR_ESCAPE.sub("", page.id)
+    return _SUFFIX_OR_ESCAPE.sub("", _file(page)) + (f"_p{page.page}" if page.page else "")
+
+
+def _file(page: ListedPage) -> str:
+    return page.id.removesuffix(f"#page={page.page}")

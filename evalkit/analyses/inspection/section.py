@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evalkit.formats.images import read_image
+from evalkit.formats.images import read_image, read_pages
 from evalkit.quality.names import BLEED_THROUGH, FEATURES, HEADINGS, page_name, shown
 from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
 from evalkit.support.wording import listing, plural
@@ -37,7 +37,7 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
         answers.append(Paragraph(f"Could not be read: {listing(unreadable[:20])}.", "warning"))
     pictures = [
         Picture(
-            read_image(root / image["path"])[image["page"] - 1].pixels,
+            read_pages(root / image["path"])[image["page"] - 1].pixels,
             f"{_name(image)}: quality {image['quality']:.2f}, {image['worst_fault'] or 'no fault'}",
         )
         for image in images[:_PICTURES]
