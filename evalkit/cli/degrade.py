@@ -22,7 +22,7 @@ from evalkit.cli.terminal import say
 def command(
     image: Path, result: Path, settings: tuple[str, ...], plugins: tuple[str, ...], **rest: Any
 ) -> None:
-    """Apply defects to IMAGE and write RESULT.
+    """Apply defects to IMAGE, which may be a PDF, and write RESULT.
 
     \b
       evalkit degrade page.png worse.png --set blur=1.5 --set thrs=0.4

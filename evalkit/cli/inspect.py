@@ -20,7 +20,7 @@ from evalkit.quality.names import BLEED_THROUGH, HEADINGS, page_name, shown
 @options.as_json
 @options.workers
 def command(images: tuple[Path, ...], as_json: bool, as_csv: bool, **settings: Any) -> None:
-    """Measure the quality of IMAGES (files or folders) without truth, and list the worst first."""
+    """Measure the quality of IMAGES (files, PDFs or folders) without truth, the worst first."""
     from evalkit.jobs.inspect import inspect
 
     # What the imports made is never garbage, and sweeping it at exit is slow beside one page.

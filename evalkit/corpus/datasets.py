@@ -8,7 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, require, suffix
-from evalkit.corpus.folders import PairedImages, file_name, gives_truth, pair_entries, pair_images, pair_labels
+from evalkit.corpus.folders import (
+    PairedImages,
+    file_name,
+    gives_truth,
+    pair_entries,
+    pair_images,
+    pair_labels,
+)
 from evalkit.corpus.manifests import (
     MANIFEST_SUFFIXES,
     Entry,
@@ -19,13 +26,13 @@ from evalkit.corpus.manifests import (
 )
 from evalkit.corpus.metadata import DOCUMENT, describe
 from evalkit.corpus.paged import PageChoice, parse_pages
-from evalkit.corpus.transcripts import Part, Transcripts
 from evalkit.corpus.pairing import untagged
+from evalkit.corpus.transcripts import Part, Transcripts
 from evalkit.corpus.units import recognise_units
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.tabular import Row
 from evalkit.formats.images import read_headers
+from evalkit.formats.tabular import Row
 from evalkit.records import UNITS, Box, ImageFile, Sample, Unit
 from evalkit.support.wording import counted
 
@@ -68,6 +75,8 @@ def find_samples(
     given = {"format": truth_format, "level": level, "index": index}
     options = {key: value for key, value in given.items() if value is not None}
     paired, listed_truth = _find(source, truth, encoding)
+    if dpi:
+        paired.entries[:] = (entry._replace(dpi=dpi) for entry in paired.entries)
     found = Transcripts(paired, chosen, encoding, options, listed_truth)
     parts, orphans = found.parts, paired.truth_without_image
     untranscribed = [part.entry.id or part.entry.name for part in parts if part.text is None]
@@ -100,7 +109,7 @@ def find_samples(
 
     def image(entry: Entry, zones: tuple[Box, ...] = (), more: Sequence[Entry] = ()) -> ImageFile:
         path = os.path.join(here, entry.image)  # noqa: PTH118
-        return ImageFile(path, dpi or entry.dpi, zones, entry.page, tuple(map(image, more)))
+        return ImageFile(path, entry.dpi, zones, entry.page, tuple(map(image, more)))
 
     samples = [
         Sample(

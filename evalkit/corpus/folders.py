@@ -176,7 +176,9 @@ def _images(source: Path, listing: Listing) -> list[str]:
 
 def _one_document(folder: Path, truth: Path) -> list[str]:
     names = _images(folder, list_files(folder))
-    names = [name for name in names if not (is_pdf(name) and truth.samefile(folder / name))] or names
+    names = [
+        name for name in names if not (is_pdf(name) and truth.samefile(folder / name))
+    ] or names
     pages = next(iter(numbered_files(names).values()), [])
     if len(names) > 1 and not (len(pages) == len(names) and are_consecutive(pages)):
         raise EvalkitError(

@@ -24,7 +24,6 @@ _HIDDEN_TAKEN = (
     "whose truth is a hidden OCR layer, as you asked: {}. Unless it has been corrected, the "
     "figures show agreement with that OCR, not accuracy."
 )
-_NONE = "with no text layer to take for truth: {}."
 
 
 class Layers:
@@ -32,16 +31,19 @@ class Layers:
         self._noted: dict[str, dict[str, list[int]]] = {}
 
     def truths(
-        self, path: Path, name: str, pages: Sequence[int], *, named: bool
+        self, path: Path, name: str, pages: Sequence[int], dpi: float | None, *, named: bool
     ) -> dict[int, Truth]:
         """A PDF that the user `named` as truth is taken at their word."""
         from evalkit.formats.pdf_text import text_layers
 
         truths: dict[int, Truth] = {}
-        for layer in text_layers(path, sorted(set(pages))):
+        for layer in text_layers(path, pages, dpi):
             reason = layer.distrust.rstrip(".").replace("{", "{{").replace("}", "}}")
             if layer.kind == "none":
-                notes, taken = [_NONE], False
+                notes, taken = (
+                    [f"with no text to take for truth ({reason or 'no text layer'}): {{}}."],
+                    False,
+                )
             elif layer.kind == "hidden":
                 notes, taken = [_HIDDEN_TAKEN if named else _HIDDEN], named
             elif reason:
@@ -65,6 +67,8 @@ class Layers:
 
 
 def _spans(pages: list[int]) -> str:
-    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0]))
+    runs = (
+        [page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])
+    )
     spans = Pages(tuple(range(run[0], run[-1] + 1) for run in runs))
     return f"{'page' if len(pages) == 1 else 'pages'} {spans}"

@@ -47,7 +47,8 @@ def describe(
         replace(
             sample,
             source=sources[n],
-            metadata={**sample.metadata} | {k: value for k, values in fields.items() if (value := values[n]) is not None},
+            metadata={**sample.metadata}
+            | {k: value for k, values in fields.items() if (value := values[n]) is not None},
         )
         for n, sample in enumerate(samples)
     ]

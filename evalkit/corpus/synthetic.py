@@ -103,7 +103,9 @@ def vary(
 def _file_without_resolution(sample: Sample) -> str | None:
     if isinstance(image := sample.image, ImageFile) and not image.dpi:
         with suppress(EvalkitError):  # An unreadable image fails when it is rendered.
-            if not all(header.dpi for header in read_headers(image.path)):
+            headers = read_headers(image.path)
+            own = headers[image.page - 1 : image.page] if image.page else headers
+            if not all(header.dpi for header in own):
                 return image.path
     return None
 

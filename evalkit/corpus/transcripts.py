@@ -106,7 +106,7 @@ class Transcripts:
             own = (entry._replace(truth=by_page.get(number)) for number, entry in chosen.items())
             return [Part(entry, *self._read(entry), document) for entry in own]
         if truth is None and first.text is None:
-            layer = self._layer(first.image, document, [*chosen]) if is_pdf(name) else {}
+            layer = self._layer(first.image, document, chosen) if is_pdf(name) else {}
             return [Part(e, *layer.get(n, (None, None)), document) for n, e in chosen.items()]
         if truth and is_pdf(truth.name):
             return self._from_pdf(truth, chosen, total, document)
@@ -117,7 +117,9 @@ class Transcripts:
             if len(chosen) < (len(pages) if own_rows else total):
                 if not chosen:
                     return []
-                raise _Unusable(f"its truth is one text, for more than the pages chosen: {_BY_PAGE}")
+                raise _Unusable(
+                    f"its truth is one text, for more than the pages chosen: {_BY_PAGE}"
+                )
             return [self._whole(group, [*chosen.values()], document)]
         if len(texts) != total and not (own_rows and len(texts) == len(pages)):
             raise _Unusable(_mismatch(total, truth, len(texts), _BY_PAGE))
@@ -147,7 +149,9 @@ class Transcripts:
         truth = self._read(group[0])
         if len(group) == 1:
             return Part(pages[0] if len(pages) == 1 else group[0], *truth, document)
-        name = f"{group[0].id or group[0].name} to {(group[-1].id or group[-1].name).split('/')[-1]}"
+        name = (
+            f"{group[0].id or group[0].name} to {(group[-1].id or group[-1].name).split('/')[-1]}"
+        )
         source = group[0].source if group[0].source not in ("", group[0].id) else name
         first = pages[0]._replace(id=name, source=source)
         return Part(first, *truth, document, following=tuple(pages[1:]))
@@ -161,14 +165,15 @@ class Transcripts:
             raise _Unusable(str(error).replace(str(truth), f"its truth {truth.name}")) from None
         if count != total:
             raise _Unusable(_mismatch(total, truth, count, "give both the same pages"))
-        layer = self._layer(truth, truth.name, [*chosen], named=True)
+        layer = self._layer(truth, truth.name, chosen, named=True)
         return [Part(e, *layer.get(n, (None, None)), document, n) for n, e in chosen.items()]
 
     def _layer(
-        self, path: Path, name: str, pages: list[int], *, named: bool = False
+        self, path: Path, name: str, pages: dict[int, Entry], *, named: bool = False
     ) -> dict[int, Truth]:
+        dpi = next((entry.dpi for entry in pages.values()), None)
         try:
-            return self._layers.truths(path, name, pages, named=named) if pages else {}
+            return self._layers.truths(path, name, [*pages], dpi, named=named)
         except EvalkitError as error:
             raise _Unusable(str(error).replace(str(path), name)) from None
 
@@ -217,4 +222,6 @@ def _are_pages(group: list[Entry]) -> bool:
         return False
     series = next(iter(numbered_files(entry.name for entry in group).values()), [])
     in_series = len(series) == len(group) and are_consecutive(series)
-    return in_series or bool(varied & {"page", "side"}) or not ("source" in names or "dpi" in varied)
+    return (
+        in_series or bool(varied & {"page", "side"}) or not ("source" in names or "dpi" in varied)
+    )

@@ -14,7 +14,9 @@ from evalkit.formats.text import read_bytes
 
 _DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
 _TRUTH_GROUP = re.compile(r"(?<![a-z])gt(?![a-z])[^/]*/", re.IGNORECASE)
-_OUTPUT_GROUP = re.compile(r"(?:^|/)OCR-D-(?![^/]*\bGT\b)(?:OCR|COR|SEG|BIN|CROP|DE[SNW]|EVAL)[^/]*/")
+_OUTPUT_GROUP = re.compile(
+    r"(?:^|/)OCR-D-(?![^/]*\bGT\b)(?:OCR|COR|SEG|BIN|CROP|DE[SNW]|EVAL)[^/]*/"
+)
 
 
 def is_workflow_output(name: str) -> bool:
@@ -108,7 +110,9 @@ def _by_name_inside(
             first, second = folder / best[0], folder / best[1]
             advice = "keep one, or list the pairs in a manifest"
             if first.parent != second.parent:
-                advice = f"name one folder, as in: {first.parent} --truth {(home / document).parent}"
+                advice = (
+                    f"name one folder, as in: {first.parent} --truth {(home / document).parent}"
+                )
             raise EvalkitError(f"both {first} and {second} pair with {home / document}: {advice}")
         yield from ((document, image) for image in best)
 

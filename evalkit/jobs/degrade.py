@@ -1,10 +1,12 @@
-"""Applying defects to an image file."""
+"""Applying defects to an image file or a PDF."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
+from evalkit.corpus.paged import PageChoice, parse_pages
+from evalkit.corpus.pictures import chosen_pages
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_image, read_pages, write_image
 from evalkit.records import Value
@@ -20,6 +22,7 @@ def degrade_file(
     *,
     set: Mapping[str, Value] = MappingProxyType({}),
     seed: int = 0,
+    pages: PageChoice | None = None,
     dpi: float | None = None,
     verso: str | Path | None = None,
     plugins: Sequence[str | Path] = (),
@@ -30,18 +33,23 @@ def degrade_file(
     An earlier result is replaced, any other file only with `overwrite`, and an input never.
     """
     load_plugins(plugins)
-    pages, result = read_pages(image), Path(result)
+    rasters, result = read_pages(image, dpi), Path(result)
     if result.is_dir():
         raise EvalkitError(f"{result} is a folder: name a file, such as {result / 'worse.png'}")
-    numbered = [result.with_stem(f"{result.stem}-{n:03d}") for n in range(1, len(pages) + 1)]
-    paths = numbered if len(pages) > 1 else [result]
+    try:
+        numbers = chosen_pages(len(rasters), None if pages is None else parse_pages(pages))
+    except EvalkitError as error:
+        raise EvalkitError(f"{image}: {error}") from None
+    numbered = [result.with_stem(f"{result.stem}-{number:03d}") for number in numbers]
+    paths = numbered if len(numbers) > 1 else [result]
     claim_files(*paths, inputs=(image, verso), overwrite=overwrite)
     back = read_image(verso)[0].pixels if verso else None
-    for number, (page, path) in enumerate(zip(pages, paths, strict=True)):
+    for number, path in zip(numbers, paths, strict=True):
+        page = rasters[number - 1]
         scan = page if dpi is None else replace(page, dpi=dpi)
         if scan.dpi is None:
             check_resolution(set, str(image))
-        raster = degrade_raster(scan, set, seed + number, verso=back)
+        raster = degrade_raster(scan, set, seed + number - 1, verso=back)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(path, raster)
         record(path)

@@ -70,7 +70,13 @@ def inspect(
         with on_disk(given) as manifest:
             files = [entry.image for entry in read_manifest(manifest)]
             found = inspect(
-                files, verso=verso, leaves=leaves, pages=pages, out=out, workers=workers, progress=progress
+                files,
+                verso=verso,
+                leaves=leaves,
+                pages=pages,
+                out=out,
+                workers=workers,
+                progress=progress,
             )
         for entry, key in product(found.images, ("path", "verso")):
             if Path(entry.get(key) or "").parent == manifest.parent:
@@ -137,8 +143,9 @@ def _page(path: Path, index: int = 0) -> MeasuredPage:
 
 
 def _leaf(rectos: list[Path], verso: Path, leaves: bool) -> PageWithVerso:
-    if len(rectos) == 1 and not leaves and len(read_headers(rectos[0]) + read_headers(verso)) == 2:
-        front, back = in_parallel(_page, [*rectos, verso], 2)
+    sides = (*rectos, verso)
+    if len(sides) == 2 and not leaves and all(len(read_headers(side)) == 1 for side in sides):
+        front, back = in_parallel(_page, sides, 2)
         return paired(front, back, lay_verso)
     raise EvalkitError(
         "--verso takes one page, the back of one other; for a run of pages use --leaves instead"

@@ -10,10 +10,10 @@ import pandas as pd
 from evalkit.analyses.prediction.saved_model import SavedModel, load_model
 from evalkit.analyses.prediction.views import Fit, page_symptoms
 from evalkit.analyses.results import Results
-from evalkit.corpus.paged import PageChoice, parse_pages
-from evalkit.corpus.pictures import list_pictures, pictures_in
 from evalkit.corpus.manifests import read_manifest
 from evalkit.corpus.memory import Images, on_disk
+from evalkit.corpus.paged import PageChoice, parse_pages
+from evalkit.corpus.pictures import list_pictures, pictures_in
 from evalkit.errors import EvalkitError
 from evalkit.jobs.fit import features_of
 from evalkit.jobs.paths import Stored, run_or_images
@@ -84,7 +84,11 @@ def _from_run(model: SavedModel, run: Run, measuring: dict[str, Any]) -> list[pd
 
 
 def _from_images(
-    model: SavedModel, images: dict[str, ImageFile], source: str, remarks: list[str], measuring: dict[str, Any]
+    model: SavedModel,
+    images: dict[str, ImageFile],
+    source: str,
+    remarks: list[str],
+    measuring: dict[str, Any],
 ) -> list[pd.DataFrame]:
     samples = [Sample(name, None, image, name) for name, image in images.items()]
     if not (measures := measure_samples(samples, **measuring)):

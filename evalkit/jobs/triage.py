@@ -147,5 +147,7 @@ def page_names(collection: Run | Path) -> list[str]:
         return [sample.id for sample in collection.samples.values() if sample.series != MAP_SERIES]
     pictured = collection.is_dir() or is_pdf(collection.name)
     if not pictured or not (names := list(pictures_in(collection)[0])):
-        raise EvalkitError(f"{collection} is neither a results folder nor a folder of images or a PDF that can be read")
+        raise EvalkitError(
+            f"{collection} is neither a results folder nor a folder of images or a PDF that can be read"
+        )
     return names

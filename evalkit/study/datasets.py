@@ -29,7 +29,17 @@ Level = Annotated[Value, BeforeValidator(_no_switch)]
 Levels = dict[str, Annotated[list[Level], Field(min_length=1)]]
 
 MAX_SAMPLES = 10_000_000
-FOR_IMAGES = {"truth", "zones", "dpi", "name_fields", "without_truth", "pages", "truth_format", "level", "index"}
+FOR_IMAGES = {
+    "truth",
+    "zones",
+    "dpi",
+    "name_fields",
+    "without_truth",
+    "pages",
+    "truth_format",
+    "level",
+    "index",
+}
 FOR_TEXT = {"fonts", "count", "columns"}
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evalkit.analyses.census.stats import cut_strata
-from evalkit.corpus.files import is_pdf, list_images, require
 from evalkit.corpus.datasets import is_list
+from evalkit.corpus.files import is_pdf, list_images, require
 from evalkit.corpus.manifests import extra_columns, manifest_in, read_manifest
 from evalkit.corpus.metadata import DOCUMENT, describe
 from evalkit.corpus.paged import page_id, page_texts
@@ -52,7 +52,9 @@ def _pages_of(pdf: ListedPage) -> list[ListedPage]:
     if truth and not (truth.is_file() and len(page_texts(truth)) == count):
         truth = None
     fields = {DOCUMENT: pdf.id, **pdf.fields}
-    return [ListedPage(page_id(pdf.id, n), pdf.image, fields, truth, n) for n in range(1, count + 1)]
+    return [
+        ListedPage(page_id(pdf.id, n), pdf.image, fields, truth, n) for n in range(1, count + 1)
+    ]
 
 
 def _list_files(source: Path, name_fields: str | None) -> tuple[list[ListedPage], list[str]]:
@@ -71,7 +73,9 @@ def _list_files(source: Path, name_fields: str | None) -> tuple[list[ListedPage]
         raise EvalkitError(f"{source} holds no images, in it or below it")
     if not entries and not name_fields:
         return _by_folder(str(source), names), []
-    pages = [ListedPage(entry.id, str(entry.image), {}, entry.truth, entry.page) for entry in entries]
+    pages = [
+        ListedPage(entry.id, str(entry.image), {}, entry.truth, entry.page) for entry in entries
+    ]
     pages = pages or [ListedPage(name, f"{source}/{name}", {}) for name in names]
     sources = [entry.source for entry in entries] or names
     bare = [Sample(p.id, None, None, own) for p, own in zip(pages, sources, strict=True)]
@@ -82,9 +86,7 @@ def _list_files(source: Path, name_fields: str | None) -> tuple[list[ListedPage]
     for number, entry in enumerate(entries):
         carried = {name: value for name in ("unit", "dpi") if (value := getattr(entry, name))}
         fields[number] = {**fields[number], **carried}
-    return [
-        p._replace(fields=own) for p, own in zip(pages, fields, strict=True)
-    ], remarks
+    return [p._replace(fields=own) for p, own in zip(pages, fields, strict=True)], remarks
 
 
 def _by_folder(source: str, names: list[str]) -> list[ListedPage]:
