@@ -41,14 +41,16 @@ class Layers:
             reason = layer.distrust.rstrip(".").replace("{", "{{").replace("}", "}}")
             if layer.kind == "none":
                 notes, taken = (
-                    [f"with no text to take for truth ({reason or 'no text layer'}): {{}}."],
+                    [f"with no text to take for truth ({reason}): {{}}."],
                     False,
                 )
             elif layer.kind == "hidden":
                 notes, taken = [_HIDDEN_TAKEN if named else _HIDDEN], named
             elif reason:
-                fate = "taken as you asked, though it" if named else "not taken for truth, as it"
-                notes, taken = [f"whose text was {fate} cannot be trusted ({reason}): {{}}."], named
+                fate = (
+                    "taken for truth as you asked, though" if named else "not taken for truth, as"
+                )
+                notes, taken = [f"whose text was {fate} {reason}: {{}}."], named
             else:
                 notes, taken = [] if named else [_OWN], True
             if taken:

@@ -15,7 +15,6 @@ from evalkit.formats.documents import read_layout, read_original
 from evalkit.support.wording import plural
 
 File = TypeVar("File", str, Path)
-PageChoice: TypeAlias = "str | int | Iterable[int | str] | Pages"
 
 _RANGE = re.compile(r"0*([1-9]\d{0,8})(?:([-–—])(\d{1,9})?)?")
 _NUMBERED = re.compile(
@@ -41,6 +40,9 @@ class Pages:
     def of(self, count: int) -> list[int]:
         """Those that a document of `count` pages has."""
         return [page for page in range(1, count + 1) if page in self]
+
+
+PageChoice: TypeAlias = str | int | Iterable[int | str] | Pages
 
 
 def parse_pages(choice: PageChoice) -> Pages:

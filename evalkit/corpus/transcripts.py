@@ -43,7 +43,7 @@ class _Unusable(Exception):
 
 
 class Transcripts:
-    """`listed_truth` is whether the rows name their truth themselves, and so mean their own page."""
+    """With `listed_truth`, rows name their truth themselves, and so mean their own page."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Truth that says itself which image it is for: inside the file, or in an OCR-D workspace's METS."""
+"""Truth whose image is named inside it, or in the METS file of an OCR-D workspace."""
 
 import html
 import os

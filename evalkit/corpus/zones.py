@@ -91,7 +91,7 @@ def _layout(part: Part, encoding: str, options: Mapping[str, Any]) -> Layout | N
         return Layout(blocks, read_headers(file)[page - 1].size)
     if not part.entry.truth or is_pdf(file.name):
         return None
-    layout = read_layout(file, encoding, **options)
+    layout = read_layout(file, encoding) if options.get("format") != "text" else None
     if layout is None or layout.pages == 1:
         return layout
     return replace(layout, blocks=[each for each in layout.blocks if each.page == part.truth_page])

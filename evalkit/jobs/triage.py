@@ -148,6 +148,6 @@ def page_names(collection: Run | Path) -> list[str]:
     pictured = collection.is_dir() or is_pdf(collection.name)
     if not pictured or not (names := list(pictures_in(collection)[0])):
         raise EvalkitError(
-            f"{collection} is neither a results folder nor a folder of images or a PDF that can be read"
+            f"{collection} is neither a results folder nor a folder of images or a readable PDF"
         )
     return names
