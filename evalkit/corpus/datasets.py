@@ -14,8 +14,9 @@ from evalkit.corpus.folders import (
     gives_truth,
     pair_entries,
     pair_images,
-    pair_labels,
 )
+from evalkit.corpus.labelled import pair_labels
+from evalkit.corpus.lists import LIST_FORMATS
 from evalkit.corpus.manifests import (
     MANIFEST_SUFFIXES,
     Entry,
@@ -29,9 +30,10 @@ from evalkit.corpus.paged import PageChoice, parse_pages
 from evalkit.corpus.pairing import untagged
 from evalkit.corpus.transcripts import Part, Transcripts
 from evalkit.corpus.units import recognise_units
-from evalkit.corpus.zones import find_zones
+from evalkit.corpus.zones import zones_of
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.images import read_headers
+from evalkit.formats.table import FORMATS
 from evalkit.formats.tabular import Row
 from evalkit.records import UNITS, Box, ImageFile, Sample, Unit
 from evalkit.support.wording import counted
@@ -72,9 +74,15 @@ def find_samples(
         raise EvalkitError(f"dpi is {dpi}, and should be a number such as 300")
     source, truth = Path(source), Path(truth) if truth else None
     chosen = None if pages is None else parse_pages(pages)
-    given = {"format": truth_format, "level": level, "index": index}
+    if truth_format and truth_format not in (known := [*FORMATS, *LIST_FORMATS]):
+        raise unknown("format", truth_format, known)
+    given = {
+        "format": truth_format if truth_format in FORMATS else None,
+        "level": level,
+        "index": index,
+    }
     options = {key: value for key, value in given.items() if value is not None}
-    paired, listed_truth = _find(source, truth, encoding)
+    paired, listed_truth = _find(source, truth, encoding, truth_format)
     if dpi:
         paired.entries[:] = (entry._replace(dpi=dpi) for entry in paired.entries)
     found = Transcripts(paired, chosen, encoding, options, listed_truth)
@@ -96,7 +104,7 @@ def find_samples(
         remarks += counted(single, "image", "of one page, to which --pages does not apply")
 
     units = _units(parts, unit or ("page" if zones else None), remarks)
-    boxes = [find_zones(part, encoding, options) if zones else () for part in parts]
+    boxes = [zones_of(part, encoding, options) if zones else () for part in parts]
     if zones:
         whole = [p.entry.id or p.entry.name for p, own in zip(parts, boxes, strict=True) if not own]
         if len(whole) == len(parts):
@@ -109,7 +117,7 @@ def find_samples(
 
     def image(entry: Entry, zones: tuple[Box, ...] = (), more: Sequence[Entry] = ()) -> ImageFile:
         path = os.path.join(here, entry.image)  # noqa: PTH118
-        return ImageFile(path, entry.dpi, zones, entry.page, tuple(map(image, more)))
+        return ImageFile(path, entry.dpi, zones, entry.page, following=tuple(map(image, more)))
 
     samples = [
         Sample(
@@ -130,34 +138,40 @@ def find_samples(
     return Dataset(samples, remarks, untranscribed, orphans, found.left_out)
 
 
-def _find(source: Path, truth: Path | None, encoding: str) -> tuple[PairedImages, bool]:
+def _find(
+    source: Path, truth: Path | None, encoding: str, format: str | None
+) -> tuple[PairedImages, bool]:
     """The pairs, and whether rows name their own truth."""
     require(source)
     if truth:
         require(truth)
-    if is_list(source):
-        return _listed(source, truth, encoding)
-    if truth and is_manifest(truth):
-        return pair_labels(source, read_manifest(truth, encoding)), True
+    if is_list(source, encoding, format):
+        return _listed(source, truth, encoding, format)
+    if truth and is_manifest(truth, encoding, format):
+        return pair_labels(source, read_manifest(truth, encoding, format, images=False)), True
     if truth or not source.is_dir() or not (manifest := manifest_in(source)):
-        return pair_images(source, truth, encoding), False
-    paired, listed_truth = _listed(manifest, truth, encoding)
-    listed = {entry.name for entry in paired.entries}
-    others = [name for name in list_images(source) if name not in listed]
+        return pair_images(source, truth, encoding, format), False
+    if format == "text" and suffix(manifest.name) == ".txt":
+        return pair_images(source, truth, encoding, format), False
+    paired, listed_truth = _listed(manifest, truth, encoding, format)
+    listed = {os.path.abspath(entry.image) for entry in paired.entries}  # noqa: PTH100
+    others = [n for n in list_images(source) if os.path.abspath(source / n) not in listed]  # noqa: PTH100
     paired.remarks.extend(counted(others, "image", f"not in {manifest.name}, left out"))
     return paired, listed_truth
 
 
-def is_list(source: Path) -> bool:
+def is_list(source: Path, encoding: str = "utf-8", format: str | None = None) -> bool:
     """Whether a source is to be read as a manifest, or as another list of images."""
     kind = suffix(source.name)
     if not source.is_file() or kind in IMAGE_SUFFIXES:
         return False
-    return kind in MANIFEST_SUFFIXES or is_manifest(source)
+    return kind in MANIFEST_SUFFIXES or format in LIST_FORMATS or is_manifest(source, encoding)
 
 
-def _listed(manifest: Path, truth: Path | None, encoding: str) -> tuple[PairedImages, bool]:
-    entries = read_manifest(manifest, encoding)
+def _listed(
+    manifest: Path, truth: Path | None, encoding: str, format: str | None
+) -> tuple[PairedImages, bool]:
+    entries = read_manifest(manifest, encoding, format)
     absent = [entry for entry in entries if not entry.image.is_file()]
     if len(absent) == len(entries):
         raise EvalkitError(
@@ -169,7 +183,8 @@ def _listed(manifest: Path, truth: Path | None, encoding: str) -> tuple[PairedIm
             f"{manifest} lists images, so --truth should be a folder: leave it out, or name the "
             f"images' folder with --truth {truth}"
         )
-    paired = pair_entries(entries, manifest.parent, truth)
+    home = manifest if manifest.is_dir() else manifest.parent
+    paired = pair_entries(entries, home, truth, encoding, format)
     names = [entry.name for entry in absent]
     paired.remarks.extend(counted(names, "image", "in the manifest but not on disk"))
     return paired, not truth and any(map(gives_truth, entries))
@@ -188,12 +203,14 @@ def _no_pairs(
     namesakes = (name.rpartition("/") for name in orphans)
     homes = {home for home, _, name in namesakes if name.partition(".")[0] == stem.split(".")[0]}
     advice = "Name the folder that holds their truth, under the same names, with --truth"
-    if homes - {folder}:
+    if others := sorted(homes - {folder}):
         advice = (
             f"Name the images' own folder, {source / folder}, and give --truth one of these "
             f"in {truth or source}: {', '.join(sorted(home or '.' for home in homes)[:8])}"
+            f", as in: {source / folder} --truth {(truth or source) / others[0]}"
         )
     elif orphans:
+        advice += ", or a list of labels, with --truth-format kaldi if its rows are ids and texts"
         advice = f"Found {', '.join(orphans[:3])}, which match no image. {advice}"
     return EvalkitError(
         f"no image in {source} has truth: for {entries[0].name}, looked "

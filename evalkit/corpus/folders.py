@@ -5,6 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from evalkit.corpus.exports import one_format
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, Listing, is_pdf, list_files, suffix
 from evalkit.corpus.manifests import Entry
 from evalkit.corpus.paged import document_key, numbered_files
@@ -25,23 +26,27 @@ class PairedImages(NamedTuple):
     """Of each document whose truth is a file a page."""
 
 
-def pair_images(source: Path, truth: Path | None, encoding: str = "utf-8") -> PairedImages:
+def pair_images(
+    source: Path, truth: Path | None, encoding: str = "utf-8", format: str | None = None
+) -> PairedImages:
     """Every image and PDF of a folder, or one of them, with its truth file if it has one."""
     single = not source.is_dir()
     if single and suffix(source.name) not in IMAGE_SUFFIXES:
         raise EvalkitError(
-            f"{source} is not a folder, an image, a PDF or a manifest (.csv or .jsonl)"
+            f"{source} is not a folder, an image, a PDF or a manifest (.csv or .jsonl). "
+            "If it lists ids and their texts, add --truth-format kaldi"
         )
     folder = source.parent if single else source
     if truth and not truth.is_dir():
         names = [source.name] if single else _one_document(source, truth)
         return PairedImages([Entry(name, folder / name, truth) for name in names], [], [])
     listing = list_files(folder, deep=not single)
-    images = [source.name] if single else _images(source, listing)
+    images = [source.name] if single else images_of(source, listing)
     home = truth or folder
     documents, aside = _truth_files(folder, listing, home)
     if single:
         documents = _for_one_file(source, listing.images, documents, home)
+    documents, formats = one_format(home, documents, encoding, format)
     page_files, documents = _take_page_files(images, documents, listing.images)
     if single and truth and not documents and not page_files and not truth.samefile(folder):
         page_files = _whole_folder(source, truth)
@@ -75,8 +80,10 @@ def pair_images(source: Path, truth: Path | None, encoding: str = "utf-8") -> Pa
     ]
     by_image = {folder / name: _paths(home, files) for name, files in page_files.items()}
     if single:
-        return PairedImages(entries, [], [], by_image)
-    remarks = counted(aside + derived, "file", "set aside as OCR output rather than truth")
+        return PairedImages(entries, [], formats, by_image)
+    remarks = formats + counted(
+        aside + derived, "file", "set aside as OCR output rather than truth"
+    )
     remarks += counted(copies, "PDF", "named after images that have truth, left out")
     chosen = [files[0] for files in declared.values()]
     remarks += counted(chosen, "file", "paired by the image named inside, or by METS")
@@ -90,7 +97,13 @@ def pair_listed(entries: list[Entry], folder: Path, truth: Path | None = None) -
     return pair_entries(entries, folder, truth).entries
 
 
-def pair_entries(entries: list[Entry], folder: Path, truth: Path | None = None) -> PairedImages:
+def pair_entries(
+    entries: list[Entry],
+    folder: Path,
+    truth: Path | None = None,
+    encoding: str = "utf-8",
+    format: str | None = None,
+) -> PairedImages:
     """A worklist names truth that is yet to be written, so a file that is absent is no error."""
     if not truth and any(map(gives_truth, entries)):
         found = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
@@ -98,6 +111,7 @@ def pair_entries(entries: list[Entry], folder: Path, truth: Path | None = None) 
     names = [file_name(entry) for entry in entries]
     home, images = truth or folder, list(dict.fromkeys(names))
     documents, _ = _truth_files(folder, list_files(folder)._replace(images=images), home)
+    documents, remarks = one_format(home, documents, encoding, format)
     page_files, documents = _take_page_files(images, documents, images)
     pairs = pair_below(Names(folder, images), Names(home, documents))
     spare = sorted(set(documents) - set(pairs.values()))
@@ -107,47 +121,7 @@ def pair_entries(entries: list[Entry], folder: Path, truth: Path | None = None) 
         found.append(entry._replace(text=None, truth=home / pairs[name] if name in pairs else None))
         if name in page_files:
             by_image[entry.image] = _paths(home, page_files[name])
-    return PairedImages(found, [], [], by_image)
-
-
-def pair_labels(source: Path, labels: list[Entry]) -> PairedImages:
-    """The images of a folder, or one image, with their rows in a list that is kept elsewhere."""
-    folder = source if source.is_dir() else source.parent
-    images = _images(source, list_files(source)) if source.is_dir() else [source.name]
-    by_tail: dict[str, list[str]] = {}
-    for image in images:
-        for tail in _tails(image):
-            by_tail.setdefault(tail, []).append(image)
-    rows: dict[str, list[tuple[int, Entry]]] = {}
-    orphans = []
-    for label in labels:
-        # The list's paths may start above or below the folder, so the longest shared end decides.
-        if not (tail := next(filter(by_tail.__contains__, _tails(file_name(label))), "")):
-            orphans.append(label.name)
-        elif len(by_tail[tail]) > 1:
-            first, second = by_tail[tail][:2]
-            raise EvalkitError(
-                f"both {first} and {second} in {source} pair with the label of {label.name}: "
-                "name the one folder of images that the list is for, or write their paths in it"
-            )
-        else:
-            rows.setdefault(by_tail[tail][0], []).append((tail.count("/"), label))
-    entries = []
-    for image in images:
-        longest = max((depth for depth, _ in rows.get(image, ())), default=0)
-        own = [label for depth, label in rows.get(image, ()) if depth == longest]
-        orphans += [label.name for depth, label in rows.get(image, ()) if depth < longest]
-        if len({file_name(label) for label in own}) > 1:
-            raise EvalkitError(
-                f"the labels of {own[0].name} and {own[-1].name} both pair with {folder / image}: "
-                "name the folder from which the list's paths start"
-            )
-        entries += [
-            label._replace(name=image, image=folder / image)
-            for label in own or [Entry(image, folder / image)]
-        ]
-    entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
-    return PairedImages(entries, orphans if source.is_dir() else [], [])
+    return PairedImages(found, [], remarks, by_image)
 
 
 def file_name(entry: Entry) -> str:
@@ -159,15 +133,7 @@ def gives_truth(entry: Entry) -> bool:
     return entry.text is not None or bool(entry.row and entry.row.keys() & {"truth", "text"})
 
 
-def _tails(name: str) -> list[str]:
-    """Ever shorter ends of a path, each with its suffix and then without."""
-    whole = name.casefold()
-    bare = whole.removesuffix(suffix(whole)) if suffix(whole) in IMAGE_SUFFIXES else whole
-    tails = (each.split("/")[n:] for n in range(whole.count("/") + 1) for each in (whole, bare))
-    return list(dict.fromkeys(map("/".join, tails)))
-
-
-def _images(source: Path, listing: Listing) -> list[str]:
+def images_of(source: Path, listing: Listing) -> list[str]:
     if not listing.images:
         kinds = ", ".join(sorted(IMAGE_SUFFIXES))
         raise EvalkitError(f"{source} holds no images: looked in it and below it for {kinds}")
@@ -175,7 +141,7 @@ def _images(source: Path, listing: Listing) -> list[str]:
 
 
 def _one_document(folder: Path, truth: Path) -> list[str]:
-    names = _images(folder, list_files(folder))
+    names = images_of(folder, list_files(folder))
     names = [
         name for name in names if not (is_pdf(name) and truth.samefile(folder / name))
     ] or names
@@ -183,7 +149,8 @@ def _one_document(folder: Path, truth: Path) -> list[str]:
     if len(names) > 1 and not (len(pages) == len(names) and are_consecutive(pages)):
         raise EvalkitError(
             f"{truth} is one text, but the files in {folder} are not numbered as the pages of one "
-            "document: give --truth a folder with a file for each, or a list of labels"
+            "document: give --truth a folder with a file for each, or add --truth-format kaldi if "
+            "it lists ids and their texts"
         )
     return [name for _, name in pages] or names
 
@@ -200,10 +167,7 @@ def _for_one_file(source: Path, beside: list[str], documents: list[str], home: P
     # `scan.back.txt` is not the truth of `scan.png` if there is a `scan.back.png`.
     rivals = {untagged(name) for name in beside} - {untagged(source.name)}
     return [
-        name
-        for name in documents
-        if (name.lower().startswith(base) or (suffix(name) == ".xml" and "/" not in name))
-        and untagged(name) not in rivals
+        name for name in documents if name.lower().startswith(base) and untagged(name) not in rivals
     ]
 
 

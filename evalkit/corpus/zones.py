@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.corpus.files import is_pdf
+from evalkit.corpus.manifests import Entry
 from evalkit.corpus.pairing import untagged
 from evalkit.corpus.pictures import count_pages
 from evalkit.corpus.transcripts import Part
@@ -20,7 +21,11 @@ from evalkit.records import Box, Word
 _SUFFIXES = (".uzn", ".UZN")
 
 
-def find_zones(part: Part, encoding: str, options: Mapping[str, Any]) -> tuple[Box, ...]:
+def find_zones(image: Path, truth: Path | None, encoding: str) -> tuple[Box, ...]:
+    return zones_of(Part(Entry(image.name, image, truth)), encoding, {})
+
+
+def zones_of(part: Part, encoding: str, options: Mapping[str, Any]) -> tuple[Box, ...]:
     """The zones in the order of the truth's text; none if nothing gives any."""
     image, truth = part.entry.image, part.entry.truth
     if part.following or (part.document and not part.entry.page and count_pages(image) > 1):
