@@ -82,7 +82,7 @@ def _mets_pages(mets: Path) -> Iterator[list[str]]:
         for rank, file in enumerate(root.iter("file"))
         for location in file.iter("FLocat")
         for attribute, link in location.items()
-        if str(attribute).endswith("href") and not link.startswith(("http:", "https:"))
+        if str(attribute).endswith("href") and not str(link).startswith(("http:", "https:"))
     }
     for page in root.iterfind("structMap//div[fptr]"):
         if page.find("div") is None:

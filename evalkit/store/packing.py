@@ -39,9 +39,9 @@ def unpack_sample(packed: str) -> Sample:
 
 
 def _image_file(stored: dict[str, Any]) -> ImageFile:
-    following = tuple(map(_image_file, stored.get("following", ())))
-    zones = tuple(map(tuple, stored["zones"]))
-    return ImageFile(**stored | {"zones": zones, "following": following})
+    stored["following"] = tuple(map(_image_file, stored.get("following", ())))
+    stored["zones"] = tuple(map(tuple, stored["zones"]))
+    return ImageFile(**stored)
 
 
 def pack_answer(d: Document) -> tuple[str, str]:
