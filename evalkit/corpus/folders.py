@@ -37,6 +37,13 @@ def pair_images(
             "If it lists ids and their texts, add --truth-format kaldi"
         )
     folder = source.parent if single else source
+    if truth and not single and _is_own_truth(truth, folder):
+        paired = pair_images(source, None, encoding, format)
+        others = [entry for entry in paired.entries if not truth.samefile(entry.image)]
+        name = truth.resolve().relative_to(folder.resolve()).as_posix()
+        page_files = {k: v for k, v in paired.page_files.items() if k != folder / name}
+        own = Entry(name, folder / name, truth)
+        return paired._replace(entries=[own, *others], page_files=page_files)
     if truth and not truth.is_dir():
         names = [source.name] if single else _one_document(source, truth)
         return PairedImages([Entry(name, folder / name, truth) for name in names], [], [])
@@ -114,8 +121,6 @@ def pair_entries(
     documents, remarks = one_format(home, documents, encoding, format)
     page_files, documents = _take_page_files(images, documents, images)
     pairs = pair_below(Names(folder, images), Names(home, documents))
-    spare = sorted(set(documents) - set(pairs.values()))
-    pairs |= _shared_truth([name for name in images if name not in pairs], pairs, spare)
     found, by_image = [], {}
     for name, entry in zip(names, entries, strict=True):
         found.append(entry._replace(text=None, truth=home / pairs[name] if name in pairs else None))
@@ -140,11 +145,17 @@ def images_of(source: Path, listing: Listing) -> list[str]:
     return listing.images
 
 
+def _is_own_truth(truth: Path, folder: Path) -> bool:
+    """Whether it is a PDF in the folder, other than the original of the scans beside it."""
+    if not (is_pdf(truth.name) and truth.resolve().is_relative_to(folder.resolve())):
+        return False
+    scans = [name for name in list_files(folder).images if not truth.samefile(folder / name)]
+    return {document_key(truth.name)} != set(numbered_files(scans) or map(document_key, scans))
+
+
 def _one_document(folder: Path, truth: Path) -> list[str]:
     names = images_of(folder, list_files(folder))
-    names = [
-        name for name in names if not (is_pdf(name) and truth.samefile(folder / name))
-    ] or names
+    names = [name for name in names if not truth.samefile(folder / name)]
     pages = next(iter(numbered_files(names).values()), [])
     if len(names) > 1 and not (len(pages) == len(names) and are_consecutive(pages)):
         raise EvalkitError(

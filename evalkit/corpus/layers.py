@@ -37,7 +37,7 @@ class Layers:
         from evalkit.formats.pdf_text import text_layers
 
         truths: dict[int, Truth] = {}
-        for layer in text_layers(path, pages, dpi):
+        for layer in text_layers(path, sorted(pages), dpi):
             reason = layer.distrust.rstrip(".").replace("{", "{{").replace("}", "}}")
             if layer.kind == "none":
                 notes, taken = (

@@ -61,7 +61,7 @@ class Transcripts:
         self.parts: list[Part] = []
         self.remarks: list[str] = []
         self.left_out: list[str] = []
-        for group in _documents(paired.entries, self.remarks):
+        for group in documents_of(paired.entries, self.remarks):
             try:
                 self.parts += self._parts(group)
             except _Unusable as error:
@@ -192,7 +192,7 @@ def _name(group: list[Entry]) -> str:
     return file_name(first)
 
 
-def _documents(entries: list[Entry], remarks: list[str]) -> Iterator[list[Entry]]:
+def documents_of(entries: list[Entry], remarks: list[str]) -> Iterator[list[Entry]]:
     """The entries that share a truth file, or that are pages of one file and have no truth."""
     groups: dict[object, list[Entry]] = {}
     for number, entry in enumerate(entries):

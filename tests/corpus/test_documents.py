@@ -103,6 +103,8 @@ def test_a_hidden_layer_is_truth_only_when_it_is_named(tmp_path):
         find_samples(old)
     assert set(truths(old, truth=old).values()) == {"5alt"}
     assert "agreement with that OCR" in find_samples(old, truth=old).remarks[0]
+    digital(tmp_path / "new.pdf")
+    assert truths(tmp_path, truth=old) == truths(old, truth=old) | by_page("new.pdf")
 
 
 def test_a_pdf_is_the_truth_of_its_scan(tmp_path):
@@ -221,6 +223,15 @@ def test_a_census_draws_pages_that_can_be_transcribed(tmp_path):
         write(tmp_path, {row["truth"]: TEXTS[int(row["image"][-1]) - 1]})
     assert truths(worklist) == truths(worklist, truth=tmp_path / "truth") == by_page("a.pdf")
     assert truths(tmp_path / "c", truth=tmp_path / "truth") == by_page("a.pdf")
+
+
+def test_a_drawn_page_does_not_get_the_truth_of_its_whole_document(tmp_path):
+    rows = "image,truth\na.pdf,a.txt\nb_1.png,b.txt\nb_2.png,b.txt\n"
+    files = {"m.csv": rows, "a.txt": "all", "b.txt": "all", "b_1.png": "", "b_2.png": ""}
+    scan(write(tmp_path, files) / "a.pdf")
+    assert census(tmp_path / "m.csv", out=tmp_path / "w.csv", pages=5).size == 5
+    samples = find_samples(tmp_path / "w.csv", without_truth=True).samples
+    assert [sample.truth for sample in samples] == [None] * 5
 
 
 def test_other_commands_take_pages(tmp_path):

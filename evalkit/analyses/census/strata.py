@@ -14,6 +14,7 @@ from evalkit.corpus.manifests import extra_columns, manifest_in, read_manifest
 from evalkit.corpus.metadata import DOCUMENT, describe
 from evalkit.corpus.paged import page_id, page_texts
 from evalkit.corpus.pictures import count_pages, left_out
+from evalkit.corpus.transcripts import documents_of
 from evalkit.errors import EvalkitError, unknown
 from evalkit.quality.names import FEATURES
 from evalkit.records import ImageFile, Sample, Value
@@ -67,6 +68,9 @@ def _list_files(source: Path, name_fields: str | None) -> tuple[list[ListedPage]
         )
     manifest = manifest_in(source) if source.is_dir() else source
     entries = read_manifest(manifest) if manifest else []
+    # Pages are drawn one by one, so a truth that several of them share is of no use.
+    shared = {group[0].truth for group in documents_of(entries, []) if len(group) > 1}
+    entries = [e._replace(truth=None) if e.truth in shared else e for e in entries]
     rows = [entry.row for entry in entries if entry.row]
     names = [entry.name for entry in entries] or list_images(source)
     if not names:
