@@ -10,8 +10,10 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
+from evalkit.errors import EvalkitError
 from evalkit.formats.layout import character, words_of
 from evalkit.formats.markdown import parse as parse_markdown
+from evalkit.formats.structure import syntax_of
 from evalkit.records import Document, Word
 
 _THOUGHT = r"<{0}(?:think|thinking|thought)>|◁{0}think▷|\[{0}THINK\]"
@@ -55,6 +57,11 @@ def parse(reply: Any, markdown: bool = True) -> Document:
     answer = re.sub(_THROUGH_THOUGHT, "", answer)
     if still_thinking := bool(_START_OF_THOUGHT.match(answer)):
         answer = ""
+    if markdown and syntax_of(answer) == "JSON":
+        raise EvalkitError(
+            "the model answered in JSON, not in text: ask for the text alone in the prompt, "
+            "or give the engine markdown=false if the page itself shows JSON"
+        )
     given = int(usage.get("prompt_tokens") or 0)
     # Some services count the tokens of thought, which they charge for, only in the total.
     rest = int(usage.get("total_tokens") or 0) - given if given else 0
@@ -84,20 +91,28 @@ def _words(text: str, tokens: Sequence[Any]) -> tuple[Word, ...]:
 
     thought = len(spelt) - len(re.sub(_THROUGH_THOUGHT.encode(), b"", spelt))
     del spelt[:thought], sure[:thought]
+    return rated_words(text, bytes(spelt), sure)
 
-    # The tokens also spell the Markdown that the text has lost.
+
+def rated_words(
+    text: str, spelt: bytes, sure: Sequence[float | None], guess: bool = True
+) -> tuple[Word, ...]:
+    """`sure` rates each byte of `spelt`, which also has the Markdown that the text has lost.
+
+    With `guess`, a character without a rating, such as an entity's, takes its neighbour's.
+    """
     data = text.encode()
     by_byte: list[float | None] = [None] * len(data)
-    for block in Indel.opcodes(data, bytes(spelt)).as_matching_blocks():
+    for block in Indel.opcodes(data, spelt).as_matching_blocks():
         by_byte[block.a : block.a + block.size] = sure[block.b : block.b + block.size]
     if all(probability is None for probability in by_byte):
         return ()
     glyphs, start = [], 0
-    last = next(probability for probability in by_byte if probability is not None)
+    last: float | None = next(rating for rating in by_byte if rating is not None)
     for letter in text:
         end = start + len(letter.encode())
-        # One without a probability of its own, such as an entity's, takes its neighbour's.
-        last = min((p for p in by_byte[start:end] if p is not None), default=last)
+        own = (p for p in by_byte[start:end] if p is not None)
+        last = min(own, default=last if guess else None)
         glyphs.append(character(letter, None, last))
         start = end
     return tuple(words_of(glyphs))

@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.layout import Layout, Size
 from evalkit.formats.table import FORMATS, SUFFIXES, Syntax
-from evalkit.formats.text import decode, read_bytes
+from evalkit.formats.text import decode, read_bytes, with_page_breaks
 from evalkit.records import Document, Original
 from evalkit.support.wording import listing
 
@@ -26,6 +27,15 @@ _SIGNATURE = re.compile(
 _DECLARED_ENCODING = re.compile(rb"<[^<>]*(?:charset|encoding)=[\"']?([\w-]+)")
 _SHARED: tuple[Syntax, ...] = ("XML", "JSON")
 """Syntaxes in which only the content tells the formats apart."""
+_PROSE = ("text", "markdown")
+_MAY_BE_STRUCTURE = re.compile(rb"\s*(?:[\[{(<`]|\w+=\[)")
+"""A quick test of a file's start, which nearly all prose fails."""
+_HOCR_CLASS = re.compile(r"""<\w+\s[^<>]*(?:class=["']?ocrx?_|name=["']ocr-)""", re.IGNORECASE)
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_AS_TEXT = (
+    "If the page itself reads so, give --truth-format text or --output-format text "
+    "(format=text for a cmd: engine)"
+)
 
 
 def read_document(path: str | Path, encoding: str = "utf-8", **options: Any) -> Document:
@@ -100,34 +110,89 @@ def _as_document(parsed: Layout | Document, size: Size | None = None) -> Documen
     return parsed.document(size) if isinstance(parsed, Layout) else parsed
 
 
+def is_box_table(path: Path) -> bool:
+    """Whether a `.csv` holds ICDAR boxes, as SROIE's do, rather than some other table."""
+    with suppress(OSError, EvalkitError), path.open("rb") as stream:
+        return _kind(stream.read(_SNIFFED), path.name) == "icdar"
+    return False
+
+
+def _promised(name: str) -> str:
+    return SUFFIXES.get(name[name.rfind(".") :].lower(), "text")
+
+
 def _kind(data: bytes, name: str) -> str:
-    promised = SUFFIXES.get(name[name.rfind(".") :].lower(), "text")
+    promised = _promised(name)
     start = data[:_SNIFFED].removeprefix(codecs.BOM_UTF8)
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if start.startswith(_UTF_16):
         start = start.decode("utf-16", "ignore").encode()
     if _FOREIGN.match(start):
         titles = ", ".join(format.title for format in FORMATS.values())
         raise EvalkitError(f"{name} is in none of these formats: {titles}")
-    found = None if promised == "markdown" else _SIGNATURE.match(start)
-    return (found and found.lastgroup) or promised
+    found = (signed := _SIGNATURE.match(start)) and signed.lastgroup
+    if found and not (promised in _PROSE and FORMATS[found].syntax == "HTML"):
+        recognises = getattr(_module(found), "recognises", None)
+        if not recognises or recognises(_roughly(data), name):
+            return found
+    if promised in _PROSE and _MAY_BE_STRUCTURE.match(start):
+        return _structure(_roughly(data), name, promised)
+    return promised
+
+
+def _roughly(data: bytes) -> str:
+    """Enough of a text to see its shape, whatever its encoding."""
+    text = data.decode("utf-16" if data.startswith(_UTF_16) else "utf-8-sig", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _structure(text: str, name: str, promised: str) -> str:
+    """A format of the syntax that a file named as prose is really in."""
+    from evalkit.formats.structure import syntax_of
+
+    syntax = syntax_of(text)
+    if text.lstrip().startswith("<") and _HOCR_CLASS.search(text):
+        return "hocr"
+    if syntax in _SHARED:
+        return _formats_in(syntax)[0]
+    if syntax == "HTML" and promised == "text":
+        raise EvalkitError(
+            f"{name} is HTML, but not hOCR: name it .md to score the text that it shows. {_AS_TEXT}"
+        )
+    return promised
+
+
+def _formats_in(syntax: Syntax) -> list[str]:
+    return [kind for kind, format in FORMATS.items() if format.syntax == syntax]
 
 
 def _parse(
     data: bytes, name: str, kind: str, encoding: str, exactly: bool = False, **options: Any
 ) -> Layout | Document:
     if kind == "text":
-        return Document(decode(data, name, encoding))
+        return Document(with_page_breaks(decode(data, name, encoding)))
+    try:
+        return _parse_structure(data, name, kind, encoding, exactly, **options)
+    except EvalkitError as error:
+        if exactly or kind == "markdown" or _promised(name) not in _PROSE:
+            raise
+        raise EvalkitError(f"{error}. {_AS_TEXT}") from None
+
+
+def _parse_structure(
+    data: bytes, name: str, kind: str, encoding: str, exactly: bool, **options: Any
+) -> Layout | Document:
     syntax = FORMATS[kind].syntax
     title = syntax if syntax in _SHARED else FORMATS[kind].title
     try:
         source = _source(data, name, syntax, encoding)
         if syntax in _SHARED:
-            kinds = [kind] if exactly else [k for k, f in FORMATS.items() if f.syntax == syntax]
-            kind = _claimant(kinds, source, name)
+            kind = _claimant([kind] if exactly else _formats_in(syntax), source, name)
             title = FORMATS[kind].title
         parse = _module(kind).parse
         taken = options.keys() & inspect.signature(parse).parameters.keys() if options else ()
         parsed: Layout | Document = parse(source, **{key: options[key] for key in taken})
+        if syntax == "JSON" and isinstance(parsed, Layout):
+            _require_texts(parsed)
     except EvalkitError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
@@ -138,13 +203,25 @@ def _parse(
     return parsed
 
 
+def _require_texts(layout: Layout) -> None:
+    """JSON can hold any value where a text belongs."""
+    for piece in (piece for block in layout.blocks for piece in block.pieces):
+        if type(piece.text) is not str:
+            raise TypeError(f"{piece.text!r:.40} is not a text")
+
+
 def _source(data: bytes, name: str, syntax: Syntax, encoding: str) -> Any:
     if syntax == "XML":
         from evalkit.formats.xml import parse_xml
 
         return parse_xml(data, name)
     if syntax == "JSON":
-        return json.loads(data)
+        from evalkit.formats.structure import value_of
+
+        try:
+            return value_of(data.decode(json.detect_encoding(data)))
+        except UnicodeError:
+            return value_of(decode(data, name, encoding))
     declared = _DECLARED_ENCODING.search(data, 0, _SNIFFED // 2) if syntax == "HTML" else None
     return decode(data, name, declared[1].decode() if declared else encoding)
 
@@ -157,6 +234,7 @@ def _claimant(kinds: list[str], source: Any, name: str) -> str:
     for kind in kinds:
         if _module(kind).claims(source):
             return kind
-    found = f"XML of <{source.tag}>" if hasattr(source, "tag") else "JSON"
+    found = f"XML of <{source.tag}>" if hasattr(source, "tag") else "JSON or a printed list"
     expected = listing([FORMATS[kind].title for kind in kinds], "or")
-    raise EvalkitError(f"{name} is {found}, but not {expected}: save its text as .txt")
+    advice = f". {_AS_TEXT}" if _promised(name) not in _PROSE else ""
+    raise EvalkitError(f"{name} is {found}, but not {expected}: save its text alone{advice}")

@@ -8,6 +8,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from evalkit.formats.layout import placed
 from evalkit.records import Document, Region, TableCell
 
 # An indented line or "[1]: Smith" is far likelier to be print than code or a link's definition.
@@ -25,6 +26,8 @@ _TAG = re.compile(
     r"|sub|sup|tbody|tfoot|thead|u)(?:\s[^<>]*)?/?>",
     re.DOTALL | re.IGNORECASE,
 )
+_HTML_TABLE = re.compile(r"(?is)\s*<table\b(?:(?!<table\b|<caption\b).)*</table>\s*")
+_HTML_CELL = re.compile(r"(?is)<t[dh]\b([^<>]*)>(.*?)(?=</?t[dhr]\b|</table|\Z)")
 
 
 def parse(source: str) -> Document:
@@ -51,9 +54,28 @@ def _regions(tokens: list[Token]) -> Iterator[Region]:
         elif opening.type in ("th_open", "td_open"):
             column += 1
             yield Region(_tidy([token]), cell=TableCell(table, row, column))
+        elif token.type == "html_block" and (cells := _html_cells(token.content, table + 1)):
+            table += 1
+            yield from cells
         elif token.content and (text := _tidy([token])):
             kind = opening.type if token.type == "inline" else token.type
             yield Region(text, kind=kind.removesuffix("_open"))
+
+
+def _html_cells(source: str, table: int) -> list[Region]:
+    """Of a block that is one HTML table, and nothing else."""
+    if not _HTML_TABLE.fullmatch(source):
+        return []
+    rows = (_HTML_CELL.findall(row) for row in re.split(r"(?i)<tr\b", source)[1:])
+    return [
+        Region(" ".join(html.unescape(_TAG.sub(_gap, content)).split()), cell=cell)
+        for (_, content), cell in placed(table, rows, _spans)
+    ]
+
+
+def _spans(cell: tuple[str, str]) -> tuple[int, int]:
+    given = dict(re.findall(r"""(row|col)span\s*=\s*["']?([1-9]\d{,2})""", cell[0].lower()))
+    return int(given.get("row", 1)), int(given.get("col", 1))
 
 
 def _parse(source: str) -> list[Token]:

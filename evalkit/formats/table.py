@@ -2,14 +2,15 @@
 
 That module has `parse(source)`, which gives a `Layout` or a `Document`. `source` is the text of
 the file or, where the `syntax` is XML or JSON, its root or value; such a module also has
-`claims(source)`, to tell its files from others of that syntax.
+`claims(source)`, to tell its files from others of that syntax. A format whose signature prose can
+have too adds `recognises(text, name)`, which has the last word.
 """
 
 from typing import Literal, NamedTuple
 
 Syntax = Literal["text", "HTML", "XML", "JSON"]
 
-_PROLOGUE = rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
+PROLOGUE = rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
 
 
 class Format(NamedTuple):
@@ -21,7 +22,7 @@ class Format(NamedTuple):
 
 
 def _xml(title: str, root: bytes, *suffixes: str) -> Format:
-    start = rb"\s*<\?xml\s|%s<(?:\w+:)?%s[\s>]" % (_PROLOGUE, root)
+    start = rb"\s*<\?xml\s|%s<(?:\w+:)?%s[\s>]" % (PROLOGUE, root)
     return Format(title, (".xml", *suffixes), "XML", start)
 
 
@@ -29,7 +30,7 @@ def _json(title: str, keys: bytes) -> Format:
     return Format(title, (".json",), "JSON", rb'[\s\[]*\{\s*"(?:.*")?(?:%s)"\s*:' % keys)
 
 
-_HTML = _PROLOGUE + rb"<(?:(?i:!doctype html|html[\s>])|\w+\s[^<>]*class=.ocrx?_)"
+_HTML = PROLOGUE + rb"<(?:(?i:!doctype html|html[\s>])|\w+\s[^<>]*class=.ocrx?_)"
 
 FORMATS = {
     "text": Format("plain text", (".txt", ".text", ".gt")),
@@ -38,9 +39,16 @@ FORMATS = {
     "page": _xml("PAGE XML", b"PcGts", ".page"),
     "alto": _xml("ALTO", b"alto", ".alto"),
     "finereader": _xml("FineReader XML", rb"document(?=\s+xmlns)"),
+    "tei": _xml("TEI", rb"TEI(?:\.2)?"),
+    "icdar": Format("ICDAR boxes", (), signature=rb"[\s,;]*(?:-?[\d.]+[,; \t]+){3}-?\d"),
     "tsv": Format("Tesseract TSV", (".tsv",), signature=rb"level\tpage_num\t"),
     "chat": Format("a chat completion", (".json",), "JSON"),
     "pdf_layer": Format("a PDF's stored text layer", (".pdf_layer",), "JSON"),
+    "azure": _json("Azure JSON", b"analyzeResult|readResults?"),
+    "paddle": _json("PaddleOCR JSON", b"rec_texts|dt_polys"),
+    "doctr": _json("docTR JSON", b"page_idx"),
+    "docling": _json("Docling JSON", b"schema_name"),
+    "mistral": Format("Mistral OCR JSON", (".json",), "JSON"),
     "textract": _json("Textract JSON", b"Blocks|DocumentMetadata"),
     "vision": _json(
         "Google Vision JSON", b"responses|(?i:text_?annotations|full_?text_?annotation)"
@@ -50,5 +58,5 @@ FORMATS = {
 
 SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 
-PARSERS_VERSION = 1
+PARSERS_VERSION = 2
 """Raise this whenever a parser could give another document: stored counts are then made anew."""

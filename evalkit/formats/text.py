@@ -11,6 +11,9 @@ from evalkit.errors import EvalkitError
 MAX_BYTES = 500_000_000
 """Above the OCR of a whole volume with a box for every character."""
 
+_RULE = "-" * 15
+_PAGE_HEADING = re.compile(rf"^{_RULE} [^\n(]*\(.+\) {_RULE}[ \t]*$\n?", re.MULTILINE)
+
 _NAME_ENCODING = "save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
 _MIXED_ENCODINGS = (
     "leave out --encoding or, to score files that differ, name the truth's with --truth-encoding"
@@ -57,6 +60,14 @@ def _is_utf_8(data: bytes, named: str, length: int = 0) -> bool:
     # A few characters of GBK or Shift JIS can be valid UTF-8 by accident.
     unlikely = length == len(data) or text[:1] == "\ufeff" or len(data) - len(text) >= 8
     return unlikely or named.startswith(("utf-16", "utf-32"))
+
+
+def with_page_breaks(text: str) -> str:
+    """A form feed in place of the heading that eScriptorium's export puts above each page."""
+    if _RULE not in text:
+        return text
+    before, *pages = _PAGE_HEADING.split(text)
+    return "\f".join([before, *pages] if before.strip() or not pages else pages)
 
 
 def read_text(path: str | Path, encoding: str = "utf-8") -> str:

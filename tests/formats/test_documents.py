@@ -215,7 +215,7 @@ def test_markdown(source, shown):
     assert markdown.parse(source).text.removesuffix("\n") == shown
 
 
-@pytest.mark.parametrize("text", ["<b> is bold", "{ a set }", '{"said": 1}', "# 5 *", "[1] note"])
+@pytest.mark.parametrize("text", ["<b> is bold", "{ a set }", "{}", "# 5 *", "[1] note"])
 def test_plain_text_that_only_looks_structured(text):
     assert parse_document(text.encode(), "a.txt").text == text
 

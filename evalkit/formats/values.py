@@ -1,0 +1,35 @@
+"""What the readers of engines' JSON share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.formats.layout import Size, bounds
+from evalkit.records import Box
+
+Json = dict[str, Any]
+
+
+def listed(source: Any) -> list[Any]:
+    """The results of a file that holds one, or a list of them."""
+    return source if isinstance(source, list) else [source]
+
+
+def plain_keys(value: Any) -> Any:
+    """Client libraries write `page_number` for `pageNumber`, and nulls for what is absent."""
+    if isinstance(value, dict):
+        items = value.items()
+        return {k.replace("_", "").lower(): plain_keys(v) for k, v in items if v is not None}
+    return [plain_keys(item) for item in value] if isinstance(value, list) else value
+
+
+def box_around(points: Any, scale: Size = (1, 1)) -> Box | None:
+    """Of corners given as `[x, y, x, y]`, as pairs, or as objects with `x` and `y`."""
+    numbers = list(_coordinates(points or []))
+    return bounds([x * scale[0] for x in numbers[::2]], [y * scale[1] for y in numbers[1::2]])
+
+
+def _coordinates(points: list[Any]) -> Iterator[float]:
+    for point in points:
+        yield from map(
+            float, (point["x"], point["y"]) if isinstance(point, dict) else listed(point)
+        )
