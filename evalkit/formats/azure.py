@@ -1,11 +1,13 @@
 """Azure's JSON: Document Intelligence, Read, and Image Analysis."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from evalkit.formats import markdown
 from evalkit.formats.layout import (
     BREAK,
     Block,
@@ -21,6 +23,7 @@ from evalkit.formats.spacing import GAP
 from evalkit.formats.values import Json, box_around, listed, plain_keys
 from evalkit.records import Box, TableCell, Word
 
+_MARKS = re.compile(":(?:selected|unselected|barcode|formula):")
 _PIXELS_PER_INCH = 300
 """A PDF's pages are measured in inches, and a box is in whole numbers."""
 
@@ -46,8 +49,8 @@ def parse(source: Any) -> Layout:
             scale = _scale(page)
             sizes.append(page_size(page.get("width", 0) * scale, page.get("height", 0) * scale))
             blocks += (block._replace(page=number) for block in _blocks(page, result, tables))
-        if result.get("content", "").strip() and not any(page.get("lines") for page in pages):
-            raise ValueError("it has text but no lines, as for an Office file or a trimmed result")
+        if not any(page.get("lines") for page in pages):
+            blocks.append(Block([Word(_content(result))], page=before + 1))
     return Layout(blocks, sizes[0], pages=len(sizes))
 
 
@@ -65,6 +68,8 @@ def _pages(result: Json) -> list[Json]:
     if "blocks" in result:
         return [result | {"lines": [line for each in result["blocks"] for line in each["lines"]]}]
     pages: list[Json] = result.get("readresults") or result.get("pages", [])
+    if not pages and result.get("content"):
+        return [{}]
     if not pages:
         raise ValueError("it has no pages")
     named = {
@@ -75,6 +80,12 @@ def _pages(result: Json) -> list[Json]:
     if lost := named - {page.get("pagenumber") for page in pages}:
         raise ValueError(f"page {min(lost)} is missing")
     return pages
+
+
+def _content(result: Json) -> str:
+    """All the text of a result without lines, such as an Office file's."""
+    text = _MARKS.sub("", result.get("content", ""))
+    return markdown.parse(text).text if result.get("contentformat") == "markdown" else text
 
 
 def _blocks(page: Json, result: Json, tables: int) -> Iterator[Block]:

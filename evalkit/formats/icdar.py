@@ -43,7 +43,7 @@ def recognises(source: str, name: str) -> bool:
         if text == _DONT_CARE:
             return True
         if pattern is _QUADRILATERAL:
-            return _is_oblong(polygon)
+            return _is_oblong(polygon, strictly=not (named or text))
         # Any two rising pairs make a rectangle, so more is asked.
         (left, top), _, (right, bottom), _ = polygon
         worded = len(lines) > 1 and any(map(str.isalpha, text))
@@ -113,14 +113,15 @@ def _polygon(written: str) -> tuple[Point, ...]:
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _is_oblong(polygon: tuple[Point, ...]) -> bool:
+def _is_oblong(polygon: tuple[Point, ...], strictly: bool) -> bool:
     """Whether it is a rectangle seen at some angle, from any corner and either way round."""
     a, b, c, d = (complex(*point) for point in polygon)
     along, across = (b - a + c - d) / 2, (d - a + c - b) / 2
     short, long = sorted((abs(along), abs(across)))
     area = abs((along.conjugate() * across).imag)
     taper = abs(a + c - b - d)
-    return short >= _MIN_SIDE and taper < min(2 * short, long / 2) and area > short * long / 2
+    most_taper, least_sine = (short / 2, 0.85) if strictly else (min(2 * short, long / 2), 0.5)
+    return short >= _MIN_SIDE and taper < most_taper and area > least_sine * short * long
 
 
 def _unquoted(text: str, always: bool) -> str:

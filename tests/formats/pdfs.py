@@ -37,7 +37,10 @@ def _stream(data, entries=""):
 
 
 def write_pdf(path, *sheets, trailer=""):
-    objects, kids = ["<</Type/Catalog/AcroForm<</Fields[]>>/Pages 2 0 R>>", "", _stream(_PRIVATE)], []
+    objects, kids = (
+        ["<</Type/Catalog/AcroForm<</Fields[]>>/Pages 2 0 R>>", "", _stream(_PRIVATE)],
+        [],
+    )
 
     def add(body):
         objects.append(body)

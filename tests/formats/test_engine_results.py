@@ -175,6 +175,7 @@ def test_azure_is_read_in_the_order_of_its_text_with_each_cell_once():
     cells = {TableCell(0, 0, 0, 2): "Hull", TableCell(0, 0, 1): "5", TableCell(0, 1, 1): ""}
     assert found.tables == [cells]
     assert read(intelligence()["analyzeResult"]) == found
+    assert read({"analyzeResult": {"content": "low :selected: tide"}}).text == "low tide\n"
     twice = read([intelligence(), intelligence()])
     assert (len(twice.tables), twice.regions[-1].page) == (2, 2)
 
