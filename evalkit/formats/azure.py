@@ -12,6 +12,7 @@ from evalkit.formats.layout import (
     BREAK,
     Block,
     Layout,
+    Size,
     first_object,
     fraction,
     joined,
@@ -40,7 +41,7 @@ def claims(source: Any) -> bool:
 
 def parse(source: Any) -> Layout:
     blocks: list[Block] = []
-    sizes = []
+    sizes: list[Size | None] = []
     for response in listed(plain_keys(source)):
         result, before = _result(response), len(sizes)
         tables = max((block.cell.table + 1 for block in blocks if block.cell), default=0)

@@ -24,7 +24,7 @@ def parse(source: Json) -> Layout:
             raise ValueError("its json_content is empty: ask the server for the format json")
     reader = _Reader(source)
     blocks = [*reader.children(source["body"]), *reader.children(source.get("furniture") or {})]
-    size = next(iter(reader.pages.values()), {}).get("size", {})
+    size: Json = first_object([page["size"] for page in reader.pages.values()])
     numbers = {int(name): n for n, name in enumerate(sorted(reader.pages, key=int), 1)}
     blocks = [block._replace(page=numbers.get(block.page, block.page)) for block in blocks]
     return Layout(blocks, page_size(size.get("width"), size.get("height")), len(numbers) or 1)
@@ -52,7 +52,12 @@ class _Reader:
         if item.get("content_layer") in _UNPRINTED_LAYERS:
             return
         if kind == "texts":
-            yield from self._text(item)
+            own = list(self._text(item))
+            # A heading or list item with mixed styles has its text in its first child.
+            if not item["text"] and (inner := list(self.children(item))):
+                own[-1] = own[-1]._replace(pieces=[*own[-1].pieces, SPACE, *inner[0].pieces])
+                own += inner[1:]
+            yield from own
         elif item.get("label") == "inline":
             parts = list(self.children(item))
             pieces = joined((part.pieces for part in parts), SPACE)

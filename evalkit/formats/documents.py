@@ -235,6 +235,7 @@ def _claimant(kinds: list[str], source: Any, name: str) -> str:
         if _module(kind).claims(source):
             return kind
     found = f"XML of <{source.tag}>" if hasattr(source, "tag") else "JSON or a printed list"
-    expected = listing([FORMATS[kind].title for kind in kinds], "or")
+    known = [kind for kind in kinds if kind != "pdf_layer"] or kinds  # No user has such a file.
+    expected = listing([FORMATS[kind].title for kind in known], "or")
     advice = f". {_AS_TEXT}" if _promised(name) not in _PROSE else ""
     raise EvalkitError(f"{name} is {found}, but not {expected}: save its text alone{advice}")

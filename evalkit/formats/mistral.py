@@ -20,7 +20,7 @@ def claims(source: Any) -> bool:
 
 
 def parse(source: Any) -> Document:
-    pages = []
+    pages: list[Document] = []
     for reply in listed(plain_keys(source)):
         given = reply["pages"]
         processed = reply.get("usageinfo", {}).get("pagesprocessed", 1)

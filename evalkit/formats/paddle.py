@@ -45,7 +45,8 @@ def _is_line(line: Any) -> bool:
 
 
 def _listed_line(line: list[Any]) -> Block:
-    text, score, *_ = line[1] if isinstance(line[1], list) else [*line[1:], None]
+    reading: list[Any] = line[1] if isinstance(line[1], list) else [*line[1:], None]
+    text, score, *_ = reading
     box = box_around(line[0])
     return Block([Word(text, box, fraction(score))], box)
 

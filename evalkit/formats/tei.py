@@ -24,10 +24,11 @@ def claims(root: Element) -> bool:
 
 def parse(root: Element) -> Layout:
     parts = (part for tag in ("text", "sourceDoc") for part in root.iterfind(tag))
-    part = next((part for part in parts if "".join(part.itertext()).strip()), root.find("text"))
+    part = next((part for part in parts if part.xpath("normalize-space()")), root.find("text"))
     if part is None:
         raise ValueError("it has no <text>")
-    blocks, page = [], 1
+    blocks: list[Block] = []
+    page = 1
     for is_end, run in groupby(_pieces(part), (_END_OF_BLOCK, _END_OF_PAGE).__contains__):
         pieces = list(run)
         if is_end:
