@@ -8,6 +8,8 @@ from evalkit.formats.values import Json, box_around
 from evalkit.records import Box, TableCell, Word
 
 _UNPRINTED_LAYERS = ("invisible", "notes")
+_RUNS_HAVE_SPACES = (1, 11)
+"""From this version of the schema, the parts of a paragraph keep their own white space."""
 
 
 def claims(source: Any) -> bool:
@@ -36,6 +38,8 @@ class _Reader:
         self.pages: Json = document.get("pages") or {}
         self.seen: set[str] = set()
         self.tables = 0
+        version = tuple(map(int, document.get("version", "1.0").split(".")[:2]))
+        self.between_runs = Word("") if version >= _RUNS_HAVE_SPACES else SPACE
 
     def children(self, item: Json, key: str = "children") -> Iterator[Block]:
         for reference in item.get(key) or ():
@@ -60,7 +64,7 @@ class _Reader:
             yield from own
         elif item.get("label") == "inline":
             parts = list(self.children(item))
-            pieces = joined((part.pieces for part in parts), SPACE)
+            pieces = joined((part.pieces for part in parts), self.between_runs)
             yield from (part._replace(pieces=pieces) for part in parts[:1])
         elif kind != "groups":
             yield from self._floating(item)

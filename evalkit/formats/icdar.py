@@ -10,7 +10,7 @@ Point = tuple[float, float]
 
 _DONT_CARE = "###"
 _NUMBER = r"-?(?:0|[1-9]\d{,5})(?:\.\d+)?"
-_QUADRILATERAL = re.compile(rf"\s*((?:{_NUMBER} *[,;] *){{7}}{_NUMBER}) *(?:[,;](.*))?")
+_QUADRILATERAL = re.compile(rf"\s*((?:{_NUMBER} *[,;\t] *){{7}}{_NUMBER}) *(?:[,;\t](.*))?")
 _RECTANGLE = re.compile(rf'\s*((?:{_NUMBER}[,; \t]+){{3}}{_NUMBER})(?: *[,;]|\s+(?=")|\s*$)(.*)')
 _QUOTED = re.compile(r'"(.*)"')
 _SCORED = re.compile(r"(0\.\d+|[01](?:\.0+)?|\d(?:\.\d+)?e-\d+) *(?:,(.*))?")

@@ -31,6 +31,9 @@ def _json(title: str, keys: bytes) -> Format:
 
 
 _HTML = PROLOGUE + rb"<(?:(?i:!doctype html|html[\s>])|\w+\s[^<>]*class=.ocrx?_)"
+_NUMBER = rb"(?:-?[\d.]++[,; \t]++)"
+_BOXES = rb"[\s,;]*+%s{3}-?\d|(?:[^\n<{\[]{,99}+\n){1,3}%s{7}-?\d" % (_NUMBER, _NUMBER)
+"""Corners below a header are recognised too, so that the header is refused and nothing misread."""
 
 FORMATS = {
     "text": Format("plain text", (".txt", ".text", ".gt")),
@@ -40,8 +43,8 @@ FORMATS = {
     "alto": _xml("ALTO", b"alto", ".alto"),
     "finereader": _xml("FineReader XML", rb"document(?=\s+xmlns)"),
     "tei": _xml("TEI", rb"TEI(?:\.2)?"),
-    "icdar": Format("ICDAR boxes", (), signature=rb"[\s,;]*(?:-?[\d.]+[,; \t]+){3}-?\d"),
     "tsv": Format("Tesseract TSV", (".tsv",), signature=rb"level\tpage_num\t"),
+    "icdar": Format("ICDAR boxes", (), signature=_BOXES),
     "chat": Format("a chat completion", (".json",), "JSON"),
     "pdf_layer": Format("a PDF's stored text layer", (".pdf_layer",), "JSON"),
     "azure": _json("Azure JSON", b"analyzeResult|readResults?"),

@@ -220,6 +220,20 @@ def test_docling():
     assert read({"status": "success", "document": {"json_content": DOCLING}}) == found
 
 
+@pytest.mark.parametrize(
+    ("version", "text"), [("1.10.0", "1. ebb ing\n"), ("1.11.0", "1. ebbing\n")]
+)
+def test_docling_joins_the_runs_of_a_list_item_as_its_version_says(version, text):
+    item = docling_text("", 20, "list_item", marker="1.", children=refs("groups/0"))
+    source = DOCLING | {
+        "version": version,
+        "body": {"children": refs("texts/0")},
+        "groups": [{"label": "inline", "children": refs("texts/1", "texts/2")}],
+        "texts": [item, docling_text("ebb", 20), docling_text("ing", 20)],
+    }
+    assert read(source).text == text
+
+
 def test_mistral():
     found = read(MISTRAL)
     assert found.text == "low tide\nHull 5\n6\n2\n"
@@ -273,6 +287,7 @@ def test_tei_is_read_as_printed():
         ('10, 20, 110, 40, "a \\"low\\", tide"', "a.txt", 'a "low", tide\n'),
         ('10 20 110 40 "low"\n10 50 110 70 "###"', "a.txt", "low\n"),
         ("10,20,110,40,low\n10,50,110,70,tide", "a.txt", "low\ntide\n"),
+        ("10\t20\t110\t20\t110\t40\t10\t40\tlow", "a.txt", "low\n"),
         ("10,20,110,40\n", "res_img_1.txt", ""),
     ],
 )
@@ -287,6 +302,8 @@ def test_icdar_keeps_polygons_marks_and_scores(tmp_path):
     assert icdar.annotations("10,20,110,40,0.93")[0].confidence == 0.93
     with pytest.raises(EvalkitError, match=r"a\.txt.*line 4"):
         read(BOXES + "10,20,110", "a.txt")
+    with pytest.raises(EvalkitError, match=r"a\.txt.*line 1"):
+        read("x1,y1,x2,y2,x3,y3,x4,y4,text\n" + BOXES, "a.txt")
     for content, expected in ((BOXES, True), ("image,text\na.png,low\n", False)):
         (tmp_path / "a.csv").write_text(content)
         assert is_box_table(tmp_path / "a.csv") is expected
