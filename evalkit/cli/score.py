@@ -25,6 +25,14 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 @click.option("--truth-encoding", metavar="NAME", help="Of the truth alone, where it differs.")
 @options.parsing
 @click.option("--output-format", metavar="NAME", help="The outputs' format, if it is in doubt.")
+@click.option(
+    "--output-level",
+    type=click.Choice(["region", "line", "word", "glyph"], case_sensitive=False),
+    help="As --level, for the outputs.",
+)
+@click.option(
+    "--output-index", type=click.IntRange(0), metavar="N", help="As --index, for the outputs."
+)
 @options.pages
 @click.option("--images", type=options.EXISTING, help="Show these images in the report.")
 @click.option("--zones", is_flag=True, help="Score only the words within the truth's regions.")
@@ -80,7 +88,7 @@ def command(
             raise EvalkitError(f"give either {other} or --format isri; --rules isri goes with both")
         settings["rules"] = settings["rules"] or "isri"
     check_tables(tables, groups, isri=layout == "isri")
-    given = {key: value for key, value in settings.items() if value or key == "index"}
+    given = {key: value for key, value in settings.items() if value or key.endswith("index")}
     run = score_outputs(
         truth, outputs, [] if layout == "isri" else TALLIES if as_json else FINDINGS, **given
     )

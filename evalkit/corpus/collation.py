@@ -39,7 +39,7 @@ class Collated(NamedTuple):
 
 class _Paged(NamedTuple):
     pages: dict[int, Part]
-    count: int | None = None
+    length: int | None = None
     """Unknown where there is a file for each page, and for a PDF that cannot be read."""
     whole: Part | None = None
 
@@ -92,7 +92,7 @@ class Collation:
             self._divided(side, source) if isinstance(source, str) else None
             for (side, _), source in zip(self._outputs, sources, strict=True)
         ]
-        counts = {each.count for each in (truth, *given) if each and each.count}
+        counts = {each.length for each in (truth, *given) if each and each.length}
         count = max(counts, default=0)
         files = _by_page(name, group, count) if group else {}
         truth = truth or _Paged({page: _part(self._truth, file) for page, file in files.items()})
@@ -102,8 +102,8 @@ class Collation:
                 given[n] = _Paged({page: _part(side, file) for page, file in own.items()})
         last = max(page for each in (truth, *given) if each for page in (0, *each.pages))
         # A PDF of one page is a page; a text without form feeds may be any number of them.
-        undivided = [e for e in (truth, *given) if e and e.count == 1 and e.whole and last > 1]
-        if len(counts) > 1 or undivided or (truth.count and last > truth.count):
+        undivided = [e for e in (truth, *given) if e and e.length == 1 and e.whole and last > 1]
+        if len(counts) > 1 or undivided or (truth.length and last > truth.length):
             yield from self._as_one(name, files, truth, given)
             return
         for page in range(1, max(count, last) + 1):
@@ -115,7 +115,7 @@ class Collation:
                 self._note(page_id(name, page), "page", f"{why}, left out")
                 continue
             outputs = [e and e.pages.get(page, None if e.pages else e.whole) for e in given]
-            if group or (truth.whole and truth.count == 1):
+            if group or (truth.whole and truth.length == 1):
                 file = files.get(page, name)
                 yield Collated(self._id(file), file, None, part, outputs)
             else:
@@ -129,7 +129,7 @@ class Collation:
         given: list[_Paged | None],
     ) -> Iterator[Collated]:
         has_gaps = bool(files) and len(files) <= max(files) - min(files)
-        has_gaps |= any(0 < len(files) < (each.count or 0) for each in given if each)
+        has_gaps |= any(0 < len(files) < (each.length or 0) for each in given if each)
         if self._wanted or has_gaps or any(part.fault for part in truth.pages.values()):
             why = (
                 "left out, as only some pages can be scored and a text does not tell pages apart "
@@ -137,7 +137,7 @@ class Collation:
             )
             self._note(name, "document", why)
             return
-        sizes = sorted({e.count or len(e.pages) for e in (truth, *given) if e} - {0, 1})
+        sizes = sorted({e.length or len(e.pages) for e in (truth, *given) if e} - {0, 1})
         note = f" ({' or '.join(map(str, sizes[:-1]))}{' or ' * (len(sizes) > 1)}"
         note += f"{plural(sizes[-1], 'page')})" if sizes else "1 page)"
         why = "scored as one sample, as truth and output do not have the same page breaks"

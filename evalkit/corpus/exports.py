@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalkit.corpus.files import suffix
+from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import ambiguous, outside_format_folders
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
 from evalkit.formats.table import FORMATS
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import counted, listing, plural
 
 _RICHEST_FIRST = (".page", ".alto", ".xml", ".hocr", ".html", ".json", ".tsv", ".txt", ".md")
 _FORMAT_TAGS = (".page", ".alto", ".hocr", "_page", "_alto", "_hocr")
@@ -25,6 +26,7 @@ def one_format(
     flag: str = "--truth-format",
 ) -> tuple[list[str], list[str]]:
     """One file for each page, and a remark on which. `format` is the user's choice, by `flag`."""
+    files, remarks = _pages_or_whole(files, format)
     pages: dict[str, list[str]] = {}
     for file in files:
         stem = outside_format_folders(file).rpartition(".")[0]
@@ -33,7 +35,7 @@ def one_format(
         )
     groups = [sorted(group, key=_rank) for group in pages.values() if len(group) > 1]
     if not groups:
-        return list(files), []
+        return list(files), remarks
     doubt = ""
     if format in FORMATS:
         groups = [sorted(group, key=lambda f: not _is_in(folder, f, format)) for group in groups]
@@ -64,7 +66,26 @@ def one_format(
         f"{folder.resolve().name} holds {plural(len(groups), 'page')} in several formats, each "
         f"counted once: used {listing(used)}, not {listing(rest, 'or')}.{doubt}"
     )
-    return [file for file in files if file not in unused], [remark]
+    return [file for file in files if file not in unused], [*remarks, remark]
+
+
+def _pages_or_whole(files: Sequence[str], format: str | None) -> tuple[list[str], list[str]]:
+    """`text/book.txt` repeats `alto/book_1.xml` and `alto/book_2.xml`."""
+    plain = {own: file for file in files if (own := outside_format_folders(file)) != file}
+    pages, twice, unused = numbered_files(plain), [], set()
+    for name, file in plain.items():
+        parts = [plain[own] for _, own in pages.get(document_key(name), ())]
+        if parts and _pattern(file) not in map(_pattern, parts):
+            twice.append(file)
+            keeps_whole = format in FORMATS and suffix(file) in FORMATS[format].suffixes
+            unused |= set(map(_page_key, parts if keeps_whole else [file]))
+    kept = [f for f in files if not unused or _page_key(f) not in unused]
+    used = "the whole" if twice and twice[0] in kept else "its pages"
+    return kept, counted(twice, "document", f"found both whole and by page, each counted as {used}")
+
+
+def _page_key(file: str) -> str:
+    return document_key(outside_format_folders(file))
 
 
 def _rank(file: str) -> tuple[int, bool, str]:

@@ -79,9 +79,12 @@ def lists_in(folder: Path) -> list[Path]:
 
 
 def _gives_truth(path: Path) -> bool:
-    """A `metadata.csv` with no text may describe only some of the images beside it."""
+    """Not where truth has files of its own. A `label` may then be a class, not a text."""
+    if path.name not in _MANIFESTS and any(path.parent.glob("*.gt.*")):
+        return False
     if path.name not in METADATA or path.suffix == ".parquet":
         return True
     with path.open("rb") as stream:
         words = re.findall(r"\w+", stream.read(_SNIFFED).decode(errors="replace").lower())
-    return not {*TRUTH_COLUMNS, *OUTPUT_COLUMNS}.isdisjoint(words)
+    texts = {*TRUTH_COLUMNS, *OUTPUT_COLUMNS}.intersection(words)
+    return bool(texts) and not (texts == {"label"} and any(path.parent.glob("*.txt")))

@@ -40,6 +40,8 @@ def pair_outputs(
     output_format: str | None = None,
     level: str | None = None,
     index: int | None = None,
+    output_level: str | None = None,
+    output_index: int | None = None,
     pages: "PageChoice | None" = None,
     images: str | Path | None = None,
     zones: bool = False,
@@ -57,6 +59,10 @@ def pair_outputs(
         # Where the truth only looks like a list, so does its output.
         of_output = replace(of_output, format=of_output.format or "text")
     side = truth_side(truth, outputs, of_truth)
+    own = {"level": output_level, "index": output_index}
+    if (level or index is not None) and not side.has_levels():
+        own = {name: options[name] if value is None else value for name, value in own.items()}
+    of_output = replace(of_output, options=own)
     others = [
         output_side(o, label, side, of_output) for o, label in zip(outputs, labels, strict=True)
     ]
@@ -67,9 +73,11 @@ def pair_outputs(
         remarks += _check(side, other, found, label)
     if not side.single and all(other.single for other in others):
         # One document is scored against its own truth, whatever else lies beside that.
-        own = {name for found in matches for group in found.documents.values() for _, name in group}
-        own |= {name for found in matches for name in found.pairs}
-        side.names = Names(side.names.folder, [name for name in side.names.parts if name in own])
+        kept = {
+            name for found in matches for group in found.documents.values() for _, name in group
+        }
+        kept |= {name for found in matches for name in found.pairs}
+        side.names = Names(side.names.folder, [name for name in side.names.parts if name in kept])
     wanted = None if pages is None else parse_pages(pages)
     collation = Collation(side, list(zip(others, matches, strict=True)), wanted)
     rows = list(collation)

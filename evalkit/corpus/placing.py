@@ -95,7 +95,9 @@ def within_zones(
             whole.append(row.id)
             result.append(row)
             continue
-        size = _size(row.truth, encodings[0]) or (picture and _pixels(picture.path, picture.page))
+        size = _size(row.truth, encodings[0]) or (
+            _pixels(picture.path, picture.page) if picture else None
+        )
         outputs = [
             part and _cropped(part, zones, size, row.id, encodings[1]) for part in row.outputs
         ]
@@ -110,7 +112,7 @@ def within_zones(
 
 
 def _regions(truth: Document) -> list[Box]:
-    """None if any text lacks a box, or there are several pages."""
+    """There are none if any text lacks a box, or if there are several pages."""
     words, zones = iter(truth.words), []
     for region in truth.regions:
         if count := len(region.text.split()):

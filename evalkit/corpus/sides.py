@@ -10,7 +10,7 @@ from typing import Any
 from evalkit.corpus.exports import one_format
 from evalkit.corpus.files import list_files, suffix
 from evalkit.corpus.folders import pair_listed
-from evalkit.corpus.lists import LIST_FORMATS
+from evalkit.corpus.lists import LIST_FORMATS, list_format
 from evalkit.corpus.manifests import Entry, is_manifest, manifest_in, read_manifest
 from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, outside_format_folders
@@ -19,6 +19,9 @@ from evalkit.formats.documents import read_original
 from evalkit.formats.table import FORMATS
 from evalkit.records import Document, Region, Word
 from evalkit.support.wording import counted
+
+_FEW_FILES = 20
+"""A folder of more holds pages, and is not searched for lists."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,13 @@ class Side:
     def is_pdf(self, name: str) -> bool:
         file = self.entries[name].truth if self.entries else name
         return suffix(str(file)) == ".pdf"
+
+    def has_levels(self) -> bool:
+        files = (self.file(name) for name in self.names.parts)
+        return any(
+            suffix(str(file)) in FORMATS["page"].suffixes + FORMATS["alto"].suffixes
+            for file in files
+        )
 
     def read(self, name: str) -> Document:
         if file := self.file(name):
@@ -140,6 +150,12 @@ def _folder_side(
         return Side(folder, reading, Names(folder, pdfs))
     if len(files) == 1 and is_manifest(folder / files[0], reading.encoding, reading.format):
         return listed_side(folder / files[0], reading, output=flag == "--output-format")
+    for name in files if len(files) <= _FEW_FILES and not reading.format else ():
+        if list_format(folder / name, reading.encoding) in ("labels", "iam", "pylaia"):
+            raise EvalkitError(
+                f"{folder / name} is a list of labels, among other files: name it in place of its "
+                f"folder or, if it is the text of a page, give {flag} text"
+            )
     files, remarks = one_format(folder, files, reading.encoding, reading.format, flag)
     if pdfs:
         plain = [outside_format_folders(name) for name in files]

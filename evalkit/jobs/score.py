@@ -39,6 +39,9 @@ class Files(Scoring, total=False):
     """Of PAGE or ALTO truth: region, line, word or glyph."""
     index: int | None
     """Of the TextEquiv to take from PAGE truth."""
+    output_level: str | None
+    output_index: int | None
+    """The same for the outputs. They take the truth's if that is neither PAGE nor ALTO."""
     pages: PageChoice | None
     images: str | Path | None
     """Where the pictures for the report are."""
