@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
-from evalkit.formats.labels import LABEL_FORMATS, label_format, names_image
+from evalkit.formats.labels import LABEL_FORMATS, is_row, label_format, names_image
 from evalkit.formats.labels_table import OUTPUT_COLUMNS, TRUTH_COLUMNS
 from evalkit.formats.table import SUFFIXES
 from evalkit.formats.tabular import JSON_LINES
@@ -46,7 +46,7 @@ def list_format(path: Path, encoding: str = "utf-8") -> str:
     if _NOT_A_HEADER.match(text):
         return ""
     if kind := label_format(text):
-        first = next(line for line in text.split("\n") if line.strip() and line[0] != "#")
+        first = next(filter(is_row, text.split("\n")))
         is_table = ending in MANIFEST_SUFFIXES or "\t" in first
         return "manifest" if kind == "labels" and is_table and not names_image(first) else kind
     header = _IMAGE_COLUMN.search if ending in MANIFEST_SUFFIXES else _HEADER.match

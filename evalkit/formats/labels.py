@@ -1,6 +1,5 @@
 """Lists of labels: a line for each image, with its name and then its text."""
 
-import csv
 import json
 import re
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from evalkit.formats.text import read_text
 LABEL_FORMATS = ("labels", "iam", "kaldi", "pylaia")
 
 _IMAGE = r"\.(?i:png|jpe?g|tiff?|bmp|gif|webp|jp2|p[bgpn]m|pdf)(?:#page=\d+)?"
-_NAME_AND_TAB = re.compile(rf"([^\t]+{_IMAGE}) *\t(.*)")
+_NAME_AND_TAB = re.compile(rf'"?([^\t]+{_IMAGE})"? *\t(.*)')
 _NAME_AND_TEXT = re.compile(rf'"?([^\s",;]+{_IMAGE})"?(?:[ ,;|]|$)(.*)')
 _ID_AND_TEXT = re.compile(r"([^\t]+(?=\t)|\S+)\s?(.*)")
 _IAM = re.compile(r"(\S+) (?:\d+ )?(ok|err?) \d+((?: -?\d+){4,5}) (.*)")
@@ -52,6 +51,11 @@ def label_format(text: str) -> str:
     if len(lines) > 1 and any(texts) and all(_MADE_UP_ID.fullmatch(name) for name, _ in pairs):
         return "kaldi"
     return ""
+
+
+def is_row(line: str) -> bool:
+    """Neither a comment, nor empty as a spreadsheet or an editor leaves it."""
+    return not re.fullmatch(r"#.*|[\s,;]*", line)
 
 
 def names_image(line: str) -> bool:
@@ -95,7 +99,7 @@ def refuse_structure(path: Path, rows: Sequence[Row]) -> None:
 
 def _lines(text: str) -> list[tuple[int, str]]:
     numbered = enumerate(text.split("\n"), 1)
-    return [(n, line.lstrip(" ")) for n, line in numbered if line.strip() and line[0] != "#"]
+    return [(n, line.lstrip(" ")) for n, line in numbered if is_row(line)]
 
 
 def _iam(line: str) -> dict[str, str] | None:
@@ -120,14 +124,15 @@ def _named(line: str, format: str, suffix: str) -> dict[str, str] | None:
     if not found:
         return None
     name, text = found.groups()
-    if suffix == ".csv" or line[found.end(1) :].startswith((',"', ', "', '",')):
-        text = _unquoted(text.strip())
+    # Quotes around a text are part of it, unless the line shows that a spreadsheet wrote it.
+    if suffix == ".csv" or line[found.end(1) :].startswith((',"', ';"', '"')) or '""' in text:
+        text = _unquoted(text)
     return {"image": name.strip(), "text": text}
 
 
 def _unquoted(cell: str) -> str:
-    quoted = re.fullmatch(r'"(?:[^"]|"")*+"', cell) and len(cell) < csv.field_size_limit()
-    return next(csv.reader([cell]))[0] if quoted else cell
+    quoted = re.fullmatch(r'\s*"((?:[^"]|"")*+)"[\s,;]*', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _plain(texts: list[str], format: str) -> list[str]:

@@ -38,6 +38,7 @@ LISTS = {
     "tab.txt": each(lambda n, t: f"crops/{n}.png\t{t}"),
     "space.txt": each(lambda n, t: f"{n}.JPG {t}"),
     "absolute.tsv": each(lambda n, t: f"C:\\my data\\{n}.png\t{t}\t0.93"),
+    "quoted.txt": each(lambda n, t: f'"{n}.png"\t"{t}"'),
     "bare.csv": each(lambda n, t: f'{n}.png,"{t}"'),
     "lines.txt": each(lambda n, t: f"{n} ok 154 19 4 7 16 89 {t.replace(' ', '|')}", "# IAM\n"),
     "text": each(lambda n, t: f"{n} {t}"),
