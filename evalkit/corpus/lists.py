@@ -24,7 +24,7 @@ NEVER_LISTS = (".pdf", ".xml", ".html", ".hocr", ".json", ".md")
 _SNIFFED = 32_768
 _NAME = r"(?:image|file_?name|(?:image|img)_(?:path|name|id))"
 _IMAGE_COLUMN = re.compile(rf'(?<![\w./-]){_NAME} *[",;|\t\n]', re.IGNORECASE)
-_HEADER = re.compile(rf"{_NAME}\t(?:text|truth|label|prediction)\s", re.IGNORECASE)
+_HEADER = re.compile(rf"{_NAME}\t(?:.*\t)?(?:text|truth|label|prediction)\s", re.IGNORECASE)
 _NOT_A_HEADER = re.compile(r"level\tpage_num|(?:-?\d+, ?){8}")
 """Tesseract's TSV and ICDAR's boxes, whose text may hold any word."""
 

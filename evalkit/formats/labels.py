@@ -81,6 +81,11 @@ def read_labels(path: Path, format: str, encoding: str = "utf-8") -> list[Row]:
     if format != "iam":
         for row, text in zip(rows, _plain([row["text"] for row in rows], format), strict=True):
             row["text"] = text
+    if rows and sum("\t" in row["text"].strip() for row in rows) > len(rows) / 2:
+        raise EvalkitError(
+            f"{path} has more columns than a name and a text: add a first line that names them, "
+            "starting with 'image', with 'text' above the text"
+        )
     if rows and all(re.match(r"\s*\[\s*(?:\{|\]\s*$)", row["text"]) for row in rows):
         for row in rows:
             _take_boxes(path, row)

@@ -185,3 +185,10 @@ def test_mutations_give_entries_or_a_refusal(tmp_path, monkeypatch, name):
         is_manifest(path)
         with suppress(EvalkitError):
             assert read_manifest(path)
+
+
+def test_further_columns_need_a_header(tmp_path):
+    with pytest.raises(EvalkitError, match="add a first line"):
+        read_manifest(write(tmp_path, {"a.txt": "a.png\tserif\tlow\n"}) / "a.txt")
+    write(tmp_path, {"a.txt": "image\tfont\ttext\na.png\tserif\tlow\n"})
+    assert read_manifest(tmp_path / "a.txt")[0].text == "low"
