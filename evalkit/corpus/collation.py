@@ -35,6 +35,8 @@ class Collated(NamedTuple):
     """Within that truth, if it is not all of it."""
     truth: Part
     outputs: list[Part | None]
+    following: Sequence[str] = ()
+    """The names of the truth's further files, where it is several pages."""
 
 
 class _Paged(NamedTuple):
@@ -142,9 +144,9 @@ class Collation:
         note += f"{plural(sizes[-1], 'page')})" if sizes else "1 page)"
         why = "scored as one sample, as truth and output do not have the same page breaks"
         self._note(name + note, "document", why)
-        first = next(iter(files.values()), name)
+        first, *rest = files.values() or [name]
         outputs = [each and _whole(each) for each in given]
-        yield Collated(name if files else self._id(name), first, None, _whole(truth), outputs)
+        yield Collated(name if files else self._id(name), first, None, _whole(truth), outputs, rest)
 
     @staticmethod
     def _source(found: Matches, name: str, group: Numbered) -> str | Numbered | None:

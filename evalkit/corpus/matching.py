@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from evalkit.corpus.files import suffix
 from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, outside_format_folders, pair, pair_below
 from evalkit.corpus.sides import Side
+from evalkit.corpus.workspaces import _mets_pages
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_bytes
 
@@ -22,7 +22,6 @@ _DECLARED = re.compile(
     rb"""title=["']image (?:"|&quot;)([^"&<]+)"""
 )
 _FILE_GROUP = re.compile(r"ocr-d(?:-[a-z0-9]+)+")
-_XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
 class Matches(NamedTuple):
@@ -172,24 +171,9 @@ def _by_mets(truth: Side, other: Side) -> dict[str, str]:
         return {}
     if not other.names.folder.resolve().is_relative_to(mets.parent):
         return {}
-    from evalkit.formats.xml import parse_xml
+    pages = {Path(file): n for n, files in enumerate(_mets_pages(mets)) for file in files}
 
-    root = parse_xml(read_bytes(mets), str(mets))
-    page_of = {
-        pointer.get("FILEID"): str(page.get("ID") or number)
-        for number, page in enumerate(root.iterfind(".//{*}div[@TYPE='page']"))
-        for pointer in page.iterfind("{*}fptr")
-    }
-    pages = {
-        mets.parent / unquote(place.get(_XLINK, "")).removeprefix("file://"): page_of[
-            file.get("ID")
-        ]
-        for file in root.iterfind(".//{*}file")
-        for place in file.iterfind("{*}FLocat")
-        if file.get("ID") in page_of
-    }
-
-    def by_page(names: Names) -> dict[str, str]:
+    def by_page(names: Names) -> dict[int, str]:
         home = names.folder.resolve()
         listed = [(pages[home / name], name) for name in names.parts if home / name in pages]
         # It is of no use where it is out of date, or has two of the files for one page.

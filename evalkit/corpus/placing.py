@@ -47,16 +47,22 @@ def find_pictures(images: Path, truth: Side, rows: Sequence[Collated]) -> list[I
         for number, name in group
     }
 
+    def images_of(name: str, page: int | None) -> list[ImageFile]:
+        places = [(found.pairs[name], page)] if name in found.pairs else []
+        if group := found.pages.get(name):
+            shift = group[0][0] == 0
+            places = [(file, None) for number, file in group if page in (None, number + shift)]
+        elif name in within:
+            places = [within[name]]
+        return [
+            ImageFile(str(files[file].absolute()), page=own, only_shown=True)
+            for file, own in places
+            if (own or 1) == 1 or suffix(file) in PAGED_SUFFIXES
+        ]
+
     def picture(row: Collated) -> ImageFile | None:
-        name, page = found.pairs.get(row.name), row.page
-        if row.name in found.pages and page:
-            group = found.pages[row.name]
-            name, page = dict(group).get(page - (group[0][0] == 0)), None
-        elif row.name in within:
-            name, page = within[row.name]
-        if not name or (page and page > 1 and suffix(name) not in (*PAGED_SUFFIXES, ".pdf")):
-            return None
-        return ImageFile(str(files[name].absolute()), page=page, only_shown=True)
+        own = [each for name in (row.name, *row.following) for each in images_of(name, row.page)]
+        return replace(own[0], following=tuple(own[1:])) if own else None
 
     pictures = list(map(picture, rows))
     if not any(pictures):

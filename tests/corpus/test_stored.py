@@ -91,7 +91,10 @@ def test_mets_outweighs_names(tmp_path):
         for n in "ab"
     )
     spaces = 'xmlns="http://www.loc.gov/METS/" xmlns:x="http://www.w3.org/1999/xlink"'
-    write(tmp_path, files | {"mets.xml": f"<mets {spaces}>{listed}{pages}</mets>"})
+    write(
+        tmp_path,
+        files | {"mets.xml": f"<mets {spaces}>{listed}<structMap>{pages}</structMap></mets>"},
+    )
     texts, remarks = scored(tmp_path)
     assert texts == [("a", "A"), ("b", "B")] and "mets.xml" in remarks
 
