@@ -41,9 +41,9 @@ def pair_images(
         paired = pair_images(source, None, encoding, format)
         others = [entry for entry in paired.entries if not truth.samefile(entry.image)]
         name = truth.resolve().relative_to(folder.resolve()).as_posix()
-        page_files = {k: v for k, v in paired.page_files.items() if k != folder / name}
+        kept = {k: v for k, v in paired.page_files.items() if k != folder / name}
         own = Entry(name, folder / name, truth)
-        return paired._replace(entries=[own, *others], page_files=page_files)
+        return paired._replace(entries=[own, *others], page_files=kept)
     if truth and not truth.is_dir():
         names = [source.name] if single else _one_document(source, truth)
         return PairedImages([Entry(name, folder / name, truth) for name in names], [], [])
