@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
 from itertools import accumulate, chain
+from operator import truediv
 from pathlib import Path
 from unittest.mock import patch
 
@@ -207,9 +208,9 @@ def whole_commands() -> Iterator[Row]:
 
 
 def added_by_findings(truth: Path, outputs: list[Path], report: bool) -> float:
-    """The CPU time of scoring with the detectors over that without, less one. The least of each."""
+    """The CPU time of scoring with the detectors over that without, less one: the median of 9."""
     times: dict[bool, list[float]] = {True: [], False: []}
-    for detecting in (True, False) * 5:
+    for detecting in (True, False) * 9:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as patches:
             for module in () if detecting else ("run", "tallies"):
                 patches.enter_context(patch(f"evalkit.results.{module}.DETECTORS", []))
@@ -219,7 +220,7 @@ def added_by_findings(truth: Path, outputs: list[Path], report: bool) -> float:
             run = score_outputs(truth, outputs, FINDINGS, out=folder if report else None)
             doubts(run), leaderboard(run)
             times[detecting].append(time.process_time() - started)
-    return min(times[True]) / min(times[False]) - 1
+    return statistics.median(map(truediv, times[True], times[False])) - 1
 
 
 def findings() -> Iterator[Row]:

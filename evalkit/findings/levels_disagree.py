@@ -27,8 +27,8 @@ class LevelsDisagree(Detector):
                 text = (
                     f"{engine}'s output for {where(names(found))}, with {share(errors, reads)} of "
                     f"its errors, holds more than one text{_aside(next(iter(found[0].evidence)))}. "
-                    "Check that the one scored is the engine's, and not a copy of the truth: "
-                    "--level and --index choose another."
+                    "Check that the one scored is the engine's, and not a copy of the truth; "
+                    "if it is not, export the engine's text alone."
                 )
                 yield Finding(self.name, engine, names(found), text)
 

@@ -6,7 +6,7 @@ from evalkit.findings.base import ERRORS, Detector, Finding, on_samples
 from evalkit.records import Read
 from evalkit.scoring.score import Score
 
-_PHRASE, _PROBES = 16, 16
+_PHRASE, _PROBES = 16, 32
 """The characters in a phrase, and how many phrases are tried before all are."""
 _SHORTEST, _SHORTEST_WITHOUT_WORDS = 30, 500
 """Of what is repeated. Rules and dot leaders come out as rows of one sign, which are no loop."""
@@ -19,8 +19,9 @@ class Loop(Detector):
         output, errors = pair.output, pair.order_free_errors
         if errors < _SHORTEST:
             return None
-        probes = range(0, len(output) - _PHRASE, max(len(output) // _PROBES, _PHRASE))
-        if not any(output.find(output[n : n + _PHRASE], n + 1) > 0 for n in probes):
+        step = max(len(output) // _PROBES, _PHRASE)
+        probes = ((n, output[n : n + _PHRASE]) for n in range(0, len(output) - _PHRASE, step))
+        if step * sum(output.find(phrase, n + 1) > 0 for n, phrase in probes) < errors / 5:
             return None
         repeats = _repeats(output)
         worded = 2 * sum(map(str.isalnum, repeats)) > len(repeats) and len(set(repeats)) > 2

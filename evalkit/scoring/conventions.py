@@ -148,4 +148,7 @@ def _at(text: Sequence[str], place: int) -> str:
 
 
 def has_marks(text: str, fold: str) -> bool:
-    return (fold == "punctuation" and ("." in text or "," in text)) or FOLDS[fold](text) != text
+    if fold == "punctuation" and ("." in text or "," in text):
+        return True
+    # Its opening nearly always settles it.
+    return any(FOLDS[fold](part) != part for part in (text[: 2 * _SHORTEST_LINE], text))

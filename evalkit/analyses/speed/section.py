@@ -11,6 +11,7 @@ from evalkit.report.cells import duration, engine_cell, known, number_cell, perc
 from evalkit.report.curves import accuracy_axis
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
+from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing
 
 
@@ -31,7 +32,8 @@ def section(results: Run) -> Section | None:
     if len(drawn) > 1:
         blocks.append(_chart(results, drawn, unit))
     blocks.append(_throughput_table(results))
-    answers = [Paragraph(_answer(figures, unit, results.rate))] if len(drawn) > 1 else []
+    ranked = len(drawn) > 1 and not withheld(results)
+    answers = [Paragraph(_answer(figures, unit, results.rate))] if ranked else []
     return Section("Speed", blocks, answers)
 
 
