@@ -3,6 +3,7 @@
 Each pair is scored once, so that nothing remembered from a pair can speed up a repeat of it.
 """
 
+import gc
 import importlib.util
 import random
 import shutil
@@ -216,6 +217,7 @@ def added_by_findings(truth: Path, outputs: list[Path], report: bool) -> float:
                 patches.enter_context(patch(f"evalkit.results.{module}.DETECTORS", []))
             # One process, so that all of the work is on this clock.
             patches.enter_context(patch("evalkit.results.counting.thread_count", lambda: 1))
+            gc.collect()
             started = time.process_time()
             run = score_outputs(truth, outputs, FINDINGS, out=folder if report else None)
             doubts(run), leaderboard(run)

@@ -21,7 +21,8 @@ class Loop(Detector):
             return None
         step = max(len(output) // _PROBES, _PHRASE)
         probes = ((n, output[n : n + _PHRASE]) for n in range(0, len(output) - _PHRASE, step))
-        if step * sum(output.find(phrase, n + 1) > 0 for n, phrase in probes) < errors / 5:
+        again = [phrase for n, phrase in probes if output.find(phrase, n + 1) > 0]
+        if step * sum(output.count(p) > pair.truth.count(p) for p in again) < errors / 5:
             return None
         repeats = _repeats(output)
         worded = 2 * sum(map(str.isalnum, repeats)) > len(repeats) and len(set(repeats)) > 2

@@ -33,7 +33,7 @@ _KEPT, _REPLACED = 0.1, 0.15
 """A script is lacking if no more of its letters are there, and so many of another stand in."""
 _LEAST_SHARE = 0.25
 """Of a read's errors. A few symbols in a formula are not a script."""
-_FEWEST_LETTERS = 3
+_FEWEST_LETTERS, _UNSEEN = 3, 0.1
 
 
 class WrongScript(Detector):
@@ -42,8 +42,9 @@ class WrongScript(Detector):
     def count(self, pair: Score) -> dict[str, int] | None:
         if pair.truth.isascii() and pair.output.isascii():
             return None
-        # Counting letters is slow, and the scripts that occur at all are nearly always enough.
-        if len({*map(_script, {*pair.truth, *pair.output}), ""}) <= 2:
+        # Counting letters is slow, and needless if the output has nearly all of the truth's.
+        wanted = set(pair.truth)
+        if sum(map(bool, map(_script, wanted.difference(pair.output)))) < _UNSEEN * len(wanted):
             return None
         truth, output = _letters(pair.truth), _letters(pair.output)
         lacking = {

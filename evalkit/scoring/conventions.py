@@ -114,7 +114,7 @@ def _vanishing(pair: Pair, cause: str, i: int, j: int, lost: str, put: str) -> i
     own, at, other, other_at = (truth, i, output, j) if lost else (output, j, truth, i)
     if cause == "spaces":
         before, after = _at(own, at - 1), _at(own, at + 1)
-        if re.search(_UNSPACED, before + after):
+        if not (before + after).isascii() and re.search(_UNSPACED, before + after):
             return 1
         clean = (before, after) == (_at(other, other_at - 1), _at(other, other_at))
         return clean and any(unicodedata.category(c)[0] == "P" for c in before + after)
