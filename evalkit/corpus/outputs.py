@@ -71,13 +71,7 @@ def pair_outputs(
     remarks = side.remarks
     for label, other, found in zip(labels, others, matches, strict=True):
         remarks += _check(side, other, found, label)
-    if not side.single and all(other.single for other in others):
-        # One document is scored against its own truth, whatever else lies beside that.
-        kept = {
-            name for found in matches for group in found.documents.values() for _, name in group
-        }
-        kept |= {name for found in matches for name in found.pairs}
-        side.names = Names(side.names.folder, [name for name in side.names.parts if name in kept])
+    remarks += _narrow(side, others, matches)
     wanted = None if pages is None else parse_pages(pages)
     collation = Collation(side, list(zip(others, matches, strict=True)), wanted)
     rows = list(collation)
@@ -172,6 +166,24 @@ def _check(truth: Side, other: Side, found: Matches, label: str) -> list[str]:
         spare = [other.entries[name].id for name in spare] if other.entries else spare
         noun = "row" if other.entries else "file"
         remarks += counted(spare, noun, f"in {label} without truth, left out")
+    return remarks
+
+
+def _narrow(truth: Side, outputs: list[Side], matches: list[Matches]) -> list[str]:
+    """Take out of the truth what only lies beside it, and would be scored as missing."""
+    paired = {name for found in matches for group in found.documents.values() for _, name in group}
+    paired |= {name for found in matches for name in (*found.pairs, *found.pages)}
+    if truth.single or len(paired) == len(truth.names.parts):
+        return []
+    if all(output.single for output in outputs):
+        strays, remarks = set(truth.names.parts) - paired, []
+    else:
+        # A paper among transcriptions, or a licence among PDFs.
+        kinds = set(map(truth.is_pdf, paired))
+        strays = {name for name in truth.names.parts if truth.is_pdf(name) not in kinds}
+        remarks = counted(sorted(strays), "file", "of a kind that no output pairs with, left out")
+    if strays:
+        truth.names = Names(truth.names.folder, [n for n in truth.names.parts if n not in strays])
     return remarks
 
 

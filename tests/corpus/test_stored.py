@@ -256,3 +256,11 @@ def test_a_searchable_pdf_is_output_and_not_truth(tmp_path, pdf):
     with pytest.raises(EvalkitError, match="hidden OCR layer"):
         scored(tmp_path, "a.pdf", "a.txt")
     assert scored(tmp_path, "a.pdf", "a.txt", truth_format="pdf_layer")[0] == expected
+
+
+def test_a_stray_pdf_or_text_beside_the_truth_is_not_missing_output(tmp_path, pdf):
+    write(tmp_path, {"t/a.txt": "low", "o/a.txt": "law", "other/paper.txt": "\f".join(PAGES)})
+    (tmp_path / "t/paper.pdf").write_bytes(pdf)
+    texts, remarks = scored(tmp_path)
+    assert texts == [("low", "law")] and "paper.pdf" in remarks
+    assert len(scored(tmp_path, output="other")[0]) == len(PAGES)
