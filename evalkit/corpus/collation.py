@@ -20,11 +20,15 @@ class Part(NamedTuple):
     """A page or a whole document, and where it is from."""
 
     document: Document = Document()
-    file: Path | None = None
+    origin: tuple[Side, str] | None = None
     page: int | None = None
     """Of a PDF."""
     fault: str = ""
     """Why it could not be read, or cannot be truth."""
+
+    @property
+    def file(self) -> Path | None:
+        return self.origin[0].file(self.origin[1]) if self.origin else None
 
 
 class Collated(NamedTuple):
@@ -157,22 +161,22 @@ class Collation:
     def _divided(self, side: Side, name: str, *, as_truth: bool = False) -> _Paged:
         file = side.file(name)
         if file and side.is_pdf(name):
-            return self._pdf(file, as_truth and side.reading.format != "pdf_layer", as_truth)
+            return self._pdf(file, (side, name), as_truth)
         whole = _part(side, name)
         texts = page_texts(file, side.reading.encoding, **side.reading.parsing) if file else [""]
         pages = [Part(Document(text)) for text in texts] if len(texts) > 1 else [whole]
         return _Paged(dict(enumerate(pages, 1)), len(pages), whole)
 
-    def _pdf(self, file: Path, wary: bool, as_truth: bool) -> _Paged:
+    def _pdf(self, file: Path, origin: tuple[Side, str], as_truth: bool) -> _Paged:
         from evalkit.formats.pdf import page_count
         from evalkit.formats.pdf_text import text_layers
 
-        pages = {}
+        pages, wary = {}, as_truth and origin[0].reading.format != "pdf_layer"
         try:
             count = page_count(file)
             for layer in text_layers(file, self._wanted.of(count) if self._wanted else None):
                 fault = layer.distrust if wary or (as_truth and layer.kind != "hidden") else ""
-                pages[layer.page] = Part(layer.document, file, layer.page, fault)
+                pages[layer.page] = Part(layer.document, origin, layer.page, fault)
         except EvalkitError as error:
             fault = str(error).replace(str(file), "it")
             if not as_truth:
@@ -184,7 +188,7 @@ class Collation:
 
 
 def _part(side: Side, name: str) -> Part:
-    return Part(side.read(name), side.file(name))
+    return Part(side.read(name), (side, name))
 
 
 def _by_page(document: str, group: Numbered, count: int) -> dict[int, str]:

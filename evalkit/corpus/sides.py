@@ -51,6 +51,10 @@ class Side:
     """Of a list, by name."""
     single: bool = False
 
+    @cached_property
+    def _prefix(self) -> str:
+        return str(self.names.folder / "_")[:-1]
+
     def file(self, name: str) -> Path | None:
         return self.entries[name].truth if self.entries else self.names.folder / name
 
@@ -66,7 +70,8 @@ class Side:
         )
 
     def read(self, name: str) -> Document:
-        if file := self.file(name):
+        # A Path for each file would cost as much as reading it.
+        if file := self.entries[name].truth if self.entries else self._prefix + name:
             return read_original(file, self.reading.encoding, **self.reading.parsing)
         entry = self.entries[name]
         boxes = entry.row.boxes if entry.row else ()
@@ -93,7 +98,7 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
     documents, pdfs = _documents(truth, outputs)
     files, aside = choose_truth(documents)
     if shared := any(map(truth.samefile, outputs)):
-        pdfs = [] if files else pdfs
+        pdfs = [] if files and reading.format not in ("pdf", "pdf_layer") else pdfs
     if not files and not pdfs:
         raise EvalkitError(f"{truth} holds no truth: looked for text, XML, JSON and PDF files")
     side = _folder_side(truth, files, pdfs, reading, "--truth-format")
