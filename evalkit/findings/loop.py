@@ -19,10 +19,8 @@ class Loop(Detector):
         output, errors = pair.output, pair.order_free_errors
         if errors < _SHORTEST:
             return None
-        step = max(len(output) // _PROBES, _PHRASE)
-        probes = ((n, output[n : n + _PHRASE]) for n in range(0, len(output) - _PHRASE, step))
-        again = [phrase for n, phrase in probes if output.find(phrase, n + 1) > 0]
-        if step * sum(output.count(p) > pair.truth.count(p) for p in again) < errors / 5:
+        likely = _probed(output)
+        if likely < errors / 4 or likely - _probed(pair.truth) < errors / 4:
             return None
         repeats = _repeats(output)
         worded = 2 * sum(map(str.isalnum, repeats)) > len(repeats) and len(set(repeats)) > 2
@@ -38,6 +36,13 @@ class Loop(Detector):
             "penalise repetition, and see --rate normalised_cer."
         )
         return on_samples(self.name, engine, reads, "repeated itself", advice)
+
+
+def _probed(text: str) -> int:
+    """About how many characters are repeats."""
+    step = max(len(text) // _PROBES, _PHRASE // 4)
+    starts = range(0, len(text) - _PHRASE, step)
+    return step * sum(text.find(text[n : n + _PHRASE], n + 1) > 0 for n in starts)
 
 
 def _repeats(text: str) -> str:

@@ -33,7 +33,7 @@ _KEPT, _REPLACED = 0.1, 0.15
 """A script is lacking if no more of its letters are there, and so many of another stand in."""
 _LEAST_SHARE = 0.25
 """Of a read's errors. A few symbols in a formula are not a script."""
-_FEWEST_LETTERS, _UNSEEN = 3, 0.1
+_FEWEST_LETTERS, _SAMPLED = 3, 250
 
 
 class WrongScript(Detector):
@@ -41,10 +41,6 @@ class WrongScript(Detector):
 
     def count(self, pair: Score) -> dict[str, int] | None:
         if pair.truth.isascii() and pair.output.isascii():
-            return None
-        # Counting letters is slow, and needless if the output has nearly all of the truth's.
-        wanted = set(pair.truth)
-        if sum(map(bool, map(_script, wanted.difference(pair.output)))) < _UNSEEN * len(wanted):
             return None
         truth, output = _letters(pair.truth), _letters(pair.output)
         lacking = {
@@ -77,11 +73,10 @@ def _advice(engine: EngineInfo, script: str) -> str:
 
 
 def _letters(text: str) -> Counter[str]:
-    letters: Counter[str] = Counter()
-    for character, count in Counter(text).items():
-        letters[_script(character)] += count
-    del letters[""]
-    return letters
+    """How many are of each script. A long text is sampled."""
+    step = len(text) // _SAMPLED | 1  # Odd, as every other character may be a space.
+    seen = Counter(map(_script, text[::step]))
+    return Counter({script: step * count for script, count in seen.items() if script})
 
 
 @cache

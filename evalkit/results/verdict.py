@@ -20,7 +20,7 @@ def withheld(run: Run) -> str | None:
     lacking = {f.engine: f.samples for f in run.findings if f.kind == "wrong_script"}
     if len(lacking) == len(run.labels) or 2 * len(lacking.get(leader, ())) > len(run.compared):
         who = "every engine" if rivals and len(lacking) == len(run.labels) else leader
-        return f"No verdict: {who} lacks a script of the truth, so the figures say little."
+        return f"No verdict: {who} lacks a script of the truth. Settle that first."
     raised = [
         detector
         for detector, found in run.found.items()

@@ -45,7 +45,9 @@ def convention_errors(pair: Pair) -> dict[str, int]:
     if not suspects:
         return {}
     found = _realigned(pair, suspects) if len(edits) >= _FEWEST_DENSE else {}
-    certain = dict(found)
+    certain, garbled = dict(found), _GARBLED * len(truth)
+    if len(edits) > max(garbled, 4 * sum(map(len, suspects.values()))) + sum(found.values()):
+        return certain
     for cause, places in suspects.items():
         if cause not in found and cause not in pair.rules.fold:
             if cause in MARKS:
@@ -55,7 +57,7 @@ def convention_errors(pair: Pair) -> dict[str, int]:
                 found[cause] = errors
     explained = sum(n for cause, n in found.items() if not cause.startswith(MISREAD))
     left = len(edits) - explained
-    return found if left <= max(_GARBLED * len(truth), 2 * explained) else certain
+    return found if left <= max(garbled, 2 * explained) else certain
 
 
 def _realigned(pair: Pair, suspects: dict[str, list[tuple[int, int, str, str]]]) -> dict[str, int]:
