@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalkit.errors import EvalkitError
+from evalkit.formats.documents import is_box_table
 from evalkit.formats.table import SUFFIXES
 
 IMAGE_SUFFIXES = frozenset(
@@ -46,6 +47,8 @@ def list_files(folder: Path, without: Collection[Path] = (), *, deep: bool = Tru
         if not _NOT_SAMPLES.fullmatch(name):
             for found in lists.get(suffix(name), ()):
                 found.append(prefix + name)
+            if suffix(name) == ".csv" and is_box_table(folder / prefix / name):
+                listing.documents.append(prefix + name)
     for names in listing:
         names.sort()
         if name := next(filter(_UNDECODED.search, names), ""):

@@ -11,7 +11,7 @@ from evalkit.corpus.files import suffix
 from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, outside_format_folders, pair, pair_below
 from evalkit.corpus.sides import Side
-from evalkit.corpus.workspaces import _mets_pages
+from evalkit.corpus.workspaces import mets_pages
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_bytes
 
@@ -171,7 +171,7 @@ def _by_mets(truth: Side, other: Side) -> dict[str, str]:
         return {}
     if not other.names.folder.resolve().is_relative_to(mets.parent):
         return {}
-    pages = {Path(file): n for n, files in enumerate(_mets_pages(mets)) for file in files}
+    pages = {Path(file): n for n, files in enumerate(mets_pages(mets)) for file in files}
 
     def by_page(names: Names) -> dict[int, str]:
         home = names.folder.resolve()

@@ -31,6 +31,12 @@ def render(sample: Sample) -> Sequence[Raster]:
                 seed=sample.seed,
             )
         ]
+    if image.following:
+        pages = [replace(image, following=()), *image.following]
+        singles = [
+            replace(sample, image=page, seed=sample.seed + n) for n, page in enumerate(pages)
+        ]
+        return Mapped(lambda single: render(single)[0], singles)
     rasters = read_pages(image.path, image.dpi)
     if image.page:
         if image.page > len(rasters):

@@ -66,13 +66,13 @@ def _by_mets(
     if not (workspaces := sorted(filter(Path.is_file, places))):
         return
     pictures, texts = by_path(folder, images), by_path(home, documents)
-    for files in (page for mets in workspaces for page in _mets_pages(mets)):
+    for files in (page for mets in workspaces for page in mets_pages(mets)):
         # Images derived from the scan are listed after it.
         if scan := next((pictures[file] for file in files if file in pictures), None):
             yield from ((texts[file], scan) for file in files if file in texts)
 
 
-def _mets_pages(mets: Path) -> Iterator[list[str]]:
+def mets_pages(mets: Path) -> Iterator[list[str]]:
     """The files of each physical page, in the order of their groups."""
     from evalkit.formats.xml import parse_xml
 

@@ -14,6 +14,7 @@ from evalkit.formats.layout import (
     merge,
     respaced,
 )
+from evalkit.formats.values import plain_keys
 from evalkit.records import Box, Word
 
 Json = dict[str, Any]
@@ -39,20 +40,12 @@ def claims(source: Any) -> bool:
 
 
 def parse(source: Any) -> Layout:
-    source = _plain_keys(source)
+    source = plain_keys(source)
     if isinstance(source, list) and "description" in source[0]:
         source = {"textannotations": source}
     responses = _whole_files(list(_responses(source, {})))
     blocks = [b._replace(page=n) for n, each in enumerate(responses, 1) for b in _regions(each)]
     return Layout(blocks, pages=len(responses))
-
-
-def _plain_keys(value: Any) -> Any:
-    """Client libraries write `full_text_annotation` and `type_`, and nulls for what is absent."""
-    if isinstance(value, dict):
-        items = value.items()
-        return {k.replace("_", "").lower(): _plain_keys(v) for k, v in items if v is not None}
-    return [_plain_keys(item) for item in value] if isinstance(value, list) else value
 
 
 def _responses(source: Any, file: Json) -> Iterator[tuple[Json, Json]]:

@@ -102,7 +102,7 @@ class Cluster:
     ) -> None:
         """A file of many pages goes only to the worker that has said it is `lacking` one."""
         files: dict[str, bytes | None] = {}
-        for path, paged in dict(map(_file_of, (job.sample for job in jobs))).items():
+        for path, paged in _files_of(jobs).items():
             # A font's name is no file, and a missing image is reported as it is rendered.
             with suppress(OSError):
                 files[path] = None if paged and not lacking else Path(path).read_bytes()
@@ -162,12 +162,15 @@ def _broken(error: Exception) -> EvalkitError:
     )
 
 
-def _file_of(sample: Sample) -> tuple[str, bool]:
-    """Its image or font, and whether other samples are pages of the same."""
-    image = sample.image
-    if isinstance(image, ImageFile):
-        return image.path, image.page is not None
-    return image.font if image else "", False
+def _files_of(jobs: list[Job]) -> dict[str, bool]:
+    """Their images and fonts, each with whether other samples are pages of the same."""
+    files: dict[str, bool] = {}
+    for image in (job.sample.image for job in jobs):
+        if isinstance(image, ImageFile):
+            files |= {each.path: each.page is not None for each in (image, *image.following)}
+        elif image:
+            files[image.font] = False
+    return files
 
 
 # What follows runs in Dask's worker processes.
@@ -187,7 +190,7 @@ def _read_parcel(parcel: bytes) -> tuple[list[Reply], float] | str:
 
     started = time.perf_counter()
     run, setup, lane, jobs, files = pickle.loads(parcel)
-    paged = {path for path, is_paged in (_file_of(job.sample) for job in jobs) if is_paged}
+    paged = {path for path, is_paged in _files_of(jobs).items() if is_paged}
     with _pools_lock:
         if run not in _pools:
             _pools[run], _shelves[run] = WorkerPool(setup), Shelf()
@@ -202,8 +205,12 @@ def _read_parcel(parcel: bytes) -> tuple[list[Reply], float] | str:
 
 def _moved(sample: Sample, places: dict[str, Path]) -> Sample:
     image = sample.image
-    if isinstance(image, ImageFile) and image.path in places:
-        image = replace(image, path=str(places[image.path]))
+    if isinstance(image, ImageFile):
+        first, *following = (
+            replace(each, path=str(places.get(each.path, each.path)))
+            for each in (image, *image.following)
+        )
+        image = replace(first, following=tuple(following))
     elif isinstance(image, Typeset) and image.font in places:
         image = replace(image, font=str(places[image.font]))
     return replace(sample, image=image)

@@ -37,6 +37,7 @@ class Fingerprints:
                 image.dpi,
                 image.zones,
                 *filter(None, [image.page]),
+                *((self._content(more.path), more.dpi, more.page) for more in image.following),
             ]
         elif isinstance(image, Typeset):
             font = self._content(image.font) or image.font

@@ -180,6 +180,7 @@ def test_page_images_with_one_truth_are_one_sample(tmp_path):
         (sample,) = find_samples(source, truth=truth and tmp_path / truth).samples
         paths = [image.path for image in (sample.image, *sample.image.following)]
         assert paths == [str(tmp_path / name) for name in names]
+        assert len(render(sample)) == len(names)
     (tmp_path / "doc_4.png").unlink()
     with pytest.raises(EvalkitError, match="no image"):
         find_samples(tmp_path)
