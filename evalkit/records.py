@@ -191,6 +191,11 @@ class Sample:
             object.__setattr__(self, "truth", None)
 
     @property
+    def is_read(self) -> bool:
+        """Whether engines read its image, which stored output lacks or only shows."""
+        return self.image is not None and not getattr(self.image, "only_shown", False)
+
+    @property
     def is_comparable(self) -> bool:
         """Whether engines can be compared on it."""
         return self.truth is not None and self.series != MAP_SERIES

@@ -100,7 +100,7 @@ class TextReader:
             elif tag == _PARTS[depth]:
                 inner.append(child)
             elif tag == "TextStyle":
-                style = inherited(_style(dict(child.items())), style)
+                style = inherited(_style({str(k): str(v) for k, v in child.items()}), style)
         node.own, node.style = self._own(node, box), style
         node.parts = [self._node(each, depth + 1, style) for each in inner]
         node.letters = letters(node.own.text)

@@ -41,7 +41,7 @@ class Triaged(Triage):
 
 def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
     """One that measures the run's images if it must. Stored output has none."""
-    pictured = any(sample.image for sample in run.samples.values())
+    pictured = any(sample.is_read for sample in run.samples.values())
     return Triager(
         run,
         lambda: (

@@ -51,7 +51,7 @@ def signature(run: Run) -> str:
         f"scorer:{SCORER_VERSION}.{PARSERS_VERSION}",
         f"measures:{versions}",
     ]
-    if any(sample.image for sample in run.samples.values()):
+    if any(sample.is_read for sample in run.samples.values()):
         parts.append(f"seed:{run.notes.study.get('seed', 0)}")
     for engine in run.engines:
         options = [f"{name}={value}" for name, value in engine.options.items()]

@@ -26,7 +26,7 @@ class Scored(Score):
         self.sample, self.outcome = sample, outcome
         truth = sample.truth or ""
         output = outcome.recognition if outcome.status in READ else Document()
-        if sample.image and rules.line_break == "\n":
+        if sample.is_read and rules.line_break == "\n":
             # The last line break counts, which an engine or a manifest may or may not give.
             truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")
         super().__init__(truth, output, rules)

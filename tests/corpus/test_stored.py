@@ -8,6 +8,8 @@ from PIL import Image
 import evalkit
 from evalkit.corpus.outputs import pair_outputs
 from evalkit.errors import EvalkitError
+from evalkit.jobs.score import score_outputs
+from evalkit.results.headline import headline
 
 PAGES = ["Salt was weighed on the quay", "and the clerk wrote it down", "When the river froze"]
 
@@ -264,3 +266,14 @@ def test_a_stray_pdf_or_text_beside_the_truth_is_not_missing_output(tmp_path, pd
     texts, remarks = scored(tmp_path)
     assert texts == [("low", "law")] and "paper.pdf" in remarks
     assert len(scored(tmp_path, output="other")[0]) == len(PAGES)
+
+
+@pytest.mark.parametrize("rules", ["default", "isri"])
+def test_pictures_change_no_figure(tmp_path, rules):
+    write(tmp_path, {"t/a.txt": "low tide", "o/a.txt": "law tide\n", "i/.keep": ""})
+    Image.new("L", (200, 100), 255).save(tmp_path / "i/a.png")
+    bare, pictured = (
+        headline(score_outputs(tmp_path / "t", [tmp_path / "o"], (), rules=rules, images=images))
+        for images in (None, tmp_path / "i")
+    )
+    assert repr(bare) == repr(pictured)
