@@ -1,0 +1,62 @@
+"""Tree-edit-distance similarity of tables, after Zhong, ShafieiBavani and Jimeno Yepes (2020)."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from evalkit.errors import EvalkitError
+from evalkit.records import TableCell
+from evalkit.scoring.trees import tree_distance
+
+MAX_NODES = 6000
+"""Rows and cells of one table. A dense page has about 2,000."""
+
+
+class Node(NamedTuple):
+    label: Hashable
+    """Nodes with other labels cost 1 to exchange, and others the distance of their contents."""
+    descendants: int = 0
+    content: Sequence[str] = ""
+
+
+def tree_of(table: Mapping[TableCell, str]) -> list[Node]:
+    """Rows and their cells in postorder. Headers, sections and markup in cells play no part."""
+    nodes = []
+    for _, row in groupby(sorted(table), lambda cell: cell.row):
+        cells = [Node((cell.rows, cell.columns), 0, table[cell]) for cell in row]
+        nodes += [*cells, Node("row", len(cells))]
+    return nodes
+
+
+def distance(truth: Sequence[Node], output: Sequence[Node], *, structure_only: bool) -> float:
+    if (size := max(len(truth), len(output))) > MAX_NODES:
+        raise EvalkitError(
+            f"a table has {size:,} rows and cells, over the limit of {MAX_NODES:,}: split it"
+        )
+    kept = 2 if structure_only else 3
+    if not truth or not output or [n[:kept] for n in truth] == [n[:kept] for n in output]:
+        return abs(len(truth) - len(output))
+    numbers: dict[Hashable, int] = {}
+    left, right = (
+        np.array([numbers.setdefault(node.label, len(numbers)) for node in tree])
+        for tree in (truth, output)
+    )
+    costs = np.not_equal.outer(left, right).astype(float)
+    if not structure_only:
+        contents = ([node.content for node in tree] for tree in (truth, output))
+        apart = cdist(*contents, scorer=Levenshtein.normalized_distance, dtype=np.float64)
+        np.maximum(costs, apart, out=costs)
+    first, second = ([node.descendants for node in tree] for tree in (truth, output))
+    return tree_distance(first, second, costs)
+
+
+def similarity(truth: Sequence[Node], output: Sequence[Node], *, structure_only: bool) -> float:
+    """From 0 to 1."""
+    size = max(len(truth), len(output), 1)
+    return max(1 - distance(truth, output, structure_only=structure_only) / size, 0)
