@@ -1,4 +1,4 @@
-"""TEDS as PubTabNet's own scorer takes HTML, with its flaws, for comparing with published figures."""
+"""TEDS as PubTabNet's own scorer takes HTML, flaws and all, to compare with its figures."""
 
 from collections.abc import Iterator
 from typing import Any
