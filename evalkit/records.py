@@ -73,6 +73,17 @@ class TypeStyle(NamedTuple):
     face: Literal["serif", "sans", "mono", "script", "blackletter"] | None = None
 
 
+class Shape(NamedTuple):
+    """An outline on the page: of a word or line, or else of a region of some `kind`."""
+
+    polygon: tuple[tuple[float, float], ...]
+    text: str = ""
+    kind: str = ""
+    confidence: float | None = None
+    ignored: bool = False
+    """ICDAR's "don't care": a detection there is neither right nor wrong."""
+
+
 class Doubt(NamedTuple):
     """Something that a reader saw in a file, which a finding may pass on."""
 
@@ -114,6 +125,16 @@ class Document:
     styles: tuple[TypeStyle, ...] = ()
     """Where known, one for each of `words`."""
     doubts: tuple[Doubt, ...] = ()
+    formulae: tuple[str, ...] = ()
+    """In LaTeX, without delimiters. `text` has what they print."""
+    key_fields: tuple[tuple[str, str], ...] = ()
+    """Each value after its key, which for a nested one is a dotted path."""
+    shapes: tuple[Shape, ...] = ()
+    """As a detector or an annotator drew them, where the boxes of words and regions say less."""
+    chat: str = ""
+    """What a model said around its answer. It is no part of `text`."""
+    alternatives: tuple[Document, ...] = field(default=(), compare=False, repr=False)
+    """Less likely readings of the same answer. The one nearest to the truth is scored."""
 
     @property
     def tables(self) -> list[dict[TableCell, str]]:

@@ -58,6 +58,9 @@ def joined(parts: Sequence[tuple[Document, Origin]]) -> Document:
         input_tokens=sum(part.input_tokens for part, _ in parts),
         output_tokens=sum(part.output_tokens for part, _ in parts),
         regions=tuple(regions),
+        formulae=tuple(formula for part, _ in parts for formula in part.formulae),
+        key_fields=tuple(pair for part, _ in parts for pair in part.key_fields),
+        chat="\n".join(part.chat for part, _ in parts if part.chat),
         doubts=tuple(doubt for part, _ in parts for doubt in part.doubts),
     )
 

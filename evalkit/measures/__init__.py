@@ -1,11 +1,15 @@
 """Measures: from a truth and an output to counts that add up. Each is one file and one line."""
 
 from evalkit.measures.base import Measure
+from evalkit.measures.formulae import FormulaMeasure
 from evalkit.measures.order_free import OrderFreeMeasure
+from evalkit.measures.tables import TableMeasure
 from evalkit.measures.text import TextMeasure
 
 MEASURES: list[Measure] = [
     TextMeasure(),
     OrderFreeMeasure(),
+    TableMeasure(),
+    FormulaMeasure(),
 ]
 DEFAULT_RATE = "character_accuracy"

@@ -34,3 +34,34 @@ class Measure(Protocol):
         `pair.output_document` have their words, regions and tables. A failed read is an empty
         output. Samples come in any order.
         """
+
+
+class StructureMeasure:
+    """A measure of what only some truth has. Its rates are left out of a run with none."""
+
+    name: str
+    version: int = 1
+    rates: Mapping[str, Rate]
+    subject: str
+    """Its heading in the report, such as "Tables"."""
+    reading: str
+    """A sentence or two on what its rates mean, for someone who has not read the manual."""
+    offered: str
+    """Its count of what the output has of the subject. An engine with none is said to give none."""
+
+    def count(self, pair: Score) -> Mapping[str, float] | None:
+        """It is not called where the truth is plain text."""
+        raise NotImplementedError
+
+    def parts(self, pair: Score) -> Mapping[str, Mapping[str, float]]:
+        """The same counts for each key or kind, if a reader would want the rates of each."""
+        return {}
+
+
+def share(part: str, whole: str, title: str = "") -> Rate:
+    return Rate((part,), (whole,), higher_is_better=True, title=title)
+
+
+def f1(matched: str, wanted: str, given: str, title: str) -> Rate:
+    """The harmonic mean of precision and recall."""
+    return Rate((matched, matched), (wanted, given), higher_is_better=True, title=title)

@@ -55,8 +55,10 @@ class Criterion(NamedTuple):
 
     def terms(self, counts: Mapping[str, Any] | Any) -> tuple[Floats, Floats]:
         """The errors and size of each row of a table. Both are 0 where the measure is silent."""
+        absent = np.asarray(counts["characters"], float) * np.nan
         above, below = (
-            np.sum([np.asarray(counts[name], float) for name in side], 0) for side in self.rate[:2]
+            np.sum([np.asarray(counts.get(name, absent), float) for name in side], 0)
+            for side in self.rate[:2]
         )
         errors = above if self.rate.complement == self.higher_is_better else below - above
         if (errors < -_ROUNDING).any():

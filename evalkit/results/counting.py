@@ -59,14 +59,16 @@ def _count(work: _Work) -> tuple[Values, Counter[str]]:
     compared: dict[str, list[Scored]] = {label: [] for label in work.parsing}
     for sample in work.samples:
         given = {label: held[label, sample.id] for label in reads if (label, sample.id) in held}
+        read = None
         for label, outcome in given.items():
             if isinstance(outcome, StoredOutcome):
                 outcome = outcome.unpacked(work.parsing[label])
-            reads[label].append(read := Scored(sample, outcome, work.rules))
+            reads[label].append(read := Scored(sample, outcome, work.rules, read))
             if sample.is_comparable and len(given) == len(reads):
                 compared[label].append(read)
     errors = Counter({e: sum(read.character_errors for read in of) for e, of in compared.items()})
-    batch = Batch(reads, compared, work.ranking or sorted(reads, key=errors.__getitem__))
+    ranking = work.ranking or sorted(reads, key=errors.__getitem__)
+    batch = Batch(reads, compared, ranking, any(sample.truth_file for sample in work.samples))
     return {
         t.name: (_version(t, batch.ranking), pack(t.count(batch))) for t in work.tallies
     }, errors

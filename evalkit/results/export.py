@@ -16,9 +16,9 @@ def export(run: Run, *, texts: bool = False) -> pd.DataFrame:
             for v in run.columns[name].values()
         ):
             rows[name] = rows[name].astype("Int64")
-    for name, rate in run.rates.items():
+    for rate in run.rates_in_use:
         share = divide(*rate.terms(run.reads))
-        rows[name] = 1 - share if rate.higher_is_better else share
+        rows[rate.name] = 1 - share if rate.higher_is_better else share
     if texts:
         outcomes = [outcome for label in run.labels for outcome in run.outcomes(label)]
         rows["truth"] = [run.samples[outcome.sample].truth for outcome in outcomes]

@@ -45,7 +45,7 @@ def headline(run: Run) -> dict[str, Any]:
 
 def signature(run: Run) -> str:
     """How the figures were made: the rules, the seed, and the versions of scorer and engines."""
-    versions = ",".join(f"{measure.name}={measure.version}" for measure in run.measures)
+    versions = ",".join(f"{measure.name}={measure.version}" for measure in run.measures_in_use)
     parts = [
         run.rules.signature,
         f"scorer:{SCORER_VERSION}.{PARSERS_VERSION}",

@@ -14,7 +14,7 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.findings import DETECTORS
 from evalkit.findings.base import Detector, Finding, Survey
 from evalkit.measures import MEASURES
-from evalkit.measures.base import Measure
+from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.measures.criterion import Criterion, Rates
 from evalkit.measures.own import StoredMeasure
 from evalkit.records import EngineInfo, Outcome, Read
@@ -224,19 +224,38 @@ class Run:
         return sorted(self.labels, key=errors.__getitem__)
 
     @functools.cached_property
-    def count_names(self) -> list[str]:
-        """Of all counts that the rates use or the measures gave."""
+    def _given_counts(self) -> dict[str, None]:
         names = dict.fromkeys(Counts._fields)
         for reads in self.counted.values():
             for keys in {tuple(read.counts): None for read in reads}:
                 names |= dict.fromkeys(keys)
-        used = (name for _, rate in self.rates.values() for side in rate[:2] for name in side)
-        return list(names | dict.fromkeys(used))
+        return names
+
+    @property
+    def measures_in_use(self) -> list[Measure]:
+        """All but those of a subject that no truth has, unless the run is judged by one."""
+        return [
+            measure
+            for measure in self.measures
+            if not isinstance(measure, StructureMeasure)
+            or measure.offered in self._given_counts
+            or self.rate.name in measure.rates
+        ]
+
+    @property
+    def rates_in_use(self) -> list[Criterion]:
+        return [self.rates[name] for measure in self.measures_in_use for name in measure.rates]
+
+    @property
+    def count_names(self) -> list[str]:
+        """Of all counts that the rates use or the measures gave."""
+        used = (name for _, rate in self.rates_in_use for side in rate[:2] for name in side)
+        return list(self._given_counts | dict.fromkeys(used))
 
     @functools.cached_property
     def columns(self) -> dict[str, dict[str, Any]]:
         """What is known of the samples, as {column: {sample: value}}."""
-        taken = [*self.rates, *self.count_names]
+        taken = [*(rate.name for rate in self.rates_in_use), *self.count_names]
         return describe(self.samples.values(), self.notes.features, taken)
 
     @functools.cached_property

@@ -12,7 +12,7 @@ from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
 from evalkit.findings import DETECTORS
 from evalkit.formats.documents import parse_original
-from evalkit.measures.base import Measure
+from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.records import READ, Document, Outcome, Sample
 from evalkit.scoring.rules import Rules
 from evalkit.scoring.score import Score
@@ -22,8 +22,11 @@ from evalkit.support.lazy import lazy
 class Scored(Score):
     """One outcome against its sample's truth. A failure is scored as empty text."""
 
-    def __init__(self, sample: Sample, outcome: Outcome, rules: Rules) -> None:
-        self.sample, self.outcome = sample, outcome
+    def __init__(
+        self, sample: Sample, outcome: Outcome, rules: Rules, sibling: Scored | None = None
+    ) -> None:
+        """`sibling` is another engine's read of the sample, which parses the truth for both."""
+        self.sample, self.outcome, self._sibling = sample, outcome, sibling
         truth = sample.truth or ""
         output = outcome.recognition if outcome.status in READ else Document()
         if sample.is_read and rules.line_break == "\n":
@@ -33,6 +36,8 @@ class Scored(Score):
 
     @lazy
     def truth_document(self) -> Document:
+        if self._sibling:
+            return self._sibling.truth_document
         file = self.sample.truth_file
         return parse_original(file) if file else Document(self.given_truth)
 
@@ -45,6 +50,8 @@ class Batch(NamedTuple):
     """Of the samples on which engines are compared, in the same order for each."""
     ranking: list[str]
     """The engines, the one with the fewest character errors in the run first."""
+    has_structure: bool
+    """Whether any truth is more than plain text."""
 
 
 class Tally(NamedTuple):
@@ -109,7 +116,9 @@ def tally_of(counter: Measure) -> Tally:
 
 
 def _columns(counter: Measure, batch: Batch) -> dict[str, dict[str, list[Any]]]:
-    found = {}
+    found: dict[str, dict[str, list[Any]]] = {label: {} for label in batch.reads}
+    if isinstance(counter, StructureMeasure) and not batch.has_structure:
+        return found
     for label, reads in batch.reads.items():
         rows = [counts_of(counter, read) for read in reads]
         names = dict.fromkeys(name for row in rows for name in row)
@@ -118,6 +127,8 @@ def _columns(counter: Measure, batch: Batch) -> dict[str, dict[str, list[Any]]]:
 
 
 def counts_of(counter: Measure, read: Scored) -> Mapping[str, float]:
+    if isinstance(counter, StructureMeasure) and not read.sample.truth_file:
+        return {}
     try:
         return {} if read.sample.truth is None else counter.count(read) or {}
     except EvalkitError as error:

@@ -60,7 +60,7 @@ def _total(run: Run, reads: Sequence[Read], rates: Sequence[str] = ()) -> Totals
                 sources,
                 complement=run.rates[name].higher_is_better,
             )
-            for name in rates or run.rates
+            for name in rates or [rate.name for rate in run.rates_in_use]
         },
     )
 

@@ -12,6 +12,7 @@ from evalkit.jobs.report import finish
 from evalkit.measures import MEASURES
 from evalkit.measures.criterion import Rates
 from evalkit.records import Document
+from evalkit.scoring.counts import RATES as TEXT_RATES
 from evalkit.store import Store
 from tests.analyses.collection import census_note, made_run
 from tests.helpers import evalkit, needs
@@ -20,7 +21,7 @@ from tests.scoring.texts import PROSE, misread
 
 HALVES = PROSE[:139], PROSE[140:300]
 TRUTH = "\n".join(HALVES)
-RATES = list(Rates(MEASURES, None))
+RATES = [*TEXT_RATES, "order_free_accuracy"]
 
 
 def swept(folder=None, **study):

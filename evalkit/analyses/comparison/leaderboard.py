@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evalkit.analyses.comparison.views import compare
+from evalkit.measures.base import StructureMeasure
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, estimate_cell, interval, known, percent
@@ -88,7 +89,9 @@ def _table(results: Run, order: Sequence[str]) -> Table:
 
 
 def _other_rates(results: Run, order: Sequence[str]) -> Table:
-    rates = [rate for rate in results.rates.values() if rate not in shown_rates(results)]
+    plain = (m for m in results.measures if not isinstance(m, StructureMeasure))
+    rates = [results.rates[name] for measure in plain for name in measure.rates]
+    rates = [rate for rate in rates if rate not in shown_rates(results)]
     rates = [
         r for r in rates if any(known(t.rates[r.name].value) for t in totals(results).values())
     ]
