@@ -29,6 +29,7 @@ from .jobs.score import score_files as score_files
 from .jobs.synth import synth as synth
 from .jobs.target import measure_target as measure_target
 from .jobs.target import target as target
+from .jobs.teds import teds as teds
 from .jobs.training import training as training
 from .jobs.triage import triage as triage
 from .jobs.validate import validate as validate

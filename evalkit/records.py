@@ -91,6 +91,10 @@ class Doubt(NamedTuple):
     detail: str = ""
 
 
+NO_TRANSCRIPTION = "not_a_transcription"
+"""The kind of doubt on truth that has fields or boxes, but not the text of its page."""
+
+
 class Original(NamedTuple):
     """A file or a reply, byte for byte. It is stored in place of what is parsed from it."""
 

@@ -22,6 +22,7 @@ ANALYSES = [
     "census",
     "cost",
     "comparison",
+    "structure",
     "degradation",
     "maps",
     "groups",
@@ -33,10 +34,12 @@ ANALYSES = [
     "prediction",
 ]
 """In the order of the report. They are imported on use, since pandas and matplotlib are slow to."""
+_OF_TEXT = ("cost", "reject", "errors", "voting", "prediction")
 
 
-def _parts(part: str) -> Iterator[Any]:
-    return map(import_module, filter(find_spec, (f"{__name__}.{name}.{part}" for name in ANALYSES)))
+def _parts(part: str, run: Run | None = None) -> Iterator[Any]:
+    names = (name for name in ANALYSES if not run or run.has_text or name not in _OF_TEXT)
+    return map(import_module, filter(find_spec, (f"{__name__}.{name}.{part}" for name in names)))
 
 
 def tallies() -> list[Tally]:
@@ -44,9 +47,11 @@ def tallies() -> list[Tally]:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    return {key: value for views in _parts("views") for key, value in views.summarise(run).items()}
+    return {
+        key: value for views in _parts("views", run) for key, value in views.summarise(run).items()
+    }
 
 
 def sections(run: Run) -> Iterator[Section | None]:
-    for module in _parts("section"):
+    for module in _parts("section", run):
         yield from module.sections(run) if hasattr(module, "sections") else [module.section(run)]

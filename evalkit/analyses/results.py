@@ -16,6 +16,7 @@ from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views
 from evalkit.analyses.reject import views as reject_views
 from evalkit.analyses.speed import views as speed_views
+from evalkit.analyses.structure import views as structure_views
 from evalkit.analyses.voting import views as voting_views
 from evalkit.results import export as export_views
 from evalkit.results import totals
@@ -72,6 +73,7 @@ class Results:
     outcomes = _method(Run.outcomes)
     summary = _method(totals.summary)
     export = _method(export_views.export)
+    structure = _method(structure_views.structure)
     breakdown = _method(breakdown_views.breakdown)
     errors = _method(error_views.errors)
     isri_report = _method(error_views.isri_report)

@@ -3,8 +3,11 @@
 from evalkit.cli.decision_tables import print_decisions
 from evalkit.cli.terminal import print_table, say, warn
 from evalkit.jobs.paths import Stored, as_run
+from evalkit.report.cells import ABSENT, percent
 from evalkit.report.leaderboard import doubts, leaderboard
+from evalkit.results.run import Run
 from evalkit.results.totals import on_intervals
+from evalkit.support.wording import capitalised
 
 
 def print_results(results: Stored) -> None:
@@ -16,6 +19,7 @@ def print_results(results: Stored) -> None:
     if run.compared:
         header, *rows = leaderboard(run)
         print_table(header, rows)
+        _print_structure(run)
         say(f"\nRules: {run.rules.signature}")
     if (run.notes.study).get("map"):
         from evalkit.cli.map_tables import print_map
@@ -26,3 +30,20 @@ def print_results(results: Stored) -> None:
         say(caveat)
     if run.folder:
         say(f"Report: {run.folder / 'index.html'}")
+
+
+def _print_structure(run: Run) -> None:
+    if not any(sample.truth_file for sample in run.samples.values()):
+        return
+    from evalkit.analyses.structure.text import answer, main_figures
+    from evalkit.analyses.structure.views import offering, subjects
+
+    for measure in (measure for measure in subjects(run) if offering(run, measure)):
+        say(f"\n{answer(run, measure)}")
+        parts = [found for found in main_figures(run, measure) if found.part]
+        if parts and run.rate.name in measure.rates:
+            rows = [
+                [f.part, *(percent(e.value) for e in f.estimates.values()), f.leader or ABSENT]
+                for f in parts
+            ]
+            print_table([capitalised(measure.part), *run.labels, "Shown to be best"], rows)

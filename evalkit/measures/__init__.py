@@ -3,13 +3,17 @@
 from evalkit.measures.base import Measure
 from evalkit.measures.formulae import FormulaMeasure
 from evalkit.measures.order_free import OrderFreeMeasure
+from evalkit.measures.search import SearchMeasure
+from evalkit.measures.styles import StyleMeasure
 from evalkit.measures.tables import TableMeasure
 from evalkit.measures.text import TextMeasure
 
 MEASURES: list[Measure] = [
     TextMeasure(),
     OrderFreeMeasure(),
+    SearchMeasure(),
     TableMeasure(),
     FormulaMeasure(),
+    StyleMeasure(),
 ]
 DEFAULT_RATE = "character_accuracy"

@@ -48,6 +48,8 @@ class StructureMeasure:
     """A sentence or two on what its rates mean, for someone who has not read the manual."""
     offered: str
     """Its count of what the output has of the subject. An engine with none is said to give none."""
+    part: str = "kind"
+    """What its `parts` are."""
 
     def count(self, pair: Score) -> Mapping[str, float] | None:
         """It is not called where the truth is plain text."""

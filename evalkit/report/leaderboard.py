@@ -23,8 +23,7 @@ def leaderboard(run: Run) -> list[list[str]]:
             "Samples",
             "Failed",
             *["Empty"] * any_empty,
-            "Characters",
-            "Errors",
+            *["Characters", "Errors"] * run.has_text,
             titles[0],
             "95% interval",
             *titles[1:],
@@ -36,8 +35,7 @@ def leaderboard(run: Run) -> list[list[str]]:
             total.samples,
             total.failed,
             *[run.empty_outputs(label)] * any_empty,
-            total.counts["characters"],
-            total.counts["character_errors"],
+            *[total.counts["characters"], total.counts["character_errors"]] * run.has_text,
         )
         figure = total.rates[first.name]
         rates = (percent(total.rates[rate.name].value) for rate in others)

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from evalkit.errors import EvalkitError, unknown
 from evalkit.findings import DETECTORS
 from evalkit.findings.base import Detector, Finding, Survey
+from evalkit.findings.failures import Failures
 from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.measures.criterion import Criterion, Rates
 from evalkit.measures.own import StoredMeasure
-from evalkit.records import EngineInfo, Outcome, Read
+from evalkit.records import NO_TRANSCRIPTION, EngineInfo, Outcome, Read
 from evalkit.results.counting import Counting
 from evalkit.results.table import describe, frame
 from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
@@ -196,7 +197,8 @@ class Run:
 
     @functools.cached_property
     def found(self) -> dict[Detector, list[Finding]]:
-        return {detector: list(detector.survey(self._survey(detector))) for detector in DETECTORS}
+        detectors = (d for d in DETECTORS if self.has_text or isinstance(d, Failures))
+        return {detector: list(detector.survey(self._survey(detector))) for detector in detectors}
 
     @property
     def findings(self) -> list[Finding]:
@@ -231,16 +233,30 @@ class Run:
                 names |= dict.fromkeys(keys)
         return names
 
+    @functools.cached_property
+    def has_text(self) -> bool:
+        """Whether there are transcriptions to compare, and not only fields or boxes."""
+        files = [sample.truth_file for sample in self.samples.values() if sample.truth is not None]
+        if not any(files):
+            return True
+        if all(file and any(d.kind == NO_TRANSCRIPTION for d in file.doubts) for file in files):
+            return False
+        # Detectors give boxes alone.
+        counts = [read.counts for reads in self.counted.values() for read in reads]
+        offered = [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
+        gave_structure = any(each.get(name) for each in counts for name in offered)
+        return not gave_structure or any(each.get("output_words") for each in counts)
+
     @property
     def measures_in_use(self) -> list[Measure]:
         """All but those of a subject that no truth has, unless the run is judged by one."""
-        return [
-            measure
-            for measure in self.measures
-            if not isinstance(measure, StructureMeasure)
-            or measure.offered in self._given_counts
-            or self.rate.name in measure.rates
-        ]
+
+        def speaks(measure: Measure) -> bool:
+            if isinstance(measure, StructureMeasure):
+                return measure.offered in self._given_counts
+            return self.has_text or measure not in MEASURES
+
+        return [m for m in self.measures if speaks(m) or self.rate.name in m.rates]
 
     @property
     def rates_in_use(self) -> list[Criterion]:

@@ -12,6 +12,7 @@ from evalkit.errors import unknown
 from evalkit.measures.criterion import Criterion
 from evalkit.records import READ, SAMPLE_COLUMNS, Estimate, Read, Sample
 from evalkit.results.run import Run, view
+from evalkit.scoring.counts import RATES
 from evalkit.scoring.tables import accuracy_distribution
 from evalkit.stats.intervals import (
     isri_estimate,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _INTERVALS = {"default": ratio_estimate, "isri": isri_estimate}
 _FEW_SOURCES = 10
+_USUAL = ("character_accuracy", "word_accuracy", "cer", "wer")
 
 
 class Totals(NamedTuple):
@@ -54,7 +56,8 @@ def _total(run: Run, reads: Sequence[Read], rates: Sequence[str] = ()) -> Totals
         sum(read.status not in READ for read in reads),
         sum(read.status == "truncated" for read in reads),
         {name: int(total) if total.is_integer() else total for name, total in sums.items()},
-        {
+        ({} if rates else dict.fromkeys(RATES, Estimate(None)))
+        | {
             name: estimate(
                 *run.rates[name].terms(columns),
                 sources,
@@ -115,8 +118,8 @@ def ranking(run: Run) -> list[str]:
 
 def shown_rates(run: Run) -> list[Criterion]:
     """The run's own rate, then the usual ones."""
-    usual = dict.fromkeys([run.rate.name, "character_accuracy", "word_accuracy", "cer", "wer"])
-    return [run.rates[name] for name in usual]
+    usual = _USUAL if run.has_text else [rate.name for rate in run.rates_in_use][: len(_USUAL)]
+    return [run.rates[name] for name in dict.fromkeys([run.rate.name, *usual])]
 
 
 @view

@@ -42,11 +42,15 @@ def tree_of(table: Table, rules: Rules) -> list[Node]:
     return nodes
 
 
-def distance(truth: Sequence[Node], output: Sequence[Node], *, structure_only: bool) -> float:
-    if (size := max(len(truth), len(output))) > MAX_NODES:
+def require_within_limit(tree: Sequence[Node]) -> None:
+    if len(tree) > MAX_NODES:
         raise EvalkitError(
-            f"a table has {size:,} rows and cells, over the limit of {MAX_NODES:,}: split it"
+            f"a table has {len(tree):,} rows and cells, over the limit of {MAX_NODES:,}: split it"
         )
+
+
+def distance(truth: Sequence[Node], output: Sequence[Node], *, structure_only: bool) -> float:
+    require_within_limit(max(truth, output, key=len))
     kept = 2 if structure_only else 3
     if not truth or not output or [n[:kept] for n in truth] == [n[:kept] for n in output]:
         return abs(len(truth) - len(output))

@@ -1,0 +1,1 @@
+"""Tables, formulae, boxes, fields and styles: whatever the truth has beyond text."""
