@@ -2,6 +2,7 @@
 
 from evalkit.measures.base import Measure
 from evalkit.measures.formulae import FormulaMeasure
+from evalkit.measures.key_fields import KeyFieldMeasure
 from evalkit.measures.order_free import OrderFreeMeasure
 from evalkit.measures.search import SearchMeasure
 from evalkit.measures.styles import StyleMeasure
@@ -15,5 +16,6 @@ MEASURES: list[Measure] = [
     TableMeasure(),
     FormulaMeasure(),
     StyleMeasure(),
+    KeyFieldMeasure(),
 ]
 DEFAULT_RATE = "character_accuracy"
