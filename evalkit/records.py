@@ -89,6 +89,8 @@ class Doubt(NamedTuple):
 
     kind: str
     detail: str = ""
+    characters: int = 0
+    """How many of the text's it could change, where that is known."""
 
 
 NO_TRANSCRIPTION = "not_a_transcription"

@@ -5,6 +5,8 @@ from itertools import groupby, takewhile
 from typing import Literal, get_args
 from unicodedata import normalize
 
+from Levenshtein import distance
+
 from evalkit.errors import unknown
 from evalkit.records import Doubt
 
@@ -115,7 +117,8 @@ class Disagreements:
                 f"in {len(pairs)} {level}{'s' * (len(pairs) > 1)}, the text of {taken} was read, "
                 f"and that of {other} differs (“{ours}” against “{theirs}”)"
             )
-        return (Doubt("levels_disagree", "; ".join(details)),) if details else ()
+        apart = sum(distance(*pair) for pairs in self._seen.values() for pair in pairs)
+        return (Doubt("levels_disagree", "; ".join(details), apart),) if details else ()
 
 
 def _first_difference(*texts: str) -> list[str]:

@@ -71,6 +71,11 @@ def _drop_repeats(regions: Regions, reader: TextReader) -> None:
         if not inner or element not in regions:
             continue
         own, texts = _letters(lines), [_letters(regions[child]) for child in inner]
+        if lines[0].element is not element and own != "".join(texts):
+            # Lines repeat only whole lines: a drop capital or a number also occurs by chance.
+            rows = {_letters([line]) for line in lines}
+            inner = [c for c in inner if {_letters([line]) for line in regions[c]} <= {*rows, ""}]
+            texts = [_letters(regions[child]) for child in inner]
         if own and any(texts) and all(text in own for text in texts):
             for repeated in [element] if len(own) == len("".join(texts)) else inner:
                 del regions[repeated]

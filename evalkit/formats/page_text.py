@@ -124,7 +124,8 @@ class TextReader:
 
     def _only_in_region(self, region: _Node) -> dict[int, str]:
         whole, lines = region.own.text, [line.letters for line in region.parts]
-        extra = left_over(whole, located(lines, whole, roughly=True), lines)
+        # Where every line is transcribed, what is left over is stale, or was deleted on purpose.
+        extra = {} if all(lines) else left_over(whole, located(lines, whole, roughly=True), lines)
         mended = "".join(letters(extra.get(i, "")) + line for i, line in enumerate([*lines, ""]))
         if mended != region.letters or all(lines):
             self.disagreements.note("region", "the lines", region.of_parts(), "the region", whole)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from statistics import mode
+from statistics import median, mode
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,9 @@ _WIDE_GAP, _NARROW_GAP = 0.7, 0.15
 _SAME_DIRECTION, _SAME_SIZE = 0.95, 1.15
 _OUT_OF_PLACE, _ACROSS_COLUMNS = 0.03, 0.25
 """Shares of a page's text that put its order in doubt."""
-_PROSE_WORDS = 4
+_PROSE_WORDS, _TRACKED_LETTERS = 4, 6
+_OVERPRINTED, _TWINS_TRIED = 0.6, 32
+"""The most shift, as a share of a glyph's room; and how many earlier glyphs alike are compared."""
 
 
 class PlacedWord(NamedTuple):
@@ -63,7 +65,49 @@ def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
             runs[-1].append(glyph)
         else:
             runs.append([glyph])
-    return [_line(run) for run in runs]
+    return [_line(_untracked(_once(run))) for run in runs]
+
+
+def _once(line: list[Glyph]) -> list[Glyph]:
+    """A shadow, an outline or false bold draws each glyph again, in another run of text."""
+    kept: list[Glyph] = []
+    latest: dict[str, list[int]] = {}
+    for glyph in line:
+        places = latest.setdefault(glyph.text, [])
+        for place in places[-_TWINS_TRIED:]:
+            twin = kept[place]
+            if twin.setting is not glyph.setting and _overprints(twin, glyph):
+                break
+        else:
+            places.append(len(kept))
+            kept.append(glyph)
+    # PDFium's spaces are then those between the copies.
+    return kept if len(kept) == len(line) else _respaced(kept, _NARROW_GAP)
+
+
+def _gaps(line: list[Glyph]) -> list[float]:
+    return [gap(one.room, other.room) / other.setting.em for one, other in pairwise(line)]
+
+
+def _respaced(line: list[Glyph], least_space: float) -> list[Glyph]:
+    pairs = zip(line[1:], _gaps(line), strict=True)
+    return [line[0], *(glyph._replace(spaced=width > least_space) for glyph, width in pairs)]
+
+
+def _untracked(line: list[Glyph]) -> list[Glyph]:
+    """A letter-spaced heading has a gap after every letter, and a wider one after every word."""
+    if len(line) < _TRACKED_LETTERS or not all(g.spaced and g.text.isalpha() for g in line[1:]):
+        return line
+    usual = median(gaps := _gaps(line))
+    tracked = usual < _WIDE_GAP and max(gaps) > usual + _NARROW_GAP
+    return _respaced(line, usual + _NARROW_GAP) if tracked else line
+
+
+def _overprints(one: Glyph, other: Glyph) -> bool:
+    return all(
+        abs(one.room[n] - other.room[n]) < _OVERPRINTED * (one.room[n + 2] - one.room[n])
+        for n in (0, 1)
+    )
 
 
 def _step(before: Glyph, glyph: Glyph) -> tuple[float, float]:

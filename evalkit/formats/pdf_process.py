@@ -86,7 +86,8 @@ def isolated(function: str, path: str | Path, page: int | None = None, *argument
 
 
 @atexit.register
-def _end() -> None:
+def release() -> None:
+    """End the child, and free its memory. The next call starts another."""
     _children.pop(os.getpid(), _Child()).end()
 
 

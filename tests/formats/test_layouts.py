@@ -257,17 +257,21 @@ def test_a_drop_capital_goes_with_its_paragraph(link, expected):
         (LINES, ["Nothing like it"], ["levels_disagree"]),
         (LINES, (A, "%%% ### ~~~ ^^^ *** +++ === @@@ !!! ???", C, D), ["levels_disagree"]),
         (LINES, (A, B), ["levels_disagree"]),
-        ((A, D), LINES, ["levels_disagree"]),
         ((A, "", C, ""), LINES, []),
         (("", B, "", ""), (A, stale(B), C, D), ["levels_disagree"]),
         (("", ""), LINES, []),
         (LINES, [each.replace(" ", "") for each in LINES], []),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_lines_beat_their_region_which_fills_their_gaps(given, whole, doubts, between):
     source = page(region(given, between.join(whole)))
     assert (read(source).text.split(), kinds(source)) == (" ".join(LINES).split(), doubts)
+
+
+def test_a_deleted_line_does_not_return_from_its_region():
+    source = page(region([A, D], "\n".join(LINES)))
+    assert (lines(source), kinds(source)) == ([A, D], ["levels_disagree"])
 
 
 def test_stale_text_around_nested_regions_counts_once():

@@ -116,7 +116,7 @@ def test_an_order_that_may_not_be_the_readers_is_doubted(layer_of, places, doubt
 
 
 @needs("chromium")
-def test_other_scripts_come_out_as_they_were_typed(tmp_path):
+def test_other_scripts_and_effects_come_out_as_they_were_typed(tmp_path):
     lines = [
         "שלום עולם, זה (מבחן) של 123 עם English words בתוך הטקסט.",
         "السلام عليكم، لا يوجد 2024 كتاب في المدرسة.",
@@ -126,6 +126,9 @@ def test_other_scripts_come_out_as_they_were_typed(tmp_path):
         "हिन्दी किताब",
     ]
     page = "<meta charset=utf-8>" + "".join(f"<p dir=auto>{line}" for line in lines)
+    for effect in ("letter-spacing:.25em", "text-shadow:2px 2px grey", "-webkit-text-stroke:1px"):
+        lines.append("ANNUAL REPORT")
+        page += f"<p style='{effect}'>{lines[-1]}"
     (tmp_path / "a.html").write_text(page, "utf-8")
     flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--print-to-pdf=a.pdf"]
     subprocess.run(["chromium", *flags, "a.html"], cwd=tmp_path, check=True, capture_output=True)
