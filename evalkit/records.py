@@ -141,6 +141,10 @@ class Document:
     """What a model said around its answer. It is no part of `text`."""
     alternatives: tuple[Document, ...] = field(default=(), compare=False, repr=False)
     """Less likely readings of the same answer. The one nearest to the truth is scored."""
+    page_size: tuple[float, float] | None = field(default=None, compare=False)
+    """Width and height in the units of its boxes, where its source says."""
+    in_pixels: bool = field(default=True, compare=False)
+    """False where boxes are known to be lengths on the paper, or shares of the page."""
 
     @property
     def tables(self) -> list[dict[TableCell, str]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from evalkit.formats.layout import BREAK, Block, Layout, Size, first_object, fraction, joined
 from evalkit.formats.spacing import GAP
-from evalkit.formats.values import Json, box_around, listed
-from evalkit.records import TableCell, Word
+from evalkit.formats.values import Json, box_around, listed, polygon_of
+from evalkit.records import Shape, TableCell, Word
 
 
 def claims(source: Any) -> bool:
@@ -29,7 +29,16 @@ def parse(source: Any) -> Layout:
             parts.insert(place, list(_cells(table, tables, size)) or [Block([])])
             tables += 1
         blocks += (block._replace(page=number) for part in parts for block in part)
-    return Layout(blocks, _size(pages[0]), pages=len(pages))
+    shapes = [shape for page in pages for shape in _shapes(page)]
+    return Layout(blocks, _size(pages[0]), pages=len(pages), shapes=shapes)
+
+
+def _shapes(page: Json) -> Iterator[Shape]:
+    words = [w for block in page["blocks"] for line in block["lines"] for w in line["words"]]
+    cells = [c for table in page.get("tables") or () for c in table["cells"] if c["value"]]
+    for part in words + cells:
+        if polygon := polygon_of(part.get("geometry"), _size(page)):
+            yield Shape(polygon, part["value"], confidence=fraction(part.get("confidence")))
 
 
 def _size(page: Json) -> Size:

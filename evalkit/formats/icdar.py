@@ -1,16 +1,17 @@
-"""Box files of the ICDAR competitions: on each line a box or four corners, and perhaps a text."""
+"""Box files of the ICDAR competitions: on each line a box or its corners, and perhaps a text."""
 
 import re
-from typing import NamedTuple
 
-from evalkit.formats.layout import Block, Layout, bounds
-from evalkit.records import Word
-
-Point = tuple[float, float]
+from evalkit.formats.layout import Block, Layout, Polygon, bounds, rectangle
+from evalkit.records import Shape, Word
 
 _DONT_CARE = "###"
 _NUMBER = r"-?(?:0|[1-9]\d{,5})(?:\.\d+)?"
 _QUADRILATERAL = re.compile(rf"\s*((?:{_NUMBER} *[,;\t] *){{7}}{_NUMBER}) *(?:[,;\t](.*))?")
+_POLYGON = re.compile(
+    rf"\s*((?:{_NUMBER} *[,;\t] *{_NUMBER} *[,;\t] *){{3,}}{_NUMBER} *[,;\t] *{_NUMBER})"
+    r" *(?:[,;\t](.*))?"
+)
 _RECTANGLE = re.compile(rf'\s*((?:{_NUMBER}[,; \t]+){{3}}{_NUMBER})(?: *[,;]|\s+(?=")|\s*$)(.*)')
 _QUOTED = re.compile(r'"(.*)"')
 _SCORED = re.compile(r"(0\.\d+|[01](?:\.0+)?|\d(?:\.\d+)?e-\d+) *(?:,(.*))?")
@@ -19,18 +20,14 @@ _SCRIPT = re.compile(
 )
 """The column before the text in the multilingual sets."""
 _COMPETITION_NAME = re.compile(r"(?:^|[/\\])(?:gt|res)_[^/\\]*$", re.IGNORECASE)
+_CURVED_MARK = "####"
+"""It comes before the text in CTW1500 and Total-Text."""
 _MIN_PADDED = 4
 """Rows that end in a comma. Fewer may well be a text's own."""
+_MIN_FILL = 0.25
+"""Of its convex hull, by the outline of a text that bends through half a circle."""
 _MIN_SIDE = 4
 """Pixels: nothing smaller holds a letter."""
-
-
-class Annotation(NamedTuple):
-    polygon: tuple[Point, ...]
-    text: str = ""
-    confidence: float | None = None
-    dont_care: bool = False
-    """It marks text that cannot be read, so that a detection there is neither right nor wrong."""
 
 
 def recognises(source: str, name: str) -> bool:
@@ -42,7 +39,9 @@ def recognises(source: str, name: str) -> bool:
         polygon, text = _polygon(row[1]), (row[2] or "").strip()
         if text == _DONT_CARE:
             return True
-        if pattern is _QUADRILATERAL:
+        if len(polygon) > 4:
+            return bool(named or text) and _is_ribbon(polygon)
+        if pattern is not _RECTANGLE:
             return _is_oblong(polygon, strictly=not (named or text))
         # Any two rising pairs make a rectangle, so more is asked.
         (left, top), _, (right, bottom), _ = polygon
@@ -54,15 +53,19 @@ def recognises(source: str, name: str) -> bool:
     return 2 * len(rows) > len(lines) and 2 * sum(map(is_box, rows)) >= len(rows)
 
 
-def annotations(source: str) -> list[Annotation]:
+def annotations(source: str) -> list[Shape]:
     lines = _lines(source)
     pattern = _pattern(lines)
     polygons, texts = [], []
     for number, line in lines.items():
         if not (row := pattern.fullmatch(line)):
             raise ValueError(f"line {number} does not start with the corners of a box")
+        # Among curved outlines, the numbers after four corners may still be a text: "1,250".
+        if pattern is _POLYGON and not _is_ribbon(_polygon(row[1])):
+            row = _QUADRILATERAL.fullmatch(line) or row
         polygons.append(_polygon(row[1]))
-        texts.append((row[2] or "").strip())
+        text = (row[2] or "").strip()
+        texts.append(text.removeprefix(_CURVED_MARK) if pattern is _POLYGON else text)
     # A column is known by all its rows, since one text may well be "0.50" or "Latin,".
     confidences: list[float | None] = [None] * len(texts)
     if (scored := _column(_SCORED, texts)) and any("." in row[1] for row in scored):
@@ -73,7 +76,7 @@ def annotations(source: str) -> list[Annotation]:
     if pattern is _RECTANGLE or all(_QUOTED.fullmatch(text) for text in texts if "," in text):
         texts = [_unquoted(text, always=pattern is _RECTANGLE) for text in texts]
     return [
-        Annotation(polygon, "" if text == _DONT_CARE else text, confidence, text == _DONT_CARE)
+        Shape(polygon, "" if text == _DONT_CARE else text, "", confidence, text == _DONT_CARE)
         for polygon, text, confidence in zip(polygons, texts, confidences, strict=True)
     ]
 
@@ -81,10 +84,10 @@ def annotations(source: str) -> list[Annotation]:
 def parse(source: str) -> Layout:
     found = annotations(source)
     blocks = []
-    for polygon, text, confidence, dont_care in found:
+    for polygon, text, _, confidence, dont_care in found:
         box = bounds(*zip(*polygon, strict=True))
         blocks.append(Block([Word(text, box, confidence)], box, "dont_care" if dont_care else ""))
-    return Layout(blocks, by_line=any(" " in each.text for each in found))
+    return Layout(blocks, by_line=any(" " in each.text for each in found), shapes=found)
 
 
 def _lines(source: str) -> dict[int, str]:
@@ -97,7 +100,11 @@ def _lines(source: str) -> dict[int, str]:
 
 def _pattern(lines: dict[int, str]) -> re.Pattern[str]:
     cornered = sum(bool(_QUADRILATERAL.fullmatch(line)) for line in lines.values())
-    return _QUADRILATERAL if 2 * cornered >= len(lines) else _RECTANGLE
+    if 2 * cornered < len(lines):
+        return _RECTANGLE
+    rows = filter(None, map(_POLYGON.fullmatch, lines.values()))
+    longer = (row[1] for row in rows if len(re.findall("[,;\t]", row[1])) > 7)
+    return _POLYGON if any(_is_ribbon(_polygon(each)) for each in longer) else _QUADRILATERAL
 
 
 def _column(pattern: re.Pattern[str], texts: list[str]) -> list[re.Match[str]]:
@@ -105,15 +112,31 @@ def _column(pattern: re.Pattern[str], texts: list[str]) -> list[re.Match[str]]:
     return rows if len(rows) == len(texts) else []
 
 
-def _polygon(written: str) -> tuple[Point, ...]:
+def _polygon(written: str) -> Polygon:
     numbers = [float(number) for number in re.findall(_NUMBER, written)]
     if len(numbers) == 4:
-        left, top, right, bottom = numbers
-        return (left, top), (right, top), (right, bottom), (left, bottom)
+        return rectangle(*numbers)
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _is_oblong(polygon: tuple[Point, ...], strictly: bool) -> bool:
+def _is_ribbon(polygon: Polygon) -> bool:
+    """Whether more than four corners outline a text, and the last are not its own numbers."""
+    if len(polygon) <= 4:
+        return False
+    # A text such as "1,250" adds a corner to an oblong, anywhere on the page.
+    if len(polygon) == 5 and _is_oblong(polygon[:4], strictly=False):
+        (x, y), (xs, ys) = polygon[4], zip(*polygon[:4], strict=True)
+        reach = min(max(xs) - min(xs), max(ys) - min(ys))
+        near = min(xs) - reach <= x <= max(xs) + reach and min(ys) <= y <= max(ys)
+        if not near or _is_oblong(polygon[:4], strictly=True):
+            return False
+    import shapely
+
+    outline = shapely.Polygon(polygon)
+    return bool(outline.is_valid and outline.area > _MIN_FILL * outline.convex_hull.area)
+
+
+def _is_oblong(polygon: Polygon, strictly: bool) -> bool:
     """Whether it is a rectangle seen at some angle, from any corner and either way round."""
     a, b, c, d = (complex(*point) for point in polygon)
     along, across = (b - a + c - d) / 2, (d - a + c - b) / 2

@@ -15,13 +15,14 @@ from typing import NamedTuple, TypeVar
 from evalkit.errors import EvalkitError
 from evalkit.formats.spacing import settled
 from evalkit.formats.styles import UNKNOWN, Styled, style_of, styled
-from evalkit.records import Box, ConfidenceLevel, Document, Doubt, Region, TableCell, Word
+from evalkit.records import Box, ConfidenceLevel, Document, Doubt, Region, Shape, TableCell, Word
 
 SPACE = Word(" ")
 BREAK = Word("\n")
 SOFT_HYPHEN = "\xad"
 
 Size = tuple[float, float]
+Polygon = tuple[tuple[float, float], ...]
 Part = TypeVar("Part")
 _RUNS = re.compile(r"\s+|\S+")
 
@@ -48,6 +49,10 @@ class Layout:
     doubts: tuple[Doubt, ...] = ()
     units_per_inch: float | None = None
     """Of boxes that are lengths on the paper, and not pixels."""
+    in_pixels: bool = True
+    """False where boxes are shares of the page."""
+    shapes: Sequence[Shape] = ()
+    """Of words or lines, as a detector or an annotator drew them."""
 
     def document(
         self, size: Size | None = None, dpi: float | None = None, *, as_listed: bool = False
@@ -94,6 +99,9 @@ class Layout:
             regions=tuple(regions),
             styles=tuple(styles) if styles.count(UNKNOWN) < len(styles) else (),
             doubts=self.doubts,
+            shapes=tuple(resized(shape, self.size, size) for shape in self.shapes),
+            page_size=size or self.size,
+            in_pixels=bool(size) or (self.in_pixels and not self.units_per_inch),
         )
 
     def reaches_pixels(self, dpi: float | None) -> bool:
@@ -113,6 +121,18 @@ class Layout:
                 "and its image has no resolution: give --dpi"
             )
         return round(box[0] * x), round(box[1] * y), round(box[2] * x), round(box[3] * y)
+
+
+def resized(shape: Shape, page: Size | None, size: Size | None) -> Shape:
+    """A shape on `page`, as it lies on the same page at another size."""
+    if not (page and size) or page == size:
+        return shape
+    across, down = size[0] / page[0], size[1] / page[1]
+    return shape._replace(polygon=tuple((x * across, y * down) for x, y in shape.polygon))
+
+
+def rectangle(left: float, top: float, right: float, bottom: float) -> Polygon:
+    return (left, top), (right, top), (right, bottom), (left, bottom)
 
 
 def character(text: str, box: Box | None, confidence: float | None) -> Word:

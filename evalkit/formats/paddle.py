@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalkit.formats.layout import Block, Layout, first_object, fraction, respaced
-from evalkit.formats.values import Json, box_around, listed
-from evalkit.records import Word
+from evalkit.formats.values import Json, box_around, listed, polygon_of
+from evalkit.records import Shape, Word
 
 _WRAPPERS = ("res", "result", "ocrResults", "prunedResult", "overall_ocr_res")
 """Keys under which the library, its server and its layout pipelines put a page's result."""
@@ -17,7 +17,7 @@ _WRAPPERS = ("res", "result", "ocrResults", "prunedResult", "overall_ocr_res")
 def claims(source: Any) -> bool:
     if first := first_object(source):
         inner = next((first[key] for key in _WRAPPERS if key in first), None)
-        known = first.keys() & {"rec_texts", "rec_text", "errorCode"}
+        known = first.keys() & {"rec_texts", "rec_text", "dt_polys", "errorCode"}
         return bool(known or (inner and claims(inner)))
     return isinstance(source, list) and (_is_page(source) or all(map(_is_page, source)))
 
@@ -28,8 +28,9 @@ def parse(source: Any) -> Layout:
     else:
         nested = source if all(map(_is_page, source)) and source else [source]
         pages = [list(map(_listed_line, page or ())) for page in nested]
-    blocks = [line._replace(page=n) for n, lines in enumerate(pages, 1) for line in lines]
-    return Layout(blocks, pages=len(pages), by_line=True)
+    blocks = [line._replace(page=n) for n, lines in enumerate(pages, 1) for line, _ in lines]
+    shapes = [shape for lines in pages for _, shape in lines if shape.polygon]
+    return Layout(blocks, pages=len(pages), by_line=True, shapes=shapes)
 
 
 def _is_page(lines: Any) -> bool:
@@ -44,11 +45,12 @@ def _is_line(line: Any) -> bool:
     return False
 
 
-def _listed_line(line: list[Any]) -> Block:
+def _listed_line(line: list[Any]) -> tuple[Block, Shape]:
     reading: list[Any] = line[1] if isinstance(line[1], list) else [*line[1:], None]
     text, score, *_ = reading
     box = box_around(line[0])
-    return Block([Word(text, box, fraction(score))], box)
+    shape = Shape(polygon_of(line[0]), text, confidence=fraction(score))
+    return Block([Word(text, box, shape.confidence)], box), shape
 
 
 def _results(source: Any) -> Iterator[Json]:
@@ -59,11 +61,14 @@ def _results(source: Any) -> Iterator[Json]:
             yield from _results(result[wrapper])
         elif "rec_text" in result:  # The recogniser alone, on the image of a line.
             yield {"rec_texts": [result["rec_text"]], "rec_scores": [result.get("rec_score")]}
+        elif "dt_polys" in result and "rec_texts" not in result:  # The detector alone.
+            texts = [""] * len(result["dt_polys"])
+            yield result | {"rec_texts": texts, "rec_scores": result.get("dt_scores")}
         else:
             yield result
 
 
-def _lines(result: Json) -> Iterator[Block]:
+def _lines(result: Json) -> Iterator[tuple[Block, Shape]]:
     texts = listed(result["rec_texts"])
 
     def column(*keys: str) -> list[Any]:
@@ -80,4 +85,5 @@ def _lines(result: Json) -> Iterator[Block]:
         line = Word(text, box_around(place), fraction(score))
         placed = zip(words or (), boxes or (), strict=False)
         pieces = (Word(word, box_around(box), line.confidence) for word, box in placed)
-        yield Block(respaced(text, pieces) or [line], line.box)
+        shape = Shape(polygon_of(place), text, confidence=line.confidence)
+        yield Block(respaced(text, pieces) or [line], line.box), shape

@@ -43,7 +43,7 @@ def parse(source: Any) -> Layout:
         by_line |= words is None
         regions.append(Block(words or [whole], whole.box, page=line.get("Page") or 1))
     pages = sum(block["BlockType"] == "PAGE" for block in blocks)
-    return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line)
+    return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line, in_pixels=False)
 
 
 def _require_success(responses: list[dict[str, Any]]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import Size, bounds
+from evalkit.formats.layout import Polygon, Size, bounds, rectangle
 from evalkit.records import Box
 
 Json = dict[str, Any]
@@ -26,6 +26,14 @@ def box_around(points: Any, scale: Size = (1, 1)) -> Box | None:
     """Of corners given as `[x, y, x, y]`, as pairs, or as objects with `x` and `y`."""
     numbers = list(_coordinates(points or []))
     return bounds([x * scale[0] for x in numbers[::2]], [y * scale[1] for y in numbers[1::2]])
+
+
+def polygon_of(points: Any, scale: Size = (1, 1)) -> Polygon:
+    """Two corners are those of an upright box."""
+    numbers = [value * scale[n % 2] for n, value in enumerate(_coordinates(points or []))]
+    if len(numbers) == 4:
+        return rectangle(*numbers)
+    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
 def _coordinates(points: list[Any]) -> Iterator[float]:

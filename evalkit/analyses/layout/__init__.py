@@ -1,0 +1,1 @@
+"""COCO mean average precision, for engines that score the regions they detect."""

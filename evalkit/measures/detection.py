@@ -1,0 +1,68 @@
+"""Words and lines, by where they were found and whether they were then read."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from evalkit.formats.layout import rectangle
+from evalkit.measures.base import StructureMeasure, f1, share
+from evalkit.measures.frames import is_one_still_page, on_true_page
+from evalkit.records import Document, Shape
+from evalkit.scoring.detection import detected
+from evalkit.scoring.outlines import outline_of
+from evalkit.scoring.score import Score
+
+RATES = {
+    "detection_precision": share("boxes_found", "output_boxes"),
+    "detection_recall": share("boxes_found", "boxes"),
+    "detection_f1": f1("boxes_found", "boxes", "output_boxes", "detection F1"),
+    "end_to_end_f1": f1("boxes_read", "boxes_to_read", "output_boxes_to_read", "end-to-end F1"),
+}
+_OWN_BOXES = 0.9
+"""The share of its words that have a box to themselves, in a truth of words."""
+
+
+class DetectionMeasure(StructureMeasure):
+    name, subject, offered, rates = "detection", "Words and lines", "output_boxes", RATES
+    reading = (
+        "A true word or line is found if its box and the engine's share more than half of the area "
+        "that they cover. End to end, its text must also be exactly right."
+    )
+
+    def count(self, pair: Score) -> dict[str, float] | None:
+        truth = _drawn(pair.truth_document) or _true_words(pair.truth_document)
+        if not truth or not is_one_still_page(pair):
+            return None
+        given = _drawn(pair.output_document) or _boxed(pair.output_document)
+        if (output := on_true_page(pair, given)) is None:
+            return None
+        wanted, offered, found, read = detected(
+            list(map(outline_of, truth)),
+            [outline_of(shape) for shape in output if not shape.ignored],
+            lambda text: pair.rules.normalise(text).strip(),
+        )
+        counts: dict[str, float] = {"boxes": wanted, "output_boxes": offered, "boxes_found": found}
+        if any(shape.text for shape in truth) or (not wanted and pair.output):
+            counts |= {"boxes_to_read": wanted, "output_boxes_to_read": offered, "boxes_read": read}
+        return counts
+
+
+def _drawn(document: Document) -> list[Shape]:
+    return [shape for shape in document.shapes if shape.polygon and not shape.kind]
+
+
+def _boxed(document: Document) -> list[Shape]:
+    """Words that share a box are a line."""
+    return [
+        Shape(rectangle(*box), " ".join([word.text for word in words]))
+        for box, words in groupby(document.words, attrgetter("box"))
+        if box
+    ]
+
+
+def _true_words(document: Document) -> Sequence[Shape]:
+    """Lines and regions in a transcription are drawn too loosely to judge a detector by."""
+    shapes = _boxed(document)
+    worded = len(shapes) >= _OWN_BOXES * len(document.words)
+    # With one word to each region or line, the boxes may be those of the regions or lines.
+    return shapes if worded and len(shapes) > len(document.text.strip().splitlines()) else ()
