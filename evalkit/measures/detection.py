@@ -30,11 +30,11 @@ class DetectionMeasure(StructureMeasure):
     )
 
     def count(self, pair: Score) -> dict[str, float] | None:
-        truth = _drawn(pair.truth_document) or _true_words(pair.truth_document)
+        true, own = pair.truth_document, pair.output_document
+        truth = _drawn(true) or _true_words(true)
         if not truth or not is_one_still_page(pair):
             return None
-        given = _drawn(pair.output_document) or _boxed(pair.output_document)
-        if (output := on_true_page(pair, given)) is None:
+        if (output := on_true_page(pair, _drawn(own) or _boxed(own))) is None:
             return None
         wanted, offered, found, read = detected(
             list(map(outline_of, truth)),
@@ -42,7 +42,7 @@ class DetectionMeasure(StructureMeasure):
             lambda text: pair.rules.normalise(text).strip(),
         )
         counts: dict[str, float] = {"boxes": wanted, "output_boxes": offered, "boxes_found": found}
-        if any(shape.text for shape in truth) or (not wanted and pair.output):
+        if pair.truth or (not wanted and pair.output):
             counts |= {"boxes_to_read": wanted, "output_boxes_to_read": offered, "boxes_read": read}
         return counts
 

@@ -24,7 +24,7 @@ _OTHER_SCALE = 0.03
 
 def is_one_still_page(pair: Score) -> bool:
     """Whether the truth's boxes show where the print was on the one page that the engine saw."""
-    if any(region.page > 1 for region in pair.truth_document.regions[-1:]):
+    if _has_pages(pair.truth_document):
         return False
     sample: Sample | None = getattr(pair, "sample", None)
     if sample is None:
@@ -35,6 +35,10 @@ def is_one_still_page(pair: Score) -> bool:
     if isinstance(sample.image, ImageFile) and (sample.image.zones or sample.image.following):
         return False
     return not _is_moved(sample)
+
+
+def _has_pages(document: Document) -> bool:
+    return bool(document.regions) and document.regions[-1].page > 1
 
 
 def _is_moved(sample: Sample) -> bool:
@@ -60,7 +64,7 @@ def on_true_page(pair: Score, shapes: Sequence[Shape]) -> Sequence[Shape] | None
     truth, output = pair.truth_document, pair.output_document
     if not shapes:
         return shapes
-    if any(region.page > 1 for region in output.regions[-1:]):
+    if _has_pages(output):
         return None
     true, own = truth.page_size, output.page_size
     if bool(true) != bool(own):

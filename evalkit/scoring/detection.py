@@ -32,16 +32,19 @@ class Detected(NamedTuple):
     """Found, and with the right text."""
 
 
+_NOTHING = Detected(0, 0, 0, 0)
+
+
 def detected(truth: Sequence[Outline], output: Sequence[Outline], spelt: Spelling) -> Detected:
     """`spelt` gives a text as it is compared."""
     shared = overlaps(truth, output)
     cared = [each for each in truth if not each.shape.ignored]
-    of_lines = Detected(0, 0, 0, 0)
+    of_lines = _NOTHING
     settled: set[int] = set()
-    if any(each.shape.text for each in output):
+    if worded := [each.shape.text for each in output if each.shape.text]:
         texts = [each.shape.text for each in cared if each.shape.text]
         true_lines = sum(map(_is_phrase, texts)) > _PHRASES_AMONG_WORDS * len(texts)
-        given_lines = any(_is_phrase(each.shape.text) for each in output)
+        given_lines = any(map(_is_phrase, worded))
         if true_lines and not given_lines:
             output = _as_lines(truth, output, shared)
             shared = overlaps(truth, output)
@@ -57,10 +60,11 @@ def detected(truth: Sequence[Outline], output: Sequence[Outline], spelt: Spellin
                 settled.add(column)
         elif coincide(truth[row], output[column], area):
             edges.append((row, column))
-    edges = [edge for edge in edges if edge[1] not in settled]
+    if settled:
+        edges = [edge for edge in edges if edge[1] not in settled]
     right = [
         (row, column)
-        for row, column in edges
+        for row, column in (edges if worded else ())
         if (text := output[column].shape.text)
         and (text == truth[row].shape.text or spelt(text) == spelt(truth[row].shape.text))
     ]

@@ -4,8 +4,8 @@ A page has few overlaps, and a call into Shapely costs as much as ten of them he
 convex polygons are cut in plain Python, and only concave ones by Shapely.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Shape
@@ -24,7 +24,8 @@ Edge = tuple[int, int]
 Overlaps = dict[Edge, float]
 
 
-class Outline(NamedTuple):
+@dataclass(slots=True)
+class Outline:
     left: float
     top: float
     right: float
@@ -36,28 +37,29 @@ class Outline(NamedTuple):
     shape: Shape
 
     @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
     def points(self) -> Points:
-        left, top, right, bottom = self[:4]
+        left, top, right, bottom = self.bounds
         return self.corners or ((left, top), (right, top), (right, bottom), (left, bottom))
 
 
 def upright(left: float, top: float, right: float, bottom: float, shape: Shape) -> Outline:
-    if left > right:
-        left, right = right, left
-    if top > bottom:
-        top, bottom = bottom, top
+    (left, right), (top, bottom) = sorted((left, right)), sorted((top, bottom))
     return Outline(left, top, right, bottom, (right - left) * (bottom - top), None, True, shape)
 
 
 def outline_of(shape: Shape) -> Outline:
     """Corners may run either way round. An outline that crosses itself is taken as its hull."""
     points: Points = shape.polygon
-    if len(points) < 3:
-        return upright(*points[0], *points[-1], shape)
     if len(points) == 4:
         (ax, ay), (bx, by), (cx, cy), (dx, dy) = points
-        if ay == by and bx == cx and cy == dy and dx == ax:
-            return upright(ax, ay, cx, cy, shape)
+        if ay == by < cy == dy and dx == ax < bx == cx:
+            return Outline(ax, ay, cx, cy, (cx - ax) * (cy - ay), None, True, shape)
+    elif len(points) < 3:
+        return upright(*points[0], *points[-1], shape)
     if (area := _signed_area(points)) < 0:
         points, area = points[::-1], -area
     if not (convex := len(points) <= 4 and _turns_one_way(points)):
@@ -78,7 +80,7 @@ def outline_of(shape: Shape) -> Outline:
 def enclosing(parts: Sequence[Outline], shape: Shape) -> Outline:
     """The box around upright parts, or else their convex hull."""
     if not any(part.corners for part in parts):
-        lefts, tops, rights, bottoms, *_ = zip(*parts, strict=True)
+        lefts, tops, rights, bottoms = zip(*(part.bounds for part in parts), strict=True)
         return upright(min(lefts), min(tops), max(rights), max(bottoms), shape)
     import shapely
 
@@ -88,17 +90,30 @@ def enclosing(parts: Sequence[Outline], shape: Shape) -> Outline:
 
 def overlaps(first: Sequence[Outline], second: Sequence[Outline]) -> Overlaps:
     """The area that each pair shares, by their places, where it is not 0."""
-    return {
-        (row, column): area
-        for row, column in _touching(first, second)
-        if (area := shared_area(first[row], second[column])) > 0
-    }
+    found = {}
+    few = len(first) * len(second) <= _FEW_PAIRS
+    rivals = [list(enumerate(second))] * len(first) if few else _touching(first, second)
+    for row, one in enumerate(first):
+        top, bottom = one.top, one.bottom
+        for column, other in rivals[row]:
+            if (
+                other.top < bottom
+                and top < other.bottom
+                and other.left < one.right
+                and one.left < other.right
+                and (area := shared_area(one, other)) > 0
+            ):
+                found[row, column] = area
+    return found
 
 
 def shared_area(one: Outline, other: Outline) -> float:
     if not (one.corners or other.corners):
-        width = min(one.right, other.right) - max(one.left, other.left)
-        height = min(one.bottom, other.bottom) - max(one.top, other.top)
+        # Calls of `min` and `max` would take a third of the time of matching.
+        width = one.right if one.right < other.right else other.right
+        width -= one.left if one.left > other.left else other.left
+        height = one.bottom if one.bottom < other.bottom else other.bottom
+        height -= one.top if one.top > other.top else other.top
         return width * height if width > 0 and height > 0 else 0
     if not (one.area and other.area):
         return 0
@@ -117,7 +132,7 @@ def coincide(one: Outline, other: Outline, shared: float) -> bool:
 
 def maximum_matching(edges: list[Edge]) -> list[Edge]:
     """As many of the edges as share no row and no column."""
-    if len(dict(edges)) == len(edges) == len({column for _, column in edges}):
+    if len(edges) < 2 or len(set(dict(edges).values())) == len(edges):
         return edges
     import numpy as np
 
@@ -135,30 +150,26 @@ def maximum_matching(edges: list[Edge]) -> list[Edge]:
     return [(row, column) for row, column in enumerate(partners) if column >= 0]
 
 
-def _touching(first: Sequence[Outline], second: Sequence[Outline]) -> Iterable[Edge]:
-    """The pairs whose upright bounds overlap."""
-    if len(first) * len(second) <= _FEW_PAIRS:
-        others = [(n, *each[:4]) for n, each in enumerate(second)]
-        return [
-            (row, column)
-            for row, (left, top, right, bottom, _, _, _, _) in enumerate(first)
-            for column, x0, y0, x1, y1 in others
-            if y0 < bottom and top < y1 and x0 < right and left < x1
-        ]
+def _touching(
+    first: Sequence[Outline], second: Sequence[Outline]
+) -> list[list[tuple[int, Outline]]]:
+    """For each of the first, those of the second whose upright bounds overlap its own."""
     import numpy as np
 
-    own = np.array([each[:4] for each in first], float)
-    x0, y0, x1, y1 = np.array([each[:4] for each in second], float).T.copy()
-    found: list[Any] = []
+    own = np.array([each.bounds for each in first], float)
+    x0, y0, x1, y1 = np.array([each.bounds for each in second], float).T.copy()
+    found: list[list[tuple[int, Outline]]] = [[] for _ in first]
+    total = 0
     for start in range(0, len(own), _ROWS_AT_ONCE):
         left, top, right, bottom = own[start : start + _ROWS_AT_ONCE].T[..., None]
         rows, columns = np.nonzero((y0 < bottom) & (top < y1) & (x0 < right) & (left < x1))
-        if len(found) + len(rows) > MAX_OVERLAPS:
+        if (total := total + len(rows)) > MAX_OVERLAPS:
             raise EvalkitError(
                 f"more than {MAX_OVERLAPS:,} pairs of true and detected boxes overlap: "
                 "remove the duplicates among them"
             )
-        found += zip((rows + start).tolist(), columns.tolist(), strict=True)
+        for row, column in zip((rows + start).tolist(), columns.tolist(), strict=True):
+            found[row].append((column, second[column]))
     return found
 
 

@@ -297,7 +297,7 @@ def test_icdar(source, name, text):
 
 def test_icdar_keeps_polygons_marks_and_scores(tmp_path):
     first, second, _ = icdar.annotations(BOXES)
-    assert first == (((10, 20), (110, 20), (110, 40), (10, 40)), "low, tide", None, False)
+    assert first == (((10, 20), (110, 20), (110, 40), (10, 40)), "low, tide", "", None, False)
     assert (second.text, second.ignored) == ("", True)
     assert icdar.annotations("10,20,110,40,0.93")[0].confidence == 0.93
     with pytest.raises(EvalkitError, match=r"a\.txt.*line 4"):
