@@ -23,6 +23,7 @@ ANALYSES = [
     "cost",
     "comparison",
     "structure",
+    "layout",
     "degradation",
     "maps",
     "groups",

@@ -12,6 +12,7 @@ from evalkit.analyses.comparison import views as comparison_views
 from evalkit.analyses.degradation import views as degradation_views
 from evalkit.analyses.errors import views as error_views
 from evalkit.analyses.groups import views as group_views
+from evalkit.analyses.layout import views as layout_views
 from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views
 from evalkit.analyses.reject import views as reject_views
@@ -82,6 +83,7 @@ class Results:
     changed_samples = _method(comparison_views.changed_samples)
     speed = _method(speed_views.speed)
     throughput = _method(speed_views.throughput)
+    layout_map = _method(layout_views.layout_map)
     voting = _method(voting_views.voting)
     error_overlap = _method(voting_views.error_overlap)
     reject_curve = _method(reject_views.reject_curve)

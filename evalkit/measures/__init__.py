@@ -1,8 +1,10 @@
 """Measures: from a truth and an output to counts that add up. Each is one file and one line."""
 
 from evalkit.measures.base import Measure
+from evalkit.measures.detection import DetectionMeasure
 from evalkit.measures.formulae import FormulaMeasure
 from evalkit.measures.key_fields import KeyFieldMeasure
+from evalkit.measures.layout import LayoutMeasure
 from evalkit.measures.order_free import OrderFreeMeasure
 from evalkit.measures.search import SearchMeasure
 from evalkit.measures.styles import StyleMeasure
@@ -15,6 +17,8 @@ MEASURES: list[Measure] = [
     SearchMeasure(),
     TableMeasure(),
     FormulaMeasure(),
+    DetectionMeasure(),
+    LayoutMeasure(),
     StyleMeasure(),
     KeyFieldMeasure(),
 ]
