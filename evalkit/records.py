@@ -97,6 +97,14 @@ NO_TRANSCRIPTION = "not_a_transcription"
 """The kind of doubt on truth that has fields or boxes, but not the text of its page."""
 
 
+class Respelling(NamedTuple):
+    """What a page may have in place of a stretch of text, such as markup that is really print."""
+
+    start: int
+    end: int
+    text: str
+
+
 class Original(NamedTuple):
     """A file or a reply, byte for byte. It is stored in place of what is parsed from it."""
 
@@ -145,6 +153,8 @@ class Document:
     """Width and height in the units of its boxes, where its source says."""
     in_pixels: bool = field(default=True, compare=False)
     """False where boxes are known to be lengths on the paper, or shares of the page."""
+    respellings: tuple[Respelling, ...] | None = field(default=None, compare=False, repr=False)
+    """Those that the truth bears out are scored. None if no one has looked for markup."""
 
     @property
     def tables(self) -> list[dict[TableCell, str]]:

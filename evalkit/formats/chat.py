@@ -6,14 +6,13 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from evalkit.errors import EvalkitError
 from evalkit.formats.layout import character, words_of
 from evalkit.formats.markdown import parse as parse_markdown
-from evalkit.formats.structure import syntax_of
 from evalkit.records import Document, Word
 
 _THOUGHT = r"<{0}(?:think|thinking|thought)>|◁{0}think▷|\[{0}THINK\]"
@@ -57,25 +56,23 @@ def parse(reply: Any, markdown: bool = True) -> Document:
     answer = re.sub(_THROUGH_THOUGHT, "", answer)
     if still_thinking := bool(_START_OF_THOUGHT.match(answer)):
         answer = ""
-    if markdown and syntax_of(answer) == "JSON":
-        raise EvalkitError(
-            "the model answered in JSON, not in text: ask for the text alone in the prompt, "
-            "or give the engine markdown=false if the page itself shows JSON"
-        )
     given = int(usage.get("prompt_tokens") or 0)
     # Some services count the tokens of thought, which they charge for, only in the total.
     rest = int(usage.get("total_tokens") or 0) - given if given else 0
-    shown = parse_markdown(answer) if markdown else Document(answer)
+    shown = parse_markdown(answer) if markdown else Document(answer, respellings=())
     text = shown.text.strip()
-    words = _words(text, (choice.get("logprobs") or {}).get("content") or ())
-    return Document(
-        text,
-        words,
+    tokens = (choice.get("logprobs") or {}).get("content") or ()
+    words = _words(text, tokens)
+    others = (other.text.strip() for other in shown.alternatives)
+    return replace(
+        shown,
+        text=text,
+        words=words or shown.words,
+        alternatives=tuple(Document(o, words if o == text else _words(o, tokens)) for o in others),
         confidence_level="token" if words else None,
         truncated=choice.get("finish_reason") == "length" or still_thinking,
         input_tokens=given,
         output_tokens=max(int(usage.get("completion_tokens") or 0), rest),
-        regions=shown.regions,
     )
 
 
@@ -92,6 +89,17 @@ def _words(text: str, tokens: Sequence[Any]) -> tuple[Word, ...]:
     thought = len(spelt) - len(re.sub(_THROUGH_THOUGHT.encode(), b"", spelt))
     del spelt[:thought], sure[:thought]
     return rated_words(text, bytes(spelt), sure)
+
+
+def rated_like(text: str, words: Sequence[Word]) -> tuple[Word, ...]:
+    """The words of another reading of the same answer, with the confidences of `words`."""
+    sure: list[float | None] = []
+    for word in words:
+        ratings = word.character_confidences or [word.confidence] * len(word.text)
+        for letter, rating in zip(word.text, ratings, strict=False):
+            sure += [rating] * len(letter.encode())
+        sure.append(None)
+    return rated_words(text, "".join(f"{word.text} " for word in words).encode(), sure)
 
 
 def rated_words(

@@ -13,7 +13,9 @@ from typing import Any
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.layout import Layout, Size
+from evalkit.formats.signs import has_markup
 from evalkit.formats.table import FORMATS, SUFFIXES, Syntax
+from evalkit.formats.tags import DOCTAGS, GROUNDING
 from evalkit.formats.text import decode, read_bytes, with_page_breaks
 from evalkit.records import Document, Original
 from evalkit.support.wording import listing
@@ -30,7 +32,7 @@ _SHARED: tuple[Syntax, ...] = ("XML", "JSON")
 _PROSE = ("text", "markdown")
 _MAY_BE_STRUCTURE = re.compile(rb"\s*(?:[\[{(<`]|\w+=\[)")
 """A quick test of a file's start, which nearly all prose fails."""
-_HOCR_CLASS = re.compile(r"""<\w+\s[^<>]*(?:class=["']?ocrx?_|name=["']ocr-)""", re.IGNORECASE)
+_HOCR_CLASS = re.compile(r"""<\w++\s[^<>]*(?:class=["']?ocrx?_|name=["']ocr-)""", re.IGNORECASE)
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _AS_TEXT = (
     "If the page itself reads so, give --truth-format text or --output-format text "
@@ -51,7 +53,9 @@ def read_original(path: str | Path, encoding: str = "utf-8", **options: Any) -> 
     data, name = read_bytes(path), str(path)
     options = {key: value for key, value in options.items() if value is not None}
     document = _document(data, name, encoding, **options)
-    if (options.get("format") or _kind(data, name)) == "text":
+    if (options.get("format") or _kind(data, name)) == "text" and not (
+        "format" in options and has_markup(document.text)
+    ):
         return document
     original = original_of(data, Path(name).name, encoding)
     kept = original._replace(options=tuple(options.items()), doubts=document.doubts)
@@ -130,6 +134,8 @@ def _kind(data: bytes, name: str) -> str:
         titles = ", ".join(format.title for format in FORMATS.values())
         raise EvalkitError(f"{name} is in none of these formats: {titles}")
     found = (signed := _SIGNATURE.match(start)) and signed.lastgroup
+    if "hocr" in (found, promised) and _is_web_page(data, name):
+        return "markdown"
     if found and not (promised in _PROSE and FORMATS[found].syntax == "HTML"):
         recognises = getattr(_module(found), "recognises", None)
         if not recognises or recognises(_roughly(data), name):
@@ -137,6 +143,12 @@ def _kind(data: bytes, name: str) -> str:
     if promised in _PROSE and _MAY_BE_STRUCTURE.match(start):
         return _structure(_roughly(data), name, promised)
     return promised
+
+
+def _is_web_page(data: bytes, name: str) -> bool:
+    if name.lower().endswith(".hocr") or _HOCR_CLASS.search(text := _roughly(data)):
+        return False
+    return bool(re.search(r"(?i)<(?:p|div|table|h[1-6]|[ou]l|body|span|pre)[\s>]", text))
 
 
 def _roughly(data: bytes) -> str:
@@ -152,13 +164,27 @@ def _structure(text: str, name: str, promised: str) -> str:
     syntax = syntax_of(text)
     if text.lstrip().startswith("<") and _HOCR_CLASS.search(text):
         return "hocr"
-    if syntax in _SHARED:
-        return _formats_in(syntax)[0]
-    if syntax == "HTML" and promised == "text":
-        raise EvalkitError(
-            f"{name} is HTML, but not hOCR: name it .md to score the text that it shows. {_AS_TEXT}"
-        )
-    return promised
+    if syntax == "HTML" or re.search(f"{DOCTAGS}|{GROUNDING}", text):
+        return "markdown"
+    if syntax == "JSON" and _is_answer(text, name, promised):
+        return "markdown"
+    return _formats_in(syntax)[0] if syntax in _SHARED else promised
+
+
+def _is_answer(text: str, name: str, promised: str) -> bool:
+    """Whether JSON is a model's own, rather than an engine's result in some known format."""
+    from evalkit.formats import wrapper
+    from evalkit.formats.structure import value_of
+
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        value = value_of(text)
+        if any(_module(kind).claims(value) for kind in _formats_in("JSON") if kind != "wrapper"):
+            return False
+        if wrapper.is_json(text) and (wrapper.claims(value) or "." not in Path(name).name):
+            return True
+    is_json = wrapper.is_json(text) or re.match(r'\s*\[\s*"', text)
+    is_cut_short = "." not in Path(name).name and is_json and wrapper.unwrapped(text)
+    return bool((promised == "markdown" and is_json) or is_cut_short or re.match(r"\s*```", text))
 
 
 def _formats_in(syntax: Syntax) -> list[str]:
@@ -169,7 +195,8 @@ def _parse(
     data: bytes, name: str, kind: str, encoding: str, exactly: bool = False, **options: Any
 ) -> Layout | Document:
     if kind == "text":
-        return Document(with_page_breaks(decode(data, name, encoding)))
+        text = with_page_breaks(decode(data, name, encoding))
+        return Document(text, respellings=() if exactly else None)
     try:
         return _parse_structure(data, name, kind, encoding, exactly, **options)
     except EvalkitError as error:

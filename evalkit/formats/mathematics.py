@@ -26,6 +26,11 @@ _ALIKE = str.maketrans("−∣∥―‾ˉ∗·⋯∶∖′ˆ˜", "-|‖¯¯¯*�
 _ACCENTS = frozenset("^~¯˙¨→ˇ˘`´_⏞⏟")
 _FACES = ("bold", "double-struck", "script", "fraktur")
 _BREAK = "\n"
+_SHIFTED = {
+    "^": str.maketrans("0123456789+-n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"),
+    "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
+}
+_OPERATOR = re.compile(r"(?<=\S)[-+=<>×±≤≥≈≠→](?=\S)")
 
 
 class Symbol(NamedTuple):
@@ -52,6 +57,19 @@ def printed_text(latex: str) -> str:
     numbered = _NUMBER.sub(r"\\text{ (\1)}", latex)
     symbols = (s for s in _symbols(numbered) if s.place[-1:] != "a")
     return "".join(symbol.character for symbol in symbols).replace("…", "...")
+
+
+def raised(text: str) -> str:
+    return text.translate(_SHIFTED["^"])
+
+
+def spellings(latex: str) -> list[str]:
+    """Other ways to type it: with raised and lowered figures, and with spaces around signs."""
+    printed = printed_text(latex)
+    symbols = (s for s in _symbols(latex) if s.place[-1:] != "a")
+    shifted = "".join(s.character.translate(_SHIFTED.get(s.place[-1:], {})) for s in symbols)
+    spaced = (_OPERATOR.sub(r" \g<0> ", text) for text in (printed, shifted))
+    return sorted({shifted, *spaced} - {printed})
 
 
 @lru_cache(maxsize=4096)

@@ -43,7 +43,13 @@ def _page(page: Json) -> Document:
     rated = rated_words(text, spelt, sure, guess=False)
     words = tuple(word._replace(character_confidences=None) for word in rated)
     regions = _regions(page) or shown.regions
-    return Document(text, words, "word" if words else None, regions=regions)
+    return replace(
+        shown,
+        text=text,
+        words=words or shown.words,
+        confidence_level="word" if words else None,
+        regions=regions,
+    )
 
 
 def _shown(source: str, page: Json) -> Document:

@@ -37,7 +37,7 @@ _BOXES = rb"[\s,;]*+%s{3}-?\d|(?:[^\n<{\[]{,99}+\n){1,3}%s{7}-?\d" % (_NUMBER, _
 
 FORMATS = {
     "text": Format("plain text", (".txt", ".text", ".gt")),
-    "markdown": Format("Markdown", (".md", ".markdown")),
+    "markdown": Format("Markdown", (".md", ".markdown", ".mmd", ".doctags")),
     "hocr": Format("hOCR", (".hocr", ".html", ".htm", ".xhtml"), "HTML", _HTML),
     "page": _xml("PAGE XML", b"PcGts", ".page"),
     "alto": _xml("ALTO", b"alto", ".alto"),
@@ -56,10 +56,11 @@ FORMATS = {
     "vision": _json(
         "Google Vision JSON", b"responses|(?i:text_?annotations|full_?text_?annotation)"
     ),
+    "wrapper": Format("JSON around a page's text", (".json",), "JSON"),
 }
 """The first whose signature fits a file decides its syntax."""
 
 SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 
-PARSERS_VERSION = 2
+PARSERS_VERSION = 3
 """Raise this whenever a parser could give another document: stored counts are then made anew."""

@@ -12,6 +12,7 @@ from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
 from evalkit.findings import DETECTORS
 from evalkit.formats.documents import parse_original
+from evalkit.formats.readings import likeliest, nearest, reworded
 from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.records import READ, Document, Outcome, Sample
 from evalkit.scoring.rules import Rules
@@ -26,13 +27,31 @@ class Scored(Score):
         self, sample: Sample, outcome: Outcome, rules: Rules, sibling: Scored | None = None
     ) -> None:
         """`sibling` is another engine's read of the sample, which parses the truth for both."""
-        self.sample, self.outcome, self._sibling = sample, outcome, sibling
+        self.sample, self._sibling = sample, sibling
         truth = sample.truth or ""
         output = outcome.recognition if outcome.status in READ else Document()
+        if (reading := self._reading(output, rules)) is not output:
+            output, outcome = reading, replace(outcome, recognition=reading)
+        self.outcome = outcome
         if sample.is_read and rules.line_break == "\n":
             # The last line break counts, which an engine or a manifest may or may not give.
             truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")
         super().__init__(truth, output, rules)
+
+    def _reading(self, output: Document, rules: Rules) -> Document:
+        """The one nearest to the truth, or without truth the likeliest."""
+        truth, file = self.sample.truth, self.sample.truth_file
+        if file is None and output.text == truth:
+            return output
+        sources = self.truth_document.alternatives if file and output.text else ()
+        reading = likeliest(output, expects_markup=bool(sources))
+        if truth is None:
+            return reading
+        if reading.alternatives or reading.respellings:
+            return nearest(reading, truth, rules.normalise)
+        # An engine that read the very signs which the truth's file was taken to have as markup.
+        is_equal = any(source.text.split() == output.text.split() for source in sources)
+        return reworded(reading, truth) if is_equal else reading
 
     @lazy
     def truth_document(self) -> Document:

@@ -255,8 +255,8 @@ def test_byte_order_marks_change_nothing(name):
     ("source", "name"),
     [
         ("<TEI><p>tide</p></TEI>", "a.xml"),
-        ("<html><body>tide</body></html>", "a.html"),
-        ('{"text": "tide"}', "a.json"),
+        ("<html><body>tide</body></html>", "a.hocr"),
+        ('{"port": "Hull"}', "a.json"),
         ('{"responses": [{"error": {"code": 3}}]}', "a.json"),
         ('{"Blocks": [], "NextToken": "x"}', "a.json"),
         ("%PDF-1.7", "a.pdf"),

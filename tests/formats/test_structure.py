@@ -8,12 +8,6 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_document
 
 DATA = [
-    '{"text": "low tide"}',
-    '{"text": "low"}\n{"text": "tide"}\n',
-    '{"text": "the "low"\ntide"}',
-    '[{"text": "low tide", "box": [1, 2',
-    '{"lines": ["low", "ti',
-    '["low", "tide"]',
     "[('low', 0.9), ('tide', 0.8)]",
     "(['low', 'tide'], [0.9, 0.8])",
     "[([[np.int32(1), np.int32(2)]], 'low', np.float64(0.9))]",
@@ -21,14 +15,24 @@ DATA = [
     "[[[1, 2], [9, 2], [9, 8], [1, 8]]]",
     "[2026/01/02 10:00:00] ppocr DEBUG: dt_boxes num : 1",
     "pages=[OCRPageObject(index=0, markdown='low')]",
-    '```json\n{"text": "low tide"}\n```',
     "<result><line>low tide</line></result>",
     "<result>\n<line>low</line><line>ti",
     '<line n="1">low</line>\n<line n="2">tide</line>',
     '<?xml version="1.0"?><a>low</a>',
     '<!-- saved --><doc xmlns="urn:x">low',
-    "<doctag><text><loc_1>low</text></doctag>",
 ]
+WRAPPED = [
+    '{"text": "low tide"}',
+    '{"text": "low"}\n{"text": "tide"}\n',
+    '```json\n{"text": "low tide"}\n```',
+    "<doctag><text><loc_1>low tide</text></doctag>",
+]
+BROKEN = {
+    '{"text": "the "low"\ntide"}': 'the "low" tide',
+    '[{"text": "low tide", "box": [1, 2': "low tide",
+    '{"lines": ["low", "ti': '{"lines": ["low", "ti',
+    '["low", "tide"]': '["low", "tide"]',
+}
 HTML = ["<!DOCTYPE html><html><p>low</p></html>", "<p>low</p>\n", "<div><h1>low</h1></div>"]
 PROSE = [
     *("[1]", "{}", "[]", "[1, 2]", "[[1, 0], [0, 1]]", "[sic]", "[None]", "(1, 2)", "{a, b}"),
@@ -51,10 +55,23 @@ def test_structure_is_refused_by_name_until_it_is_called_text(source, name):
 
 
 @pytest.mark.parametrize("source", HTML)
-def test_html_is_markdown_but_not_plain_text(source):
-    with pytest.raises(EvalkitError, match=r"a\.txt is HTML.*--output-format text"):
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html", "output"])
+def test_html_is_read_whatever_its_name(source, name):
+    assert parse_document(source.encode(), name).text == "low\n"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "output"])
+@pytest.mark.parametrize("source", WRAPPED)
+def test_a_wrapper_is_read_whatever_its_name(source, name):
+    assert parse_document(source.encode("utf-8-sig"), name).text.split() == ["low", "tide"]
+    assert parse_document(source.encode(), name, "text").text == source
+
+
+@pytest.mark.parametrize("source", BROKEN)
+def test_broken_json_is_scored_as_an_answer_and_refused_as_a_text_file(source):
+    assert parse_document(source.encode(), "a.md").text.split() == BROKEN[source].split()
+    with pytest.raises(EvalkitError, match="--output-format text"):
         parse_document(source.encode(), "a.txt")
-    assert parse_document(source.encode(), "a.md").text == "low\n"
 
 
 def test_hocr_named_as_markdown_is_hocr():
@@ -67,10 +84,10 @@ def test_prose_stays_prose(text):
     assert parse_document(text.encode(), "a.txt").text == text
 
 
-def test_a_model_that_answers_in_json_is_refused():
+def test_a_model_that_answers_in_json_is_read():
     reply = {"choices": [{"message": {"content": '[{"bbox": [1, 2, 3, 4], "text": "low"}]'}}]}
-    with pytest.raises(EvalkitError, match="markdown=false"):
-        parse_document(json.dumps(reply).encode(), "a.json")
+    [region] = parse_document(json.dumps(reply).encode(), "a.json").regions
+    assert (region.text, region.box) == ("low", (1, 2, 3, 4))
 
 
 def test_escriptorium_headings_are_page_breaks():

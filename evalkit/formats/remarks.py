@@ -1,0 +1,68 @@
+"""What a model says before and after its answer, and the fence that it puts around it."""
+
+import re
+
+_SUBJECT = (
+    r"\b(?:text|transcri\w+|markdown|html|latex|json|ocr|contents?|tables?|document|image|page"
+    r"|extract\w+|results?|output|conver\w+)\b"
+)
+_ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|got it|alright)[,.!]+"
+PREAMBLE = re.compile(
+    rf"(?i)\s*+(?:(?:{_ASSENT}\s{{1,4}})?(?:"
+    r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following is"
+    r"|i(?:['’]ve| have|['’]ll| will| can)"
+    r" (?:help|transcribe|extract|convert)\w*)\b"
+    rf"(?=[^\n:]{{0,120}}{_SUBJECT})(?:[^\n:]{{0,200}}+:|[^\n]{{0,200}}[.!](?=[ \t]*+\n))"
+    r"|(?:the|this) (?:\w+ )?(?:text|image|page|document)\b[^\n:]{0,60}"
+    r"\b(?:reads|says|contains|shows|is|follows)\b[^\n:]{0,60}+:"
+    r"|\**(?:(?:extracted|transcribed|recogni[sz]ed) text|transcription"
+    r"|ocr (?:result|output))\**:\**"
+    r"|(?:以下是|好的[，,]|voici |hier ist |aquí (?:está|tienes) )[^\n:：]{0,80}+[:：]"
+    rf")|{_ASSENT}(?=[ \t]*+\n\n))(?:\s*+---+(?=\n))?(?=\s*+\S)"
+)
+_FAREWELL = re.compile(
+    r"(?i)\n(?:---+\s{1,4})?[*_(]?(?:(?:please )?let me know"
+    r"|i hope (?:this|that)|hope (?:this|that)"
+    r" helps|feel free to|would you like|do you want me|is there anything else"
+    r"|if you(?:['’]d| would)? (?:need|like|want|have)\b[^\n]{0,150}"
+    r"(?:let me know|feel free|just ask)"
+    r"|note:[^\n]{0,150}\b(?:the image|i have|i['’]ve|transcri\w+|illegible)|如果?您?你?还?需要)"
+    r"[^\n]{0,300}+\s*+\Z"
+)
+_FENCE = re.compile(r"(?m)^[ \t]*+`{3,}+[ \t]*+([\w-]*+)[ \t]*+$")
+_FRONT_MATTER = re.compile(
+    r"\s*+---[ \t]*+\n(?:[a-z_][\w-]*+:(?: .*+)?\n(?:[ -] .*+\n)*+)++---[ \t]*+$", re.MULTILINE
+)
+_OF_PAGES = ("markdown", "md", "html", "latex", "json")
+_OF_TEXT = ("", "text", "txt", "plaintext", "plain", "xml", "tex")
+_LONGEST = 400
+"""Characters of chat on either side. More than that is scored."""
+
+
+def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
+    """Chat and fence, the answer, fence and chat; and the fence's language if there is one."""
+    start = opening.end() if (opening := PREAMBLE.match(source)) else 0
+    closing = _FAREWELL.search(source, max(start + 1, len(source) - _LONGEST))
+    end = closing.start() if closing and source[start : closing.start()].strip() else len(source)
+    fences = list(_FENCE.finditer(source, start, end))
+    if fences and (language := fences[0][1].lower()) in (*_OF_PAGES, *_OF_TEXT):
+        first, last = fences[0], fences[-1]
+        stop, resume = last.span() if len(fences) % 2 == 0 else (end, end)
+        before, after = source[start : first.start()].strip(), source[resume:end].strip()
+        # Words around a fence are chat only if the page is plainly within it.
+        introduced = language in _OF_PAGES[:2] or (
+            language in _OF_PAGES and "\n" not in before and before.endswith(":")
+        )
+        fits = max(len(before), len(after)) <= min(_LONGEST, stop - first.end())
+        is_around = not (before or after) or (fits and (introduced or (start and not before)))
+        if is_around and (len(fences) < 3 or (language in _OF_PAGES[:2] and fences[1][1])):
+            ahead, behind = (
+                [source[: first.start()], first[0]],
+                [source[stop:resume], source[resume:]],
+            )
+            return ahead, source[first.end() : stop], behind, language
+    return [source[:start], ""], source[start:end], ["", source[end:]], None
+
+
+def front_matter(source: str) -> str:
+    return found[0] if (found := _FRONT_MATTER.match(source)) else ""

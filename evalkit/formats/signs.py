@@ -1,0 +1,27 @@
+"""Whether a text that came as plain is a model's markup. An engine's specks must not pass."""
+
+import re
+
+from evalkit.formats.remarks import PREAMBLE
+from evalkit.formats.tags import DOCTAGS, GROUNDING
+
+_OPENING = re.compile(r'\s*+(?:# \w[^\n]*+\n\n|```|(?:\[\s*+)?\{\s*+"\w++"\s*+:|---\n[a-z_]++: )')
+_SIGNS = {
+    "#": r"(?m)^#{2,6} \w",
+    "*": r"(?<!\*)\*\*\w[^*\n]*+(?<! )\*\*(?!\*)",
+    "|": r"(?m)^\|? ?:?-++:? ?(?:\| ?:?-++:? ?)++\|?\r?$",
+    "<": rf"</(?:t[dhr]|table|p|h[1-6]|div|li|b|i|em|strong|su[bp])>|<table[ >]"
+    rf"|{DOCTAGS}|{GROUNDING}",
+    "\\": r"\\begin\{\w|\\(?:frac|text\w\w|math\w\w|section\*?)\{|\\\([^()\n]{1,200}\\\)"
+    r"|\\\[\s[^\[\]]{1,999}\\\]",
+    "$": r"\$[^$\n]{0,99}(?:[\^_][{\w]|\\[a-z]{2})[^$\n]{0,99}\$|(?m:^\$\$\r?$)",
+    "`": r"(?m)^```[a-z]++\r?$",
+    "]": r"\]\(https?://|!\[[^\[\]\n]*+\]\(",
+}
+"""Each is sought only in a text that has its character, which takes next to no time to tell."""
+
+
+def has_markup(text: str) -> bool:
+    if _OPENING.match(text) or PREAMBLE.match(text):
+        return True
+    return any(sign in text and re.search(pattern, text) for sign, pattern in _SIGNS.items())
