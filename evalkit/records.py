@@ -228,7 +228,11 @@ class Sample:
     def __post_init__(self) -> None:
         # Lines that were drawn but never transcribed are no truth, unlike a blank page.
         doubts = self.truth_file.doubts if self.truth_file else ()
-        if doubts and not (self.truth or "").strip() and "empty_truth" in dict(doubts):
+        if (
+            doubts
+            and not (self.truth or "").strip()
+            and any(d.kind == "empty_truth" for d in doubts)
+        ):
             object.__setattr__(self, "truth", None)
 
     @property

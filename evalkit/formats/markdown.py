@@ -27,7 +27,10 @@ def parse(source: str) -> Document:
     for part in filter(str.strip, behind):
         draft.markup(f"{part.strip()}\n")
     chat = "\n".join(filter(None, (ahead[0].strip(), behind[1].strip())))
-    return replace(draft.document(), chat=chat, alternatives=(Document(source, respellings=()),))
+    grid, as_given = tags.grid_of(answer), (Document(source, respellings=()),)
+    return replace(
+        draft.document(), chat=chat, alternatives=as_given, page_size=grid, in_pixels=not grid
+    )
 
 
 def parse_markup(source: str) -> Document:

@@ -25,9 +25,9 @@ def likeliest(output: Document, expects_markup: bool = False) -> Document:
     from evalkit.formats import markdown
 
     read = markdown.parse(output.text)
-    parts = ("words", "regions", "styles", "formulae", "chat", "respellings", "alternatives")
     text = read.text if output.text.endswith("\n") else read.text.rstrip()
-    return replace(output, text=text, **{part: getattr(read, part) for part in parts})
+    kept = ("truncated", "input_tokens", "output_tokens", "originals", "key_fields", "shapes")
+    return replace(read, text=text, **{part: getattr(output, part) for part in kept})
 
 
 def nearest(output: Document, truth: str, normalise: Callable[[str], str]) -> Document:

@@ -36,6 +36,13 @@ def _opening(kind: str, box: str) -> str:
     return f'\n<div data-label="{html.escape(kind)}" data-bbox="{numbers}">'
 
 
+def grid_of(source: str) -> tuple[int, int] | None:
+    """Tags place their boxes on a square grid, whatever the page's shape."""
+    return (
+        (500, 500) if "<loc_" in source else (1000, 1000) if re.search(GROUNDING, source) else None
+    )
+
+
 def as_html(source: str) -> str:
     if re.search(DOCTAGS, source):
         source = _DOCTAG.sub(_doctag, source)
