@@ -79,6 +79,8 @@ def joined(parts: Sequence[tuple[Document, Origin]]) -> Document:
             for part, (left, top) in parts
             for shape in part.shapes
         ),
+        page_size=parts[0][0].page_size if parts and not zoned else None,
+        in_pixels=all(part.in_pixels for part, _ in parts),
         respellings=tuple(_respellings(texts)),
         alternatives=_as_given(texts),
         doubts=tuple(doubt for part, _ in parts for doubt in part.doubts),

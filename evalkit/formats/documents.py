@@ -173,18 +173,18 @@ def _structure(text: str, name: str, promised: str) -> str:
 
 def _is_answer(text: str, name: str, promised: str) -> bool:
     """Whether JSON is a model's own, rather than an engine's result in some known format."""
-    from evalkit.formats import wrapper
     from evalkit.formats.structure import value_of
+    from evalkit.formats.unwrapping import content_of, is_json, unwrapped
 
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         value = value_of(text)
         if any(_module(kind).claims(value) for kind in _formats_in("JSON") if kind != "wrapper"):
             return False
-        if wrapper.is_json(text) and (wrapper.claims(value) or "." not in Path(name).name):
+        if is_json(text) and (content_of(value) is not None or "." not in Path(name).name):
             return True
-    is_json = wrapper.is_json(text) or re.match(r'\s*\[\s*"', text)
-    is_cut_short = "." not in Path(name).name and is_json and wrapper.unwrapped(text)
-    return bool((promised == "markdown" and is_json) or is_cut_short or re.match(r"\s*```", text))
+    opens = is_json(text) or re.match(r'\s*\[\s*"', text)
+    is_cut_short = "." not in Path(name).name and opens and unwrapped(text)
+    return bool((promised == "markdown" and opens) or is_cut_short or re.match(r"\s*```", text))
 
 
 def _formats_in(syntax: Syntax) -> list[str]:

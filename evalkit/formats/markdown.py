@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from evalkit.formats import remarks, tags, wrapper
+from evalkit.formats import remarks, tags
 from evalkit.formats.draft import Draft
 from evalkit.formats.markup import Reader
 from evalkit.formats.signs import has_markup
+from evalkit.formats.unwrapping import is_json, unwrapped
 from evalkit.records import Document
 
 
@@ -14,12 +15,12 @@ def parse(source: str) -> Document:
     """Its likeliest reading. The one alternative is the source as it stands."""
     draft = Draft()
     ahead, answer, behind, language = remarks.parted(re.sub(r"\r\n?", "\n", source))
-    if wrapper.is_json(answer) and (content := wrapper.unwrapped(answer)) is not None:
+    if is_json(answer) and (content := unwrapped(answer)) is not None:
         answer, language = content, None
     is_plain = language in ("", "text", "txt", "plaintext", "plain") and not has_markup(answer)
     for part in filter(str.strip, ahead):
         draft.markup(f"{part.strip()}\n")
-    if is_plain or (wrapper.is_json(answer) and answer.rstrip()[-1] not in ".!?"):
+    if is_plain or (is_json(answer) and answer.rstrip()[-1] not in ".!?"):
         draft.write(answer)
     else:
         _read(answer, draft)
@@ -31,12 +32,6 @@ def parse(source: str) -> Document:
     return replace(
         draft.document(), chat=chat, alternatives=as_given, page_size=grid, in_pixels=not grid
     )
-
-
-def parse_markup(source: str) -> Document:
-    """Of a page that is known to come without chat or a wrapper."""
-    _read(source, draft := Draft())
-    return draft.document()
 
 
 def _read(source: str, draft: Draft) -> None:

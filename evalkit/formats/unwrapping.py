@@ -1,0 +1,77 @@
+"""JSON that only wraps a page's text, or lists its blocks, as olmOCR's and dots.ocr's does."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from evalkit.formats.tags import block
+
+_TEXT = (
+    *("natural_text", "markdown", "md", "md_content", "text", "html", "full_text", "ocr_text"),
+    *("extracted_text", "generated_text", "text_content", "transcription", "transcript", "content"),
+    *("block_content", "latex", "result", "output", "response", "answer"),
+)
+_LISTS = ("pages", "blocks", "elements", "layout", "paragraphs", "lines", "results", "data")
+_BOXES = ("bbox", "bbox_2d", "box", "block_bbox")
+_KINDS = ("category", "type", "label", "block_label")
+_ABOUT = re.compile("lang|model|status|file|name$|id$|type|format|category|label|source|image")
+_CHARACTER = r'(?:[^"\\]|\\u\w{4}|\\[^u]|"(?!\s*+(?:[}\]]|,\s*+"|\Z)))'
+"""Of a string, in which a model may have left a quotation mark unescaped."""
+_STRING = re.compile(rf'"(?:{"|".join(_TEXT)})"\s*+:\s*+"({_CHARACTER}*+)')
+_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_DEEPEST = 6
+
+
+def is_json(source: str) -> bool:
+    """Whether it starts as an object, or a list of them."""
+    return bool(_START.match(source))
+
+
+def unwrapped(source: str) -> str | None:
+    """The markup within, even if the JSON is broken or cut off. None if it wraps no page."""
+    try:
+        content = content_of(json.loads(source, strict=False))
+    except (ValueError, RecursionError):
+        content = "\n\n".join(map(_unescaped, _STRING.findall(source))) or None
+    return content and _encodable(content)
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
+
+
+def _unescaped(string: str) -> str:
+    with suppress(ValueError):
+        return str(json.loads(f'"{string}"', strict=False))
+    return string.replace(r"\n", "\n").replace(r"\"", '"')
+
+
+def content_of(value: Any, depth: int = 0, named: bool = False) -> str | None:
+    if depth > _DEEPEST:
+        return None
+    if isinstance(value, list):
+        parts = [content_of(part, depth + 1, named and isinstance(part, str)) for part in value]
+        return "\n\n".join(part or "" for part in parts) if any(parts) else None
+    if not isinstance(value, dict):
+        return value if isinstance(value, str) and named else None
+    given = {str(key).lower(): part for key, part in value.items()}
+    kind = next((str(given[key]) for key in _KINDS if key in given), "")
+    box = next((str(given[key]) for key in _BOXES if key in given), "")
+    if given.get("error"):
+        return None
+    for key in (key for key in (*_TEXT, *_LISTS) if key in given):
+        content = (
+            "" if given[key] is None and key in _TEXT else content_of(given[key], depth + 1, True)
+        )
+        if content is None:
+            continue
+        # Beside longer values, it is one field among others.
+        rest = (v for k, v in given.items() if k not in _TEXT and not _ABOUT.search(k))
+        if any(isinstance(other, str) and len(other) > len(content) for other in rest):
+            return None
+        if (key == "latex" or kind.lower() == "formula") and not re.match(r"\$|\\[\[(b]", content):
+            content = f"$${content}$$"
+        return block(content, kind or "paragraph", box) if box else content
+    return block("", kind, box) if box and kind and depth else None
