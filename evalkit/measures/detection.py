@@ -36,14 +36,16 @@ class DetectionMeasure(StructureMeasure):
             return None
         if (output := on_true_page(pair, _drawn(own) or _boxed(own))) is None:
             return None
-        wanted, offered, found, read = detected(
+        result = detected(
             list(map(outline_of, truth)),
             [outline_of(shape) for shape in output if not shape.ignored],
             lambda text: pair.rules.normalise(text).strip(),
         )
-        counts: dict[str, float] = {"boxes": wanted, "output_boxes": offered, "boxes_found": found}
+        wanted, given = result.wanted, result.given
+        counts: dict[str, float] = {"boxes": wanted, "output_boxes": given}
+        counts["boxes_found"] = result.found
         if pair.truth or (not wanted and pair.output):
-            counts |= {"boxes_to_read": wanted, "output_boxes_to_read": offered, "boxes_read": read}
+            counts.update(boxes_to_read=wanted, output_boxes_to_read=given, boxes_read=result.read)
         return counts
 
 

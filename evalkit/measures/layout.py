@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from evalkit.formats.layout import rectangle, union
+from evalkit.formats.layout import bounds, rectangle, union
 from evalkit.measures.base import StructureMeasure, f1, share
 from evalkit.measures.frames import is_one_still_page, on_true_page
 from evalkit.records import Document, Shape
@@ -68,7 +68,12 @@ def _drawn(document: Document) -> list[Shape]:
 
 def _regions(document: Document) -> list[Shape]:
     if drawn := _drawn(document):
-        return drawn
+        # Only a region with text has a place in the reading order.
+        texts = {region.box: region.text for region in document.regions}
+        return [
+            s._replace(text=s.text or texts.get(bounds(*zip(*s.polygon, strict=True)), ""))
+            for s in drawn
+        ]
     boxed = [region for region in document.regions if region.box]
     # Formats that know only lines list each as a region.
     if not any(region.kind or region.cell or "\n" in region.text for region in boxed):

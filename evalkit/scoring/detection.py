@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from evalkit.records import Shape
 from evalkit.scoring.outlines import (
@@ -24,7 +24,8 @@ _WIDEST_SPACE = 1.5
 Spelling = Callable[[str], str]
 
 
-class Detected(NamedTuple):
+@dataclass(slots=True)
+class Detected:
     wanted: int
     given: int
     found: int

@@ -90,7 +90,9 @@ def enclosing(parts: Sequence[Outline], shape: Shape) -> Outline:
 
 def overlaps(first: Sequence[Outline], second: Sequence[Outline]) -> Overlaps:
     """The area that each pair shares, by their places, where it is not 0."""
-    found = {}
+    found: Overlaps = {}
+    if not second:
+        return found
     few = len(first) * len(second) <= _FEW_PAIRS
     rivals = [list(enumerate(second))] * len(first) if few else _touching(first, second)
     for row, one in enumerate(first):
