@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar
 
@@ -44,6 +44,8 @@ class Engine(ABC):
     """How to parse its `Original`s. Options of these names can change with no new read."""
     concurrency: int | None = None
     """Its own limit on reads at once, in place of the number of workers."""
+    batch: int | None = None
+    """The most images that `answer_batch` takes, if it gains by reading them together."""
     waited = 0.0
     """How much of the last read went on failed attempts and pauses, and so is not timed."""
     pause: Callable[[float], None] = staticmethod(time.sleep)
@@ -60,8 +62,15 @@ class Engine(ABC):
     def answer(self, raster: Raster, unit: Unit) -> Document | Original:
         """What the engine says of one page or zone. A file or a reply is given as it came."""
 
+    def answer_batch(self, images: Sequence[tuple[Raster, Unit]]) -> list[Document | Original]:
+        """One answer for each image, in their order."""
+        return [self.answer(*image) for image in images]
+
     def read(self, raster: Raster, unit: Unit) -> Document:
-        if isinstance(answer := self.answer(raster, unit), Document):
+        return self.document(self.answer(raster, unit))
+
+    def document(self, answer: Document | Original) -> Document:
+        if isinstance(answer, Document):
             return answer
         try:
             return parse_original(answer, **self.parsing)
@@ -95,9 +104,9 @@ def convert(key: str, value: Any, kind: type) -> Any:
     raise EvalkitError(f"the option {key} must be {wanted}, not '{value}'")
 
 
-def concurrency_of(value: Any) -> int | None:
+def concurrency_of(value: Any, option: str = "concurrency") -> int | None:
     if value is None:
         return None
-    if (limit := int(convert("concurrency", value, int))) < 1:
-        raise EvalkitError("the option concurrency must be at least 1")
+    if (limit := int(convert(option, value, int))) < 1:
+        raise EvalkitError(f"the option {option} must be at least 1")
     return limit

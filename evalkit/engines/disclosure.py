@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from evalkit.engines.spec import BUILT_IN, EngineSpec, command_arguments, flattened
+from evalkit.formats.table import FORMATS
 from evalkit.records import Value
 
 HIDDEN = "[hidden]"
@@ -54,7 +55,7 @@ class Disclosure:
         if (self._kind, name) == ("openai", "url"):
             return self._url(text)
         ours = self._kind != "plug-in" and not name.startswith("request.")
-        if ours or name in ("version", "concurrency"):
+        if ours or name in ("version", "concurrency") or (name == "format" and text in FORMATS):
             shown = _without_folder(text)
         elif (shown := self._value(text, name)) == HIDDEN:
             self.withheld += _leaves(value)

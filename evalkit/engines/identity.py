@@ -26,12 +26,14 @@ class Identity(NamedTuple):
     concurrency: int | None
     first_key: str | None
     """Its key in format 1, which stored answers as parsed, and so counted the options for that."""
+    batch: int | None = None
 
 
 def identify(spec: EngineSpec) -> Identity:
     """Checks the engine without loading it."""
     engine = build_engine(spec)
-    options = {key: value for key, value in spec.options.items() if key not in _NO_EFFECT}
+    no_effect = (*_NO_EFFECT, "batch") if engine.batch else _NO_EFFECT
+    options = {key: value for key, value in spec.options.items() if key not in no_effect}
     # An object that is given whole speaks for itself, whatever else is in the user's script.
     code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]
 
@@ -54,4 +56,5 @@ def identify(spec: EngineSpec) -> Identity:
         exact = slow_digest(exact, "key", 32)
     name, version = spec.name.rpartition("/")[2], scrub_version(engine.version, spec)
     info = EngineInfo(spec.label, name, version, shown, dict(engine.parsing))
-    return Identity(info, exact, engine.concurrency, first[:16] if engine.revision == 1 else None)
+    first_key = first[:16] if engine.revision == 1 else None
+    return Identity(info, exact, engine.concurrency, first_key, engine.batch)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, concurrency_of, convert
+from evalkit.engines.returned import answer_from
 from evalkit.engines.stamps import source
-from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError, unknown
-from evalkit.records import ConfidenceLevel, Document, Raster, Unit, Word
+from evalkit.formats.table import FORMATS
+from evalkit.records import Document, Original, Raster, Unit
 
 _CONTEXT = ("dpi", "unit")
 
@@ -27,9 +27,24 @@ class Plugin(Engine):
         limit = self._arguments.pop("concurrency", getattr(target, "concurrency", None))
         self.concurrency = concurrency_of(limit)
         self._is_class = inspect.isclass(target)
-        self._check_arguments(target if self._is_class else _reader(target))
+        function = target if self._is_class else _reader(target)
+        self._take_options(own={parameter.name for parameter in _parameters(function)})
+        self._check_arguments(function)
         # A version vouches for the rest of its module.
         self.stamp = source(target if self.version else inspect.getmodule(target) or target)
+
+    def _take_options(self, own: Set[str]) -> None:
+        """`batch` and `format` are evalkit's, unless the engine has an argument of that name."""
+        if "batch" not in own:
+            usual = getattr(self._target, "batch", None)
+            size = self._arguments.pop("batch", usual if type(usual) is int else None)
+            self.batch = concurrency_of(size, "batch")
+        if self.batch:
+            self.concurrency = self.concurrency or 1  # Each worker would load the model again.
+        if "format" not in own and (format := self._arguments.pop("format", "")):
+            if str(format) not in FORMATS:
+                raise unknown("format", str(format), FORMATS)
+            self.parsing = {"format": format}
 
     def _check_arguments(self, function: Callable[..., Any]) -> None:
         parameters = _parameters(function)[0 if self._is_class else 1 :]
@@ -37,7 +52,7 @@ class Plugin(Engine):
         takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
         for key, value in self._arguments.items():
             if key not in named and not takes_any:
-                raise unknown("option", key, [*named, "version", "concurrency"])
+                raise unknown("option", key, [*named, "version", "concurrency", "batch", "format"])
             kind = type(named[key].default) if key in named else type(None)
             # As text, "no" would count as true.
             if kind in (str, float) or (kind is bool and str(value).lower() in TRUTH_WORDS):
@@ -52,13 +67,35 @@ class Plugin(Engine):
         self._keywords = {} if self._is_class else self._arguments
         self._wanted = [p.name for p in _parameters(self._read) if p.name in _CONTEXT]
 
-    def answer(self, raster: Raster, unit: Unit) -> Document:
-        from PIL import Image
+    def answer(self, raster: Raster, unit: Unit) -> Document | Original:
+        if self.batch:
+            return self.answer_batch([(raster, unit)])[0]
+        return answer_from(self._call(_image(raster), dpi=raster.dpi, unit=unit))
 
-        context = {"dpi": raster.dpi, "unit": unit}
-        keywords = {name: context[name] for name in self._wanted} | self._keywords
-        # A copy, because the next engine gets the same pixels and this one may draw on them.
-        return _recognition(self._read(Image.fromarray(raster.pixels.copy()), **keywords))
+    def answer_batch(self, images: Sequence[tuple[Raster, Unit]]) -> list[Document | Original]:
+        results = self._call(
+            [_image(raster) for raster, _ in images],
+            dpi=[raster.dpi for raster, _ in images],
+            unit=[unit for _, unit in images],
+        )
+        # A text or a dict has a length too, and a set has no order.
+        if isinstance(results, str | bytes | Mapping | Set) or not isinstance(results, Iterable):
+            raise EngineError(f"with batch, it must return a list, not {type(results).__name__}")
+        if len(answers := list(results)) != len(images):
+            raise EngineError(
+                f"it must give one answer for each image, not {len(answers)} for {len(images)}"
+            )
+        return list(map(answer_from, answers))
+
+    def _call(self, given: Any, **context: Any) -> Any:
+        return self._read(given, **{name: context[name] for name in self._wanted} | self._keywords)
+
+
+def _image(raster: Raster) -> Any:
+    from PIL import Image
+
+    # A copy, because the next engine gets the same pixels and this one may draw on them.
+    return Image.fromarray(raster.pixels.copy())
 
 
 def _reader(target: Any) -> Callable[..., Any]:
@@ -73,37 +110,3 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
         return list(inspect.signature(function).parameters.values())
     except ValueError:  # Compiled functions need not have a signature.
         return []
-
-
-def _recognition(result: Any) -> Document:
-    """From text, a Document, or a list of Word."""
-    if isinstance(result, str):
-        return Document(str(result))
-    if isinstance(result, Document):
-        words = tuple(map(_plain, result.words))
-        return replace(
-            result, words=words, confidence_level=result.confidence_level or _level(words)
-        )
-    if isinstance(result, list | tuple) and all(isinstance(word, Word) for word in result):
-        words = tuple(map(_plain, result))
-        return from_lines([words], _level(words))
-    raise EngineError(
-        f"it must return text, a list of Word or a Recognition, not {type(result).__name__}"
-    )
-
-
-def _level(words: Sequence[Word]) -> ConfidenceLevel | None:
-    if words and all(word.character_confidences for word in words):
-        return "character"
-    return "word" if any(word.confidence is not None for word in words) else None
-
-
-def _plain(word: Word) -> Word:
-    """With Python's own numbers in place of an array library's."""
-    box = None
-    if word.box is not None:
-        left, top, right, bottom = (round(float(edge)) for edge in word.box)
-        box = left, top, right, bottom
-    each = word.character_confidences
-    confidence = None if word.confidence is None else float(word.confidence)
-    return Word(str(word.text), box, confidence, None if each is None else tuple(map(float, each)))

@@ -18,6 +18,7 @@ from evalkit.synthesis.typeset import typeset
 
 _LINE = "The quick brown fox jumps over 13 lazy dogs"
 _PAGE = f"{_LINE}\nand then it rests in the shade of an old oak\nuntil the sun has left the hill"
+_WITH_TEXT = ("a line", "a page", "a word")
 _WORST_CER = 0.5
 """Of clean print. A weak engine does far better; one fed the wrong pixels does far worse."""
 
@@ -45,14 +46,16 @@ def check_conformance(spec: EngineSpec, timeout: float) -> list[Check]:
         Runner([spec], store, options) as runner,
     ):
         outcomes: dict[str, Outcome] = {}
+        samples = []
         # One at a time, so that the line is read first and last by the same worker.
         for number, (name, case) in enumerate(cases.items()):
             write_image(path := Path(folder, f"{number}.png"), case.raster)
-            sample = Sample(name, None, ImageFile(str(path)), name, case.unit)
-            [outcomes[name]] = runner.ask(spec.label, [sample])
+            samples.append(Sample(name, None, ImageFile(str(path)), name, case.unit))
+            [outcomes[name]] = runner.ask(spec.label, samples[-1:])
+        batches = list(_in_batches(runner, spec.label, samples, outcomes))
         version = store.engines()[0].version
     checks = [_judge(name, case, outcomes[name]) for name, case in cases.items()]
-    return [*checks, *_whole_run(cases, outcomes, version)]
+    return [*checks, *_whole_run(cases, outcomes, version), *batches]
 
 
 def _cases() -> dict[str, _Case]:
@@ -83,6 +86,34 @@ def _judge(name: str, case: _Case, outcome: Outcome) -> Check:
     if case.truth and (score(case.truth, text).cer or 0) > _WORST_CER:
         return Check(name, "fail", f"it reads '{text[:60]}' for '{_LINE}'")
     return Check(name, "pass")
+
+
+def _in_batches(
+    runner: Runner, label: str, samples: list[Sample], alone: dict[str, Outcome]
+) -> Iterator[Check]:
+    """Only this shows an engine that gives the right number of answers in the wrong order."""
+    if (runner.identities[label].batch or 1) == 1:
+        return
+    said = len(runner.for_the_report())
+    together = runner.ask(label, [sample for sample in samples if alone[sample.id].status in READ])
+    texts = {o.sample: (alone[o.sample].recognition.text, o.recognition.text) for o in together}
+    # Padding may change a letter or two, or what a model makes of an image without text.
+    differing = [name for name, (single, batched) in texts.items() if single != batched]
+    wrong = [
+        name
+        for name in differing
+        if name in _WITH_TEXT and (score(*texts[name]).cer or 0) > _WORST_CER
+    ]
+    if remarks := runner.for_the_report()[said:]:
+        yield Check("batches", "fail", remarks[0])
+    elif wrong:
+        yield Check(
+            "batches", "fail", f"it reads {wrong[0]} otherwise in a batch: is the order kept?"
+        )
+    elif differing:
+        yield Check("batches", "note", f"it reads {differing[0]} otherwise in a batch than alone")
+    else:
+        yield Check("batches", "pass")
 
 
 def _whole_run(

@@ -42,6 +42,8 @@ class Backend(Protocol):
 class _Lane:
     name: str
     limit: int | None
+    engine_batch: int = 1
+    """How many images its engine reads at once. Jobs are handed over in multiples of it."""
     waiting: deque[Job] = field(default_factory=deque)
     batches: set[Future[float]] = field(default_factory=set)
     batch_size: int = 1
@@ -54,11 +56,14 @@ class _Done(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, backend: Backend, limits: Mapping[str, int | None]) -> None:
+    def __init__(self, backend: Backend, engines: Mapping[str, Identity]) -> None:
         self._backend = backend
         shared = _Lane(_SHARED, None)
         self._lanes = {
-            label: _Lane(label, limit) if limit else shared for label, limit in limits.items()
+            label: _Lane(label, engine.concurrency, engine.batch or 1)
+            if engine.concurrency
+            else shared
+            for label, engine in engines.items()
         }
         self._each_lane = list({lane.name: lane for lane in self._lanes.values()}.values())
         self._events: SimpleQueue[object] = SimpleQueue()
@@ -77,7 +82,7 @@ class Dispatcher:
     def add(self, sample: Sample, labels: Sequence[str], cache: CacheUse) -> None:
         for lane in self._each_lane:
             if own := tuple(label for label in labels if self._lanes[label] is lane):
-                lane.waiting.append(Job(sample, own, cache))
+                lane.waiting.append(Job(sample, own, cache, lane.engine_batch))
 
     def no_more(self) -> None:
         """The largest go first from here, so that no slot is left alone with one at the end."""
@@ -93,7 +98,7 @@ class Dispatcher:
     def exchange(self, wait: bool) -> list[Reply]:
         """Hand out what there is room for, and collect what has been read."""
         for lane in self._each_lane:
-            self._fill(lane)
+            self._fill(lane, wait)
         replies = []
         with suppress(Empty):
             event = self._events.get(wait and self.busy)
@@ -105,14 +110,17 @@ class Dispatcher:
                 event = self._events.get_nowait()
         return replies
 
-    def _fill(self, lane: _Lane) -> None:
+    def _fill(self, lane: _Lane, wait: bool) -> None:
         slots = lane.limit or self._backend.slots()
         # A second batch for each slot is ready the moment that the first is done.
         room = 2 * slots if self._backend.queues_by_lane or not lane.limit else slots
         while lane.waiting and len(lane.batches) < room:
+            if len(lane.waiting) < lane.engine_batch and not wait:
+                return  # More samples are on their way.
             share = len(lane.waiting) // (2 * slots)
-            jobs = [lane.waiting.popleft() for _ in range(max(1, min(lane.batch_size, share)))]
-            sample, labels, cache = jobs[0]
+            count = max(1, min(lane.batch_size, share) // lane.engine_batch) * lane.engine_batch
+            jobs = [lane.waiting.popleft() for _ in range(min(count, len(lane.waiting)))]
+            sample, labels, cache, _ = jobs[0]
             if self._ending and not share and labels[1:]:
                 # The last few samples are shared out by engine.
                 lane.waiting.appendleft(Job(sample, labels[1:], cache))

@@ -30,6 +30,8 @@ class Job(NamedTuple):
     sample: Sample
     labels: tuple[str, ...]
     cache: CacheUse = "use"
+    batch: int = 1
+    """How many images its engine may be given at once, with those of the jobs that follow."""
 
 
 class Cached(NamedTuple):
@@ -61,7 +63,7 @@ Reply = Outcome | Cached | Unread | Remark
 class Stage(NamedTuple):
     """What a worker turns to next. Each stage has a time limit of its own."""
 
-    name: Literal["starting", "rendering", "loading", "reading"]
+    name: Literal["starting", "rendering", "loading", "reading", "gathering", "reading a batch"]
     pause: float = 0
 
 

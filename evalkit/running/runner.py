@@ -105,8 +105,8 @@ class Runner:
                 run=uuid.uuid4().hex,
             )
             self._backend.start(setup)
-            self._limits = {label: identity.concurrency for label, identity in found.items()}
-            self._dispatcher = Dispatcher(self._backend, self._limits)
+            self.identities = found
+            self._dispatcher = Dispatcher(self._backend, self.identities)
             self._fingerprints = Fingerprints()
             self._store.start_run()
             for label, identity in found.items():
@@ -182,7 +182,7 @@ class Runner:
     def ask(self, label: str, samples: Sequence[Sample]) -> list[Outcome]:
         """Read these now, past the cache and the store. The outcomes are in their order."""
         self._dispatcher.make_room(label)
-        dispatcher, outcomes = Dispatcher(self._backend, self._limits), {}
+        dispatcher, outcomes = Dispatcher(self._backend, self.identities), {}
         for sample in samples:
             dispatcher.add(_for_worker(sample), [label], "avoid")
         while dispatcher.busy:
@@ -202,7 +202,7 @@ class Runner:
         self._readers[remark.engine].folder.remark(f"{remark.engine}: {remark.sentence}")
 
     def _outcomes(self, tasks: Iterable[tuple[Sample, str]]) -> Iterator[list[Outcome]]:
-        dispatcher = self._dispatcher = Dispatcher(self._backend, self._limits)
+        dispatcher = self._dispatcher = Dispatcher(self._backend, self.identities)
         groups = (list(group) for _, group in groupby(tasks, lambda task: task[0].id))
         wanted = ((group[0][0], [label for _, label in group]) for group in groups)
         more = True

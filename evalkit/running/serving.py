@@ -4,8 +4,9 @@ import errno
 import os
 import pickle
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -18,8 +19,9 @@ from evalkit.engines.scrubbing import scrub
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.words import checked
 from evalkit.errors import EvalkitError
-from evalkit.formats.answers import joined, parsed
-from evalkit.records import READ, Document, ImageFile, Outcome, Raster, Sample, Status
+from evalkit.formats.answers import Origin, joined, parsed
+from evalkit.records import READ, Document, ImageFile, Original, Outcome, Raster, Sample, Status
+from evalkit.running.batching import Answers, Page, read_batches
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Cached, Job, Remark, Reply, Setup, Stage, Stop, Unread
 from evalkit.synthesis.parameters import DefectError
@@ -27,6 +29,9 @@ from evalkit.synthesis.plugins import install_plugins
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 _LONGEST_MESSAGE = 1000
+
+_Rendered = tuple[Sequence[Raster], str]
+"""A sample's pages or zones, and their key in the cache if one is needed."""
 
 
 def serve(requests: int, replies: int) -> None:
@@ -45,8 +50,7 @@ def serve(requests: int, replies: int) -> None:
         reader = _Reader(setup, specs, send)
         send(Stage("rendering"))
         while True:
-            for job in jobs:
-                reader.read(job)
+            reader.read(deque(jobs))
             jobs = receive()
     except EvalkitError as error:
         send(Stop(_fit_to_show(str(error), specs)))
@@ -61,15 +65,50 @@ class _Reader:
         self._setup, self._specs, self._send = setup, specs, send
         self._engines: dict[str, Engine] = {}
         self._cache = Cache(setup.run)
+        self._ahead: Answers = {}
 
-    def read(self, job: Job) -> None:
+    def read(self, jobs: deque[Job]) -> None:
+        while jobs:
+            if jobs[0].batch == 1:
+                self._answer(jobs.popleft())
+                continue
+            for job, rendered in self._read_ahead(jobs):
+                self._answer(job, rendered)
+            self._ahead = {}
+
+    def _read_ahead(self, jobs: deque[Job]) -> list[tuple[Job, _Rendered | None]]:
+        """Takes jobs enough for a batch, and reads them. What fails is left to be met singly."""
+        _, (label,), _, size = jobs[0]
+        taken: list[tuple[Job, _Rendered | None]] = []
+        unread: list[tuple[Sample, Sequence[Raster]]] = []
+        self._send(Stage("gathering"))
+        while jobs and max(len(taken), sum(len(rasters) for _, rasters in unread)) < size:
+            job, rendered = jobs.popleft(), None
+            with suppress(_BadImageError):
+                rasters, image = rendered = self._render(job)
+                if not (
+                    job.cache == "use" and image and self._cache.get(self._setup.keys[label], image)
+                ):
+                    unread.append((job.sample, rasters))
+            taken.append((job, rendered))
+        if unread:
+            engine = self._engines.get(label) or self._load(label)
+            self._ahead = read_batches(engine, label, _pages(unread), size, self._send)
+        self._send(Stage("rendering"))
+        return taken
+
+    def _render(self, job: Job) -> _Rendered:
+        readers = {label for label in job.labels if not self._specs[label].is_embedded}
+        keyed = job.cache != "avoid" and self._setup.keys.keys() & readers
+        with _rendering(job.sample):
+            rasters = render(job.sample) if readers else []
+            return rasters, image_key(rasters, job.sample.unit) if keyed else ""
+
+    def _answer(self, job: Job, rendered: _Rendered | None = None) -> None:
         sample, keys = job.sample, {} if job.cache == "avoid" else self._setup.keys
         left = list(job.labels)
-        readers = {label for label in left if not self._specs[label].is_embedded}
         try:
-            with _rendering(sample):
-                rasters = render(sample) if readers else []
-                image = image_key(rasters, sample.unit) if keys.keys() & readers else ""
+            rasters, image = rendered or self._render(job)
             while left:
                 self._send(self._reply(job, rasters, left[0], keys.get(left[0]), image))
                 del left[0]
@@ -102,17 +141,17 @@ class _Reader:
 
     def _recognise(self, sample: Sample, rasters: Sequence[Raster], label: str) -> Outcome | Unread:
         engine = self._engines.get(label) or self._load(label)
-        parts, originals, seconds = [], [], 0.0
+        answers: list[tuple[Document | Original, Origin]] = []
+        seconds = 0.0
         try:
-            for raster in _one_at_a_time(sample, rasters):
-                self._send(Stage("reading"))
-                started = time.perf_counter()
-                answer = engine.answer(raster, sample.unit)
-                seconds += time.perf_counter() - started - engine.waited
-                if isinstance(answer, Document):
-                    parts.append((checked(answer), raster.origin))
-                else:
-                    originals.append(answer._replace(origin=raster.origin))
+            for number, raster in enumerate(_one_at_a_time(sample, rasters)):
+                ahead = self._ahead.get((sample.id, number))
+                answer, taken = ahead or self._read_alone(engine, raster, sample)
+                seconds += taken
+                answers.append(
+                    (checked(answer) if isinstance(answer, Document) else answer, raster.origin)
+                )
+            given = _whole(answers, engine)
         except _BadImageError:
             raise
         except (EvalkitError, ImportError) as error:
@@ -127,8 +166,15 @@ class _Reader:
                 return Unread(sample.id, label, message)
             crashed = isinstance(error, EngineCrashError | MemoryError)
             return Outcome(sample.id, label, "crash" if crashed else "error", message=message)
-        given = Document(originals=tuple(originals)) if originals else joined(parts)
         return self._outcome(sample, label, given, seconds)
+
+    def _read_alone(
+        self, engine: Engine, raster: Raster, sample: Sample
+    ) -> tuple[Document | Original, float]:
+        self._send(Stage("reading"))
+        started = time.perf_counter()
+        answer = engine.answer(raster, sample.unit)
+        return answer, time.perf_counter() - started - engine.waited
 
     def _outcome(
         self, sample: Sample, label: str, given: Document, seconds: float | None
@@ -180,6 +226,21 @@ def _one_at_a_time(sample: Sample, rasters: Sequence[Raster]) -> Iterator[Raster
     """A later page of a file is decoded only now, and may prove to be damaged."""
     with _rendering(sample):
         yield from rasters
+
+
+def _pages(samples: Sequence[tuple[Sample, Sequence[Raster]]]) -> Iterator[Page]:
+    for sample, rasters in samples:
+        with suppress(_BadImageError):
+            for number, raster in enumerate(_one_at_a_time(sample, rasters)):
+                yield Page(sample.id, number, raster, sample.unit)
+
+
+def _whole(answers: Sequence[tuple[Document | Original, Origin]], engine: Engine) -> Document:
+    """Originals are kept as they came, unless another page of the sample has none."""
+    originals = [a._replace(origin=origin) for a, origin in answers if isinstance(a, Original)]
+    if originals and len(originals) == len(answers):
+        return Document(originals=tuple(originals))
+    return joined([(engine.document(answer), origin) for answer, origin in answers])
 
 
 def _said(error: BaseException) -> str:

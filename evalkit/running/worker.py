@@ -18,6 +18,7 @@ from evalkit.engines.scrubbing import scrub
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Status
 from evalkit.running import keeper
+from evalkit.running.batching import failed_batch
 from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop
 
 PREPARING_LIMIT = 900.0
@@ -76,13 +77,18 @@ class Worker:
                 self._discard(process)
                 raise
 
-    def _blame(self, process: "_Process", loss: _LostError, left: list[Job]) -> Iterator[Outcome]:
-        sample, labels, _ = left[-1]
+    def _blame(self, process: "_Process", loss: _LostError, left: list[Job]) -> Iterator[Reply]:
+        sample, labels, _, batch = left[-1]
         if process.stage == "starting":
             raise EvalkitError(f"a worker cannot start: {loss}")
         if process.stage == "loading":
             raise EvalkitError(f"engine '{labels[0]}' cannot load: {loss}")
-        if str(loss).startswith(_FROM_OUTSIDE) and self._spared != (sample.id, labels[0]):
+        if process.stage in ("gathering", "reading a batch"):
+            # Any of them may be at fault, so each is read alone.
+            left[-batch:] = [job._replace(batch=1) for job in left[-batch:]]
+            if process.stage == "reading a batch":
+                yield failed_batch(labels[0], loss.status)
+        elif str(loss).startswith(_FROM_OUTSIDE) and self._spared != (sample.id, labels[0]):
             # The machine may be shutting down, or short of memory through another worker's fault.
             self._spared = (sample.id, labels[0])
         elif process.stage == "reading":
@@ -155,7 +161,8 @@ class _Process:
         pause = 0.0
         while True:
             timeout = self._setup.timeout
-            limit = timeout if self.stage == "reading" else max(timeout, PREPARING_LIMIT)
+            reading = self.stage in ("reading", "reading a batch")
+            limit = timeout if reading else max(timeout, PREPARING_LIMIT)
             message = self._next_message(limit, pause)
             if isinstance(message, Stop):
                 raise EvalkitError(message.message)

@@ -16,6 +16,7 @@ from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 
 FAULTY = "tests.running.fixtures:Faulty"
+BATCHED = "tests.running.fixtures:Batched"
 ROOT = Path(__file__).parents[2]
 
 
@@ -77,6 +78,16 @@ class Faulty:
     def swell(self):
         self.ballast = b"x" * 600_000_000
         time.sleep(600)
+
+
+class Batched(Faulty):
+    def __init__(self, log, faults=None, dropped=0):
+        super().__init__(log, faults)
+        self.dropped = dropped
+
+    def read(self, images):
+        self.note("batches", len(images))
+        return [Faulty.read(self, image) for image in images if image.width != self.dropped]
 
 
 def logged(log, name):

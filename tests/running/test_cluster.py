@@ -14,6 +14,7 @@ from evalkit.running import cluster
 from evalkit.synthesis.fonts import find_font
 from tests.formats.pdfs import Sheet, text, write_pdf
 from tests.running.fixtures import (
+    BATCHED,
     ROOT,
     alive,
     essence,
@@ -65,6 +66,13 @@ def test_a_pdf_is_not_sent_with_every_page(dask, tmp_path, monkeypatch):
     outcomes = read("embedded", samples, scheduler=dask[0])
     assert all(outcomes[n].recognition.text == f"Page {n}\n" for n in range(1, 41))
     assert 1 <= sent.count(path) <= 8
+
+
+def test_batches_are_read_whole(dask, tmp_path):
+    engine = faulty(tmp_path, name=BATCHED, batch=5, faults={12: "segfault"})
+    outcomes = read(engine, numbered(tmp_path, 15), scheduler=dask[0])
+    assert failures(outcomes) == {12: "crash"}
+    assert [size for size in logged(tmp_path, "batches") if size > 1] == [5] * 3
 
 
 def test_images_fonts_and_an_engines_file_travel_with_the_work(dask, tmp_path, monkeypatch):
