@@ -9,7 +9,8 @@ from typing import Any
 
 from evalkit.engines.base import EngineError
 from evalkit.engines.words import from_lines
-from evalkit.formats.documents import original_of
+from evalkit.errors import EvalkitError
+from evalkit.formats.documents import original_of, parse_original
 from evalkit.records import ConfidenceLevel, Document, Original, Word
 
 _EXPORTS = ("export_to_dict", "export", "tolist", "model_dump")
@@ -19,7 +20,7 @@ _EXPORTS = ("export_to_dict", "export", "tolist", "model_dump")
 def answer_from(result: Any) -> Document | Original:
     """From text, a Document, a list of Word, or the result of a library that has a reader."""
     if isinstance(result, str):
-        return original_of(result.encode(), "answer")
+        return _as_it_came(result)
     if isinstance(result, Document):
         words = tuple(map(_plain, result.words))
         return replace(
@@ -31,6 +32,16 @@ def answer_from(result: Any) -> Document | Original:
     if not isinstance(values := _exported(result), dict | list):
         raise _unknown(result)
     return original_of(json.dumps(values, ensure_ascii=False).encode(), "answer.json")
+
+
+def _as_it_came(text: str) -> Original:
+    """A string that only starts like a file of some format is text, and never a failure."""
+    original = original_of(text.encode(), "answer")
+    try:
+        parse_original(original)
+    except EvalkitError:
+        return original._replace(options=(("format", "text"),))
+    return original
 
 
 def _exported(value: Any) -> Any:
