@@ -34,8 +34,10 @@ def answer_from(result: Any) -> Document | Original:
     return original_of(json.dumps(values, ensure_ascii=False).encode(), "answer.json")
 
 
-def _as_it_came(text: str) -> Original:
+def _as_it_came(text: str) -> Document | Original:
     """A string that only starts like a file of some format is text, and never a failure."""
+    if "\0" in text:  # A file that held one would be taken for binary.
+        return Document(text)
     original = original_of(text.encode(), "answer")
     try:
         parse_original(original)

@@ -57,6 +57,7 @@ def test_anything_else_is_a_failure(result):
         "",
         "[1, 2]",
         "[]",
+        "a\0b",
         '{"a": 1',
         "%PDF-1.7 is the header",
         "<?xml is how it starts",
