@@ -5,8 +5,10 @@ from evalkit.findings.convention import Convention
 from evalkit.findings.empty_output import EmptyOutput
 from evalkit.findings.empty_truth import EmptyTruth
 from evalkit.findings.failures import Failures
+from evalkit.findings.invented import Invented
 from evalkit.findings.levels_disagree import LevelsDisagree
 from evalkit.findings.loop import Loop
+from evalkit.findings.omitted import Omitted
 from evalkit.findings.order import Order
 from evalkit.findings.partial_truth import PartialTruth
 from evalkit.findings.private_use import PrivateUse
@@ -19,12 +21,14 @@ DETECTORS: list[Detector] = [
     Failures(),
     EmptyOutput(),
     Refusal(),
-    Loop(),
     EmptyTruth(),
+    Invented(),
+    Loop(),
     WrongScript(),
     Reversed(),
     LevelsDisagree(),
     PartialTruth(),
+    Omitted(),
     PrivateUse(),
     Order(),
     Spacing(),

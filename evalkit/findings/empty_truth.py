@@ -8,11 +8,12 @@ from evalkit.scoring.score import Score
 
 
 class EmptyTruth(Detector):
-    name, least_cer, voids = "empty_truth", 1, True
+    name, version, least_cer, voids = "empty_truth", 2, 1, True
 
     def count(self, pair: Score) -> dict[str, int] | None:
         unwritten = not pair.truth.strip() and is_prose(pair.given_output.split())
-        return {ERRORS: pair.character_errors} if unwritten else None
+        looped = 2 * pair.unmatched.repeated > pair.character_errors
+        return {ERRORS: pair.character_errors} if unwritten and not looped else None
 
     def survey(self, run: Survey) -> Iterator[Finding]:
         if left_out := [name for name in run.doubted(self.name) if run.samples[name].truth is None]:

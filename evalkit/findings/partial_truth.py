@@ -20,10 +20,25 @@ _SHORTEST, _MUCH = 20, 0.1
 """Of the further text: in characters, and as a share of the truth unless that has empty lines."""
 _WELL_READ = 0.3
 """The most errors in the part that has truth."""
+_DOUBTED = "doubted"
+"""How many engines must read no more than the truth, for one engine's further text to be taken as
+invented: none against a model's answer, and one against plain text."""
+_EDGE = 10
+
+
+def surrounds_truth(pair: Score) -> bool:
+    """Whether plain text goes on both before and after the truth, as around an excerpt."""
+    start, end = pair.output.find(pair.truth[:_EDGE]), pair.output.rfind(pair.truth[-_EDGE:])
+    around = start >= _SHORTEST and start <= end <= len(pair.output) - _EDGE - _SHORTEST
+    return around and not _is_answer(pair)
+
+
+def _is_answer(pair: Score) -> bool:
+    return not pair.given_words and bool(pair.output_document.regions or pair.chat)
 
 
 class PartialTruth(Detector):
-    name, least_cer = "partial_truth", 0.01
+    name, version, least_cer = "partial_truth", 2, 0.01
 
     def count(self, pair: Score) -> dict[str, int] | None:
         surplus = len(pair.alignment.output) - len(pair.alignment.truth)
@@ -33,8 +48,14 @@ class PartialTruth(Detector):
             return None
         if pair.order_free_errors - surplus > _WELL_READ * pair.characters:
             return None
+        if pair.unmatched.replaced > surplus:
+            return None
         further = Counter(pair.given_output.split()) - Counter(pair.given_truth.split())
-        return {ERRORS: surplus} if is_prose(list(further.elements())) else None
+        if not is_prose(list(further.elements())):
+            return None
+        if pair.given_words or surrounds_truth(pair):
+            return {ERRORS: surplus}
+        return {ERRORS: surplus, _DOUBTED: 0 if _is_answer(pair) else 1}
 
     def survey(self, run: Survey) -> Iterator[Finding]:
         gaps = run.doubted("untranscribed_lines")
@@ -53,7 +74,14 @@ class PartialTruth(Detector):
             and not read.evidence
             and read.counts["character_errors"] < _MUCH * read.counts["characters"]
         )
-        found = {sample for sample in longer if longer[sample] >= no_more[sample]}
+        lone = {
+            read.sample
+            for reads in (run.reads.values() if longer else ())
+            for read in reads
+            if _DOUBTED in read.evidence and read.sample not in gaps and longer[read.sample] == 1
+            if no_more[read.sample] >= read.evidence[_DOUBTED]
+        }
+        found = {sample for sample in longer if longer[sample] >= no_more[sample]} - lone
         if found and any(
             is_large(explained(read for read in reads if read.sample in found), reads)
             for reads in run.reads.values()

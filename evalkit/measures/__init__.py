@@ -2,6 +2,7 @@
 
 from evalkit.measures.base import Measure
 from evalkit.measures.detection import DetectionMeasure
+from evalkit.measures.error_kinds import ErrorKindMeasure
 from evalkit.measures.formulae import FormulaMeasure
 from evalkit.measures.key_fields import KeyFieldMeasure
 from evalkit.measures.layout import LayoutMeasure
@@ -14,6 +15,7 @@ from evalkit.measures.text import TextMeasure
 MEASURES: list[Measure] = [
     TextMeasure(),
     OrderFreeMeasure(),
+    ErrorKindMeasure(),
     SearchMeasure(),
     TableMeasure(),
     FormulaMeasure(),

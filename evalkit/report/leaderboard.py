@@ -4,6 +4,7 @@ from html import escape
 
 from evalkit.report.cells import ABSENT, interval, percent
 from evalkit.results.run import Run
+from evalkit.results.runaway import runaways
 from evalkit.results.totals import on_intervals, ranking, shown_rates, totals
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import capitalised
@@ -53,7 +54,8 @@ def leaderboard(run: Run) -> list[list[str]]:
 
 def doubts(run: Run) -> list[str]:
     """What must be read before the leaderboard."""
-    return [*(finding.text for finding in run.findings), *filter(None, [withheld(run)])]
+    said = [finding.text for finding in run.findings] + [each.text for each in runaways(run)]
+    return [*said, *filter(None, [withheld(run)])]
 
 
 def as_html(run: Run) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evalkit.findings.base import ERRORS, Detector
 from evalkit.results.run import Run, view
+from evalkit.results.runaway import runaways
 from evalkit.results.totals import ranking, totals
 from evalkit.support.wording import listing
 
@@ -13,8 +14,8 @@ _IN_ANY_ORDER = ("order_free_accuracy", "bag_of_words_error")
 
 @view
 def withheld(run: Run) -> str | None:
-    """Why no engine may be called the best, if a finding could reverse the ranking."""
-    if not run.compared or not run.findings:
+    """Why no engine may be called the best, if a finding or a runaway page could reverse that."""
+    if not run.compared:
         return None
     leader, *rivals = ranking(run)
     lacking = {f.engine: f.samples for f in run.findings if f.kind == "wrong_script"}
@@ -35,6 +36,9 @@ def withheld(run: Run) -> str | None:
                 f"No verdict: what was found ({listing(kinds)}) could reverse the ranking of "
                 f"{leader} and {rival}. Settle that first."
             )
+    for runaway in runaways(run):
+        if runaway.overtaken == leader:
+            return f"No verdict: {leader} is ahead of {runaway.engine} only by runaway text."
     return None
 
 

@@ -11,7 +11,7 @@ from itertools import accumulate, chain, pairwise
 from Levenshtein import distance
 from rapidfuzz.fuzz import partial_ratio_alignment
 
-from evalkit.scoring.alignment import align
+from evalkit.scoring.alignment import Alignment, align
 from evalkit.scoring.anchoring import DRIFT, LEAST_EVIDENCE, SPACE, Lines, Piece, anchor
 from evalkit.scoring.pair import Pair
 from evalkit.scoring.segments import as_strings
@@ -26,16 +26,24 @@ _LONGEST_LOOSE, _REACH = 200, 5000
 _COVERED = "\0"
 
 
-def order_free_errors(pair: Pair) -> int:
+def order_free_alignment(pair: Pair) -> Alignment:
     """After the flexible character accuracy of Clausner and others (2020), with our own search."""
-    reordered = reorder(pair) if pair.character_errors else None
+    reordered = reorder(pair) if pair.has_wildcards or _could_gain(pair.alignment) else None
     if reordered is None:
-        return pair.character_errors
+        return pair.alignment
     if pair.has_wildcards:
         again = align_wildcards(pair.truth, "".join(reordered))
     else:
         again = align(pair.alignment.truth, reordered)
-    return min(pair.character_errors, len(again.edits))
+    return again if len(again.edits) < pair.character_errors else pair.alignment
+
+
+def _could_gain(alignment: Alignment) -> bool:
+    """No order has fewer errors than the characters that one text has more of than the other."""
+    truth, output, edits, _ = alignment
+    lost = [truth[i] for kind, i, _ in edits if kind != "insert"]
+    put = [output[j] for kind, _, j in edits if kind != "delete"]
+    return max(len(lost), len(put)) < len(edits) or not set(lost).isdisjoint(put)
 
 
 def reorder(pair: Pair) -> Sequence[str] | None:

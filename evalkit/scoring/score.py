@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, overload
 
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Document
+from evalkit.scoring.alignment import Alignment
 from evalkit.scoring.conventions import convention_errors
 from evalkit.scoring.counts import ORDER_FREE_ACCURACY, Counts, RateAttribute, TextRates, sum_counts
 from evalkit.scoring.pair import Pair
-from evalkit.scoring.reordering import order_free_errors
+from evalkit.scoring.reordering import order_free_alignment
 from evalkit.scoring.rules import RULE_SETS, Rules, make_rules
 from evalkit.scoring.tables import Tables, sum_tables
+from evalkit.scoring.unmatched import FEWEST_ERRORS, NOTHING, Unmatched, unmatched
 from evalkit.support.lazy import lazy
 
 if TYPE_CHECKING:
@@ -38,9 +40,25 @@ class Score(Pair):
         return start + PooledScore([self])
 
     @lazy
+    def order_free_alignment(self) -> Alignment:
+        return order_free_alignment(self)
+
+    @lazy
     def order_free_errors(self) -> int:
         """The errors left once lines, and parts of lines, are put in the order of the truth."""
-        return order_free_errors(self)
+        return len(self.order_free_alignment.edits) if self.alignment.edits else 0
+
+    @lazy
+    def unmatched(self) -> Unmatched:
+        """The text that is invented, omitted or repeated, rather than misread or moved."""
+        few = self.order_free_errors < FEWEST_ERRORS and self.output
+        return NOTHING if few else unmatched(self.order_free_alignment)
+
+    @property
+    def chat(self) -> str:
+        """What a model said around its answer."""
+        output = self._given[1]
+        return "" if isinstance(output, str) else output.chat
 
     @lazy
     def conventions(self) -> dict[str, int]:

@@ -9,6 +9,7 @@ from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Secti
 from evalkit.report.cells import count_cell, estimate_cell, interval, known, percent
 from evalkit.report.figures import records
 from evalkit.results.run import Run
+from evalkit.results.runaway import runaways
 from evalkit.results.totals import distribution, judged, on_intervals, ranking, shown_rates, totals
 from evalkit.results.verdict import withheld
 from evalkit.stats.intervals import complement
@@ -31,7 +32,8 @@ def section(results: Run) -> Section | None:
     if results.notes.census:
         # The answer is then the collection's estimate, which weighs these pages.
         return Section("Leaderboard of the sample", blocks, warnings)
-    return Section("Leaderboard", blocks, [Paragraph(_answer(results, order)), *warnings])
+    decided = [Paragraph(runaway.text, "warning") for runaway in runaways(results)]
+    return Section("Leaderboard", blocks, [*decided, Paragraph(_answer(results, order)), *warnings])
 
 
 def _answer(results: Run, order: Sequence[str]) -> str:

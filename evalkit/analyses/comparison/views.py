@@ -10,6 +10,7 @@ import pandas as pd
 from evalkit.measures.criterion import Criterion
 from evalkit.results.matrices import by_source
 from evalkit.results.run import Run, view
+from evalkit.results.runaway import runaways
 from evalkit.results.totals import totals
 from evalkit.stats.intervals import divide
 from evalkit.stats.paired import LEVEL, holm, more_sources, paired_test
@@ -48,11 +49,19 @@ def compare(
     errors, sizes = by_source(run.table, "engine", run.labels, criterion)
     ranked = [run.labels[i] for i in np.argsort(divide(errors.sum(0), sizes.sum(0)), kind="stable")]
     if engine is None and other is None:
-        return compare_pairs(run.table, list(combinations(ranked, 2)), criterion)
+        return _compare(run, list(combinations(ranked, 2)), criterion)
     firsts = [label for label in ranked if label != other] if engine is None else [engine]
     seconds = [label for label in ranked if label != engine] if other is None else [other]
     pairs = [(run.label(first), run.label(second)) for first in firsts for second in seconds]
-    return compare_pairs(run.table, pairs, criterion)
+    return _compare(run, pairs, criterion)
+
+
+def _compare(run: Run, pairs: Sequence[tuple[str, str]], rate: Criterion) -> pd.DataFrame:
+    found = compare_pairs(run.table, pairs, rate)
+    # A runaway page says nothing of the spread that further pages would have.
+    decided = [runaway.engine for runaway in runaways(run.judged_by(rate.name))]
+    found.loc[found[["engine", "other"]].isin(decided).any(axis=1), "more_pages"] = np.nan
+    return found
 
 
 def compare_pairs(

@@ -19,11 +19,12 @@ _LONGEST_CONFUSION = 4
 
 
 def section(results: Run) -> Section | None:
-    if not results.compared or not any(
-        t.counts["character_errors"] for t in totals(results).values()
-    ):
-        return None
+    counts = [total.counts for total in totals(results).values()] if results.compared else []
+    if not any(each["character_errors"] for each in counts):
+        chatted = any(each["chat_characters"] for each in counts)
+        return Section("Kinds of error", [_kinds(results)]) if chatted else None
     tables = [
+        _kinds(results),
         _side_by_side(
             results,
             "causes",
@@ -65,6 +66,26 @@ def section(results: Run) -> Section | None:
         _operations(results),
     ]
     return Section("Kinds of error", [table for table in tables if table.rows])
+
+
+def _kinds(results: Run) -> Table:
+    return _side_by_side(
+        results,
+        "kinds",
+        "Misread, invented, omitted or repeated?",
+        "Each kind's share of the errors. Invented and omitted text is whole runs of words that "
+        "the other text has nowhere. Garbled text is misread, and moved text is only out of order. "
+        "Chat is what a model said around its answer: it is no error.",
+        name=str.capitalize,
+        cell=_kind,
+        folded=False,
+    )
+
+
+def _kind(row: dict[str, Any]) -> Cell:
+    if row["kind"] == "chat":
+        return Cell(plural(row["characters"], "character"), row["characters"])
+    return Cell(percent(row["share"]), row["share"], plural(row["errors"], "error"))
 
 
 def _accuracy(row: dict[str, Any]) -> Cell:

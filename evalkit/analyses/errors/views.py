@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalkit.analyses.errors.tally import BY_CAUSE, CHARACTERS, WORDS
 from evalkit.errors import EvalkitError, unknown
+from evalkit.measures.error_kinds import UNMATCHED
 from evalkit.results.differences import differences
 from evalkit.results.run import Run, view
 from evalkit.results.totals import distribution, totals
@@ -21,7 +22,7 @@ from evalkit.support.lazy import Mapped, lazy
 if TYPE_CHECKING:
     import pandas as pd
 
-ERROR_TABLES = (*TABLES, "causes", "order_free")
+ERROR_TABLES = (*TABLES, "causes", "kinds", "order_free")
 ISRI_REPORTS = ("characters", "words", "zoning")
 
 
@@ -79,6 +80,8 @@ def error_rows(
     if table in TABLES:
         return _tables(run, engine).rows(table, groups)
     counts = totals(run)[engine].counts if run.compared else defaultdict(int)
+    if table == "kinds":
+        return _kinds(counts)
     if table == "causes":
         total = counts["character_errors"]
         return [
@@ -88,6 +91,25 @@ def error_rows(
     characters, wrong = counts["characters"], counts["order_free_errors"]
     accuracy = 1 - wrong / characters if characters else None
     return [{"characters": characters, "errors": wrong, "accuracy": accuracy}]
+
+
+def _kinds(counts: Mapping[str, float]) -> list[dict[str, Any]]:
+    """The errors add up. Invented text in place of omitted text shares its errors with it."""
+    total, in_order = counts["character_errors"], counts["order_free_errors"]
+    sizes = {kind: counts[f"{kind}_characters"] for kind in UNMATCHED}
+    each = (in_order - counts["misread_errors"]) / (sum(sizes.values()) or 1)
+    runs = {kind: int(round(size * each, 6)) for kind, size in sizes.items()}
+    found = {"misread": in_order - sum(runs.values()), **runs, "moved": total - in_order, "chat": 0}
+    sizes["chat"] = counts["chat_characters"]
+    return [
+        {
+            "kind": kind,
+            "errors": n,
+            "share": n / total if total else None,
+            "characters": sizes.get(kind, n),
+        }
+        for kind, n in found.items()
+    ]
 
 
 def errors(
@@ -132,4 +154,5 @@ def confused_samples(
 def summarise(run: Run) -> dict[str, Any]:
     labels = run.labels if run.compared else []
     rows = [{"engine": e, **row} for e in labels for row in error_rows(run, "causes", e)]
-    return {"causes": rows} if rows else {}
+    kinds = [{"engine": e, **row} for e in labels for row in error_rows(run, "kinds", e)]
+    return {"causes": rows, "error_kinds": kinds} if rows else {}
