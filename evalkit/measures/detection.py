@@ -13,9 +13,9 @@ from evalkit.scoring.outlines import outline_of
 from evalkit.scoring.score import Score
 
 RATES = {
+    "detection_f1": f1("boxes_found", "boxes", "output_boxes", "detection F1"),
     "detection_precision": share("boxes_found", "output_boxes"),
     "detection_recall": share("boxes_found", "boxes"),
-    "detection_f1": f1("boxes_found", "boxes", "output_boxes", "detection F1"),
     "end_to_end_f1": f1("boxes_read", "boxes_to_read", "output_boxes_to_read", "end-to-end F1"),
 }
 _OWN_BOXES = 0.9

@@ -14,9 +14,9 @@ from evalkit.scoring.regions import region_counts
 from evalkit.scoring.score import Score
 
 RATES = {
+    "region_f1": f1("regions_found", "regions", "output_regions", "region F1"),
     "region_precision": share("regions_found", "output_regions"),
     "region_recall": share("regions_found", "regions"),
-    "region_f1": f1("regions_found", "regions", "output_regions", "region F1"),
     "region_kind_f1": f1("regions_of_right_kind", "regions", "output_regions", "F1 with kind"),
     "region_split_rate": error_rate("regions_split", "regions", title="split rate"),
     "region_merge_rate": error_rate("output_regions_merging", "output_regions", title="merge rate"),
@@ -28,8 +28,9 @@ class LayoutMeasure(StructureMeasure):
     name, subject, offered, rates = "layout", "Layout", "output_regions", RATES
     reading = (
         "A true region is found if it and the engine's share more than half of the area that they "
-        "cover. Splits are true regions given in pieces, and merges are the engine's regions that "
-        "hold several true ones. Reading order is judged among the regions found."
+        "cover. A split is a true region given in pieces, such as a column in paragraphs, and a "
+        "merge holds several true ones. Either lowers F1, though no text need be lost. Reading "
+        "order is judged among the regions found."
     )
 
     def count(self, pair: Score) -> dict[str, float] | None:
@@ -82,7 +83,7 @@ def _regions(document: Document) -> list[Shape]:
     for table, run in groupby(boxed, lambda region: region.cell and region.cell.table):
         blocks = [(region.box, region.text, region.kind or "text") for region in run]
         if table is not None:
-            boxes, texts, _ = zip(*blocks, strict=True)
-            blocks = [(union(boxes), " ".join(texts), "table")]
+            boxes, cells, _ = zip(*blocks, strict=True)
+            blocks = [(union(boxes), " ".join(cells), "table")]
         shapes += [Shape(rectangle(*box), text, kind) for box, text, kind in blocks if box]
     return shapes

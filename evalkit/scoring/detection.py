@@ -137,8 +137,8 @@ def _as_words(
     phrases = {n for n, line in enumerate(lines) if _is_phrase(line.shape.text)}
     turned = {(line, word): area for (word, line), area in shared.items() if line in phrases}
     within: dict[int, list[int]] = defaultdict(list)
-    for word, line in _owners(turned, words).items():
-        within[line].append(word)
+    for word, owner in _owners(turned, words).items():
+        within[owner].append(word)
     phrases -= {
         line
         for (line, word), area in turned.items()

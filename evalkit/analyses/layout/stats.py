@@ -48,7 +48,8 @@ def average_precision(pages: Sequence[Page], sources: Indices) -> Precision | No
         from scipy.special import stdtrit
 
         rests = (
-            [pages[place] for place in np.flatnonzero(groups != group)] for group in set(groups)
+            [pages[place] for place in np.flatnonzero(groups != group).tolist()]
+            for group in set(groups)
         )
         left_out = [_precisions(rest, kinds) for rest in rests]
         if not any(np.isnan(each).all() for each in left_out):
@@ -95,7 +96,8 @@ def _precisions(pages: Sequence[Page], kinds: list[str]) -> Floats:
         categories = [{"id": number, "name": kind} for kind, number in numbers.items()]
         return COCO({"images": images, "annotations": annotations, "categories": categories})
 
-    evaluation = COCOeval(*map(dataset, zip(*pages, strict=True)), "bbox")
+    truth, output = map(dataset, zip(*pages, strict=True))
+    evaluation = COCOeval(truth, output, "bbox")
     evaluation.evaluate()
     evaluation.accumulate()
     results: Any = evaluation.eval
