@@ -61,6 +61,9 @@ parsing = together(
         "--index", type=click.IntRange(0), metavar="N", help="Take PAGE's TextEquiv of this index."
     ),
 )
+key_fields = click.option(
+    "--key-fields", is_flag=True, default=None, help="The truth is JSON fields, such as a total."
+)
 unit = click.option(
     "--unit",
     type=click.Choice(UNITS, case_sensitive=False),

@@ -13,6 +13,7 @@ from evalkit.cli import options
 @options.truth
 @options.pages
 @options.parsing
+@options.key_fields
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/SOURCE]")
 @options.unit
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")

@@ -24,6 +24,7 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 @options.encoding
 @click.option("--truth-encoding", metavar="NAME", help="Of the truth alone, where it differs.")
 @options.parsing
+@options.key_fields
 @click.option("--output-format", metavar="NAME", help="The outputs' format, if it is in doubt.")
 @click.option(
     "--output-level",
@@ -74,7 +75,7 @@ def command(
 
     TRUTH and each OUTPUT are files, folders whose files are paired by name, or lists of labels.
     Each OUTPUT counts as one engine. Text, PDF, PAGE, ALTO, hOCR, Markdown, box files and the
-    JSON of common engines are read.
+    JSON of common engines are read, and so are FUNSD, COCO and OmniDocBench annotations.
     """
     from evalkit.analyses.errors.views import check_tables
     from evalkit.jobs.score import score_outputs

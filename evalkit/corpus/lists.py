@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
+from evalkit.corpus.annotations import is_annotations
 from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
 from evalkit.formats.labels import LABEL_FORMATS, is_row, label_format, names_image
 from evalkit.formats.labels_table import OUTPUT_COLUMNS, TRUTH_COLUMNS
@@ -19,6 +20,7 @@ METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
 
 _MANIFESTS = ("manifest.csv", "manifest.jsonl")
 _LABEL_LISTS = ("Label.txt", "labels.txt", "gt.txt", "rec_gt.txt", "lines.txt", "words.txt")
+_ANNOTATIONS = ("_annotations.coco.json", "annotations.json", "OmniDocBench.json")
 _SPLIT = re.compile(r"data|(?:train(?:ing)?|test(?:ing)?|val(?:id|idation)?|dev|eval)(?:[-_\d].*)?")
 NEVER_LISTS = (".pdf", ".xml", ".html", ".hocr", ".json", ".md")
 _SNIFFED = 32_768
@@ -34,6 +36,8 @@ def list_format(path: Path, encoding: str = "utf-8") -> str:
     ending = path.suffix.lower()
     if ending == ".parquet":
         return "manifest" if path.is_file() else ""
+    if ending == ".json":
+        return "annotations" if is_annotations(path, encoding) else ""
     if ending in IMAGE_SUFFIXES or ending in NEVER_LISTS:
         return ""
     try:
@@ -58,7 +62,7 @@ def lists_in(folder: Path) -> list[Path]:
         found = (home / name for name in names if list_format(home / name))
         return [*islice(filter(_gives_truth, found), 1)]
 
-    if lists := own(folder, (*_MANIFESTS, *METADATA, *_LABEL_LISTS)):
+    if lists := own(folder, (*_MANIFESTS, *METADATA, *_LABEL_LISTS, *_ANNOTATIONS)):
         return lists
     try:
         with os.scandir(folder) as scan:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from evalkit.corpus.annotations import ANNOTATION_FORMATS, kept_document, read_annotations
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, suffix
 from evalkit.corpus.lists import LIST_FORMATS, METADATA, list_format, lists_in
 from evalkit.corpus.lists import MANIFEST_SUFFIXES as MANIFEST_SUFFIXES
@@ -14,7 +15,10 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.labels import LABEL_FORMATS, read_labels, refuse_structure
 from evalkit.formats.labels_table import OPTIONAL, read_table
 from evalkit.formats.tabular import Row, column_numbers
-from evalkit.records import UNITS, Unit
+from evalkit.records import UNITS, Document, Unit
+
+FIELD_FORMATS = ("key_fields", "field_answer")
+"""Of a file, or of each text in a list."""
 
 _PAGE = re.compile(r"(.+)#page=([^./]*)", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -42,21 +46,26 @@ def read_manifest(
     *,
     output: bool = False,
     images: bool = True,
+    truth: Path | None = None,
 ) -> list[Entry]:
     """Its entries. Their images and truth files need not exist.
 
     With `output`, the texts are an engine's. Without `images`, none is looked for or unpacked.
+    `truth` is the file whose ids an output uses.
     """
     if path.is_dir():
         return _joined_splits(path, encoding, output, images)
     kind = format if format in LIST_FORMATS else list_format(path, encoding)
     if not kind:
         kind = "manifest" if suffix(path.name) in MANIFEST_SUFFIXES else "kaldi"
-    if kind in LABEL_FORMATS:
+    if kind == "annotations":
+        rows = read_annotations(path, encoding, truth)
+    elif kind in LABEL_FORMATS:
         rows = read_labels(path, kind, encoding)
     else:
         rows = read_table(path, encoding, output, images)
-    if kind in LABEL_FORMATS or output or (rows and rows[0].renamed):
+    holds_json = kind == "annotations" or format in FIELD_FORMATS
+    if not holds_json and (kind in LABEL_FORMATS or output or (rows and rows[0].renamed)):
         refuse_structure(path, rows)
     if not rows:
         raise EvalkitError(f"{path} lists no images")
@@ -93,9 +102,18 @@ def manifest_in(folder: Path) -> Path | None:
 
 def is_manifest(path: Path, encoding: str = "utf-8", format: str | None = None) -> bool:
     """Whether it lists images: not just any table, nor prose. A `format` settles the matter."""
-    return path.is_file() and (
-        format in LIST_FORMATS if format else bool(list_format(path, encoding))
-    )
+    if format and format not in (*ANNOTATION_FORMATS, *FIELD_FORMATS):
+        return path.is_file() and format in LIST_FORMATS
+    return path.is_file() and bool(list_format(path, encoding))
+
+
+def listed_document(entry: Entry, format: str | None) -> Document | None:
+    """What a row holds in place of a file, if that is more than plain text."""
+    if entry.row and entry.row.document:
+        return entry.row.document
+    if format in FIELD_FORMATS and entry.text is not None:
+        return kept_document(entry.text, f"the text of {entry.id}", format)
+    return None
 
 
 def _joined_splits(folder: Path, encoding: str, output: bool, images: bool) -> list[Entry]:

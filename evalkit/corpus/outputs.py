@@ -1,5 +1,6 @@
 """OCR output that already exists, paired with its truth."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -7,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evalkit.corpus.annotations import kept_document
 from evalkit.corpus.collation import Collated, Collation, Part
+from evalkit.corpus.fields import format_of_truth
 from evalkit.corpus.files import require, suffix
 from evalkit.corpus.lists import NEVER_LISTS
 from evalkit.corpus.manifests import extra_columns, is_manifest
@@ -46,6 +49,7 @@ def pair_outputs(
     images: str | Path | None = None,
     zones: bool = False,
     name_fields: str | None = None,
+    key_fields: bool = False,
 ) -> StoredOutput:
     """Each of `outputs` is one engine. Either side is a file, a folder or a list."""
     truth, outputs = Path(truth), [Path(output) for output in outputs]
@@ -53,6 +57,8 @@ def pair_outputs(
         require(path)
     labels = engine_labels(outputs)
     options = {"level": level, "index": index}
+    if (truth_format := format_of_truth(truth_format, key_fields)) == "key_fields":
+        output_format = output_format or "field_answer"
     of_truth = Reading(truth_encoding or encoding, truth_format and truth_format.lower(), options)
     of_output = Reading(encoding, output_format and output_format.lower())
     if of_truth.format == "text" and truth.is_file() and is_manifest(outputs[0], encoding):
@@ -209,7 +215,7 @@ def _outcome(sample: str, label: str, part: Part | None) -> Outcome:
     return Outcome(sample, label, "truncated" if part.document.truncated else "ok", part.document)
 
 
-def outputs_in_table(table: Any, engines: Sequence[str]) -> StoredOutput:
+def outputs_in_table(table: Any, engines: Sequence[str], key_fields: bool = False) -> StoredOutput:
     """A DataFrame with the truth in a column `text`, and each engine's output in a column."""
     from evalkit.corpus.memory import table_rows
 
@@ -227,6 +233,8 @@ def outputs_in_table(table: Any, engines: Sequence[str]) -> StoredOutput:
     for number, row in enumerate(table_rows(table)):
         name = str(row.pop("sample", number))
         texts = {column: row.pop(column, None) for column in (truth, *engines)}
+        if key_fields:
+            texts = {c: json.dumps(t) if isinstance(t, dict) else t for c, t in texts.items()}
         if wrong := [c for c, text in texts.items() if not isinstance(text, str | None)]:
             raise EvalkitError(
                 f"row {name}: '{wrong[0]}' is not text: read the table with dtype=str"
@@ -236,7 +244,11 @@ def outputs_in_table(table: Any, engines: Sequence[str]) -> StoredOutput:
             continue
         source = str(row.pop("source", name))
         metadata = {k: float(v) if type(v) in (int, float) else str(v) for k, v in row.items()}
-        samples.append(Sample(name, texts[truth], None, source, metadata=metadata))
+        text, file = texts[truth], None
+        if key_fields:
+            fields = kept_document(text, f"row {name}", "key_fields")
+            text, file = fields.text, fields.originals[0]
+        samples.append(Sample(name, text, None, source, metadata=metadata, truth_file=file))
         outcomes += (
             Outcome(name, label, "missing", message="no output")
             if texts[label] is None

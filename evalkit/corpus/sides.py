@@ -8,10 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.corpus.exports import one_format
+from evalkit.corpus.fields import suggesting_key_fields
 from evalkit.corpus.files import list_files, suffix
 from evalkit.corpus.folders import pair_listed
 from evalkit.corpus.lists import LIST_FORMATS, list_format
-from evalkit.corpus.manifests import Entry, is_manifest, manifest_in, read_manifest
+from evalkit.corpus.manifests import (
+    FIELD_FORMATS,
+    Entry,
+    is_manifest,
+    listed_document,
+    manifest_in,
+    read_manifest,
+)
 from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, choose_truth, is_marked_truth, outside_format_folders
 from evalkit.errors import EvalkitError, unknown
@@ -72,8 +80,14 @@ class Side:
     def read(self, name: str) -> Document:
         # A Path for each file would cost as much as reading it.
         if file := self.entries[name].truth if self.entries else self._prefix + name:
-            return read_original(file, self.reading.encoding, **self.reading.parsing)
+            try:
+                return read_original(file, self.reading.encoding, **self.reading.parsing)
+            except EvalkitError:
+                with suggesting_key_fields(Path(file), self.reading.format):
+                    raise
         entry = self.entries[name]
+        if document := listed_document(entry, self.reading.format):
+            return document
         boxes = entry.row.boxes if entry.row else ()
         return Document(
             # A cell holds no final line break, which ISRI's rules count in a file.
@@ -88,7 +102,8 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
         if is_manifest(truth, reading.encoding, reading.format):
             return listed_side(truth, reading)
         return Side(truth, reading, Names(truth.parent, [truth.name]), single=True)
-    if reading.format not in FORMATS and (manifest := manifest_in(truth)):
+    of_files = reading.format in FORMATS and reading.format not in FIELD_FORMATS
+    if not of_files and (manifest := manifest_in(truth)):
         side = listed_side(manifest, reading)
         used = {entry.truth for entry in side.entries.values()}
         marked = filter(is_marked_truth, list_files(truth, without=outputs).documents)
@@ -113,7 +128,7 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
 def output_side(output: Path, label: str, truth: Side, reading: Reading) -> Side:
     if not output.is_dir():
         if is_manifest(output, reading.encoding, reading.format):
-            return listed_side(output, reading, output=True)
+            return listed_side(output, reading, output=True, truth=truth.path)
         return Side(output, reading, Names(output.parent, [output.name]), single=True)
     everything, pdfs = _documents(output, [truth.names.folder])
     # Output is often written beside the truth, which must not be taken for it.
@@ -128,8 +143,12 @@ def output_side(output: Path, label: str, truth: Side, reading: Reading) -> Side
     return side
 
 
-def listed_side(path: Path, reading: Reading, *, output: bool = False) -> Side:
-    entries = read_manifest(path, reading.encoding, reading.format, output=output, images=False)
+def listed_side(
+    path: Path, reading: Reading, *, output: bool = False, truth: Path | None = None
+) -> Side:
+    entries = read_manifest(
+        path, reading.encoding, reading.format, output=output, images=False, truth=truth
+    )
     folder, remarks = path if path.is_dir() else path.parent, []
     if not output:
         entries = pair_listed(entries, folder)

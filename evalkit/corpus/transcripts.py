@@ -5,10 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evalkit.corpus.fields import suggesting_key_fields
 from evalkit.corpus.files import PAGED_SUFFIXES, is_pdf, suffix
 from evalkit.corpus.folders import PairedImages, are_consecutive, file_name
 from evalkit.corpus.layers import Layers, Truth
-from evalkit.corpus.manifests import Entry
+from evalkit.corpus.manifests import Entry, listed_document
 from evalkit.corpus.paged import (
     Pages,
     files_by_page,
@@ -72,7 +73,10 @@ class Transcripts:
 
     def _read(self, entry: Entry) -> Truth:
         if entry.truth:
-            return read_truth(entry.truth, self._encoding, **self._options)
+            with suggesting_key_fields(entry.truth, self._options.get("format")):
+                return read_truth(entry.truth, self._encoding, **self._options)
+        if document := listed_document(entry, self._options.get("format")):
+            return document.text, document.originals[0]
         return entry.text, None
 
     def _parts(self, group: list[Entry]) -> list[Part]:

@@ -13,7 +13,7 @@ from typing import NamedTuple, TextIO
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import MAX_BYTES, read_text
-from evalkit.records import Box
+from evalkit.records import Box, Document
 from evalkit.support.limits import Lifted
 from evalkit.support.output import write_whole
 
@@ -36,6 +36,8 @@ class Row(dict[str, str]):
     """Empty for JSON Lines, whose nulls are left out."""
     boxes: tuple[tuple[str, Box], ...] = ()
     """The lines of its text, where a list of labels says where they are."""
+    document: Document | None = None
+    """Its text with its structure, where the list has annotations."""
     renamed = False
     """Whether another tool named its columns."""
     embedded: str | None = None

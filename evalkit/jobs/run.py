@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.bundled import DATASETS
 from evalkit.corpus.memory import Images, rows_of, write_manifest
-from evalkit.engines.spec import EngineLike, parse_engines
+from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
 from evalkit.errors import EvalkitError, unknown
 from evalkit.jobs.claims import claim_for_study
+from evalkit.jobs.judging import Judging
 from evalkit.jobs.report import finish, report_tallies
 from evalkit.jobs.settings import Studying
 from evalkit.measures.criterion import Rates
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
     from evalkit.analyses.results import Results
 
 DEFAULT_ENGINE = "rapidocr"
+_FOR_FIELDS: dict[str, dict[str, Any]] = {
+    "cmd": {"format": "field_answer"},
+    "openai": {"markdown": False},
+}
 
 
 def run(
@@ -96,6 +101,10 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
     datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
     design = take_designs(study, datasets)
     samples = [sample for d in datasets if d.plan.read for sample in d.samples(study.seed)]
+    judging = Judging(samples, study.rate)
+    rates.chosen = rates.named(judging.rate)
+    if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
+        specs = list(map(_answering_in_fields, specs))
     check_requirements(study.requirements, labels, samples, study.folder, out, rates)
     if study.costs:
         check_costs(study.costs, labels, samples)
@@ -107,7 +116,7 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
         claim_for_study(store, study, file, labels, samples, bases)
         ids = [sample.id for sample in samples]
         with Runner(specs, store, options) as runner:
-            store.notes.study = keep_study(study)
+            store.notes.study = keep_study(study) | ({"rate": judging.rate} if judging.rate else {})
             store.notes.measures = as_note(measures)
             store.notes.census = design
             store.notes.rules = rules.to_json()
@@ -116,9 +125,11 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
             counting = Counting(store, rules, measures, options.workers)
             counting.as_they_arrive(
                 {sample.id: sample for sample in samples},
-                runner.read(tasks, len(samples) * len(labels)),
+                judging.watched(runner.read(tasks, len(samples) * len(labels))),
                 [*tallies_of(measures), *report_tallies()],
             )
+            if judging.rate:
+                store.notes.study |= {"rate": judging.rate}
             if plan := study.map_plan:
                 from evalkit.analyses.maps.reading import read_map
 
@@ -130,6 +141,11 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
         store.notes.remarks = store.notes.remarks + runner.for_the_report()
         store.notes.features = _measure(samples, options) if measuring else {}
         return finish(store, measures, options.workers)
+
+
+def _answering_in_fields(spec: EngineSpec) -> EngineSpec:
+    """These options only say how an answer is parsed, so they cost no new read."""
+    return replace(spec, options={**_FOR_FIELDS.get(spec.name, {}), **spec.options})
 
 
 def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.corpus.outputs import outputs_in_table, pair_outputs
 from evalkit.errors import EvalkitError, unknown
+from evalkit.jobs.judging import Judging
 from evalkit.jobs.report import finish, report_tallies
 from evalkit.jobs.settings import Scoring
 from evalkit.measures.criterion import Rates
@@ -48,6 +49,8 @@ class Files(Scoring, total=False):
     zones: bool
     """Whether to score only the words within the truth's regions."""
     name_fields: str | None
+    key_fields: bool
+    """Whether the truth is JSON objects of fields."""
 
 
 def score_files(
@@ -84,7 +87,7 @@ def score_outputs(
         raise unknown("setting", strange[0], Files.__optional_keys__)
     encoding = files.get("encoding", "utf-8")
     rules, measures = load_rules(scoring), with_own(settings.get("measures") or ())
-    rate = Rates(measures, settings.get("rate")).chosen
+    rates = Rates(measures, settings.get("rate"))
     if isinstance(truth, str | Path):
         paths, place = [Path(path) for path in outputs], Path(truth).resolve()
         stored = pair_outputs(Path(truth), paths, **files)
@@ -93,13 +96,16 @@ def score_outputs(
     elif needs_files := [name for name in ("images", "zones", "pages") if files.get(name)]:
         raise EvalkitError(f"{needs_files[0]} is for files, and does not go with a DataFrame")
     else:
-        stored = outputs_in_table(truth, list(map(str, outputs)))
+        stored = outputs_in_table(truth, list(map(str, outputs)), bool(files.get("key_fields")))
         paths, place, design, samples = [], Path("a table"), None, stored.samples
         # Its first truth tells it from another table.
         paths = [place / f"{zlib.crc32(ascii(samples[0].truth).encode()):08x}"]
     if groups and groups not in (known := {name for s in samples for name in s.metadata}):
         advice = "Fields come from subfolders, --name-fields or a manifest's columns"
         raise EvalkitError(f"groups: {unknown('field', groups, known)}. {advice}")
+    judging = Judging(samples, settings.get("rate"))
+    outcomes = sorted(judging.watched(stored.outcomes), key=lambda outcome: outcome.sample)
+    rate = rates.named(judging.rate)
     labels = [engine.label for engine in stored.engines]
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store.create(Path(out)) if out else Store.in_memory())
@@ -120,7 +126,7 @@ def score_outputs(
         notes.measures = as_note(measures)
         Counting(store, rules, measures).as_they_arrive(
             {sample.id: sample for sample in samples},
-            sorted(stored.outcomes, key=lambda outcome: outcome.sample),
+            outcomes,
             [*tallies_of(measures), *(report_tallies() if out else tallies)],
         )
         on_failure.pop_all()

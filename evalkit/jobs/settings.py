@@ -53,6 +53,7 @@ class Reading(Calibrating, total=False):
     unit, zones, dpi, name_fields, without_truth, encoding: how images and truth are taken.
     pages: those to take of each PDF or many-paged TIFF, such as "1-5,9" or [1, 2].
     truth_format, level, index: the truth's format; the level and TextEquiv index of its text.
+    key_fields: whether the truth is JSON objects of fields, such as a receipt's date and total.
     fonts, count, columns: how text is typeset.
     name, seed, groups, measure, plugins, requirements, costs: as in a study file.
     """
@@ -66,6 +67,7 @@ class Reading(Calibrating, total=False):
     encoding: str | None
     pages: str | int | Iterable[int] | None
     truth_format: str | None
+    key_fields: bool | None
     level: str | None
     index: int | None
     fonts: str | Sequence[str]

@@ -37,6 +37,7 @@ FOR_IMAGES = {
     "without_truth",
     "pages",
     "truth_format",
+    "key_fields",
     "level",
     "index",
 }
@@ -54,6 +55,8 @@ class DatasetPlan(Strict):
     without_truth: bool = False
     pages: Annotated[str | None, BeforeValidator(_pages)] = None
     truth_format: str | None = None
+    key_fields: bool = False
+    """Whether the truth is JSON objects of fields."""
     level: Literal["region", "line", "word", "glyph"] | None = None
     index: int | None = Field(None, ge=0)
     text: str | None = None
@@ -144,6 +147,7 @@ def _find(
 ) -> tuple[list[Sample], list[str]]:
     if plan.images:
         from evalkit.corpus.datasets import find_samples
+        from evalkit.corpus.fields import format_of_truth
 
         found = find_samples(
             folder / plan.images,
@@ -155,7 +159,7 @@ def _find(
             name_fields=plan.name_fields,
             without_truth=plan.without_truth,
             pages=plan.pages,
-            truth_format=plan.truth_format,
+            truth_format=format_of_truth(plan.truth_format, plan.key_fields),
             level=plan.level,
             index=plan.index,
         )

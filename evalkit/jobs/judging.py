@@ -1,0 +1,41 @@
+"""What a run is judged by when the user does not say, and its truth is no transcription."""
+
+from collections.abc import Iterable, Iterator
+
+from evalkit.records import Outcome, Sample
+
+_RATES = {"key_fields": "key_fields_found", "words": "detection_f1", "regions": "layout_f1"}
+
+
+def _default_rate(samples: Iterable[Sample]) -> str | None:
+    subjects = set()
+    for sample in samples:
+        doubts = dict(sample.truth_file.doubts) if sample.truth_file else {}
+        if "not_a_transcription" in doubts:
+            subjects.add(doubts["not_a_transcription"])
+        elif sample.truth is not None:
+            return None
+    return next((rate for subject, rate in _RATES.items() if subject in subjects), None)
+
+
+class Judging:
+    """Chooses `rate`, if the user has not. It may change once the outcomes have been `watched`."""
+
+    def __init__(self, samples: Iterable[Sample], chosen: str | None) -> None:
+        self.rate, self._is_open = chosen or _default_rate(samples), not chosen
+
+    def watched(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        """If all engines answer in fields, F1 is fair, and sees a value under the wrong key."""
+        if not (self._is_open and self.rate == _RATES["key_fields"]):
+            yield from outcomes
+            return
+        from evalkit.formats.fields import fields_in
+
+        in_fields: dict[str, bool] = {}
+        for outcome in outcomes:
+            if not in_fields.get(outcome.engine):
+                given = outcome.recognition
+                in_fields[outcome.engine] = bool(given.key_fields or fields_in(given.text))
+            yield outcome
+        if in_fields and all(in_fields.values()):
+            self.rate = "key_field_f1"
