@@ -28,5 +28,5 @@ def suggesting_key_fields(file: Path, format: str | None) -> Iterator[None]:
                 fields = read_document(file, format="key_fields").key_fields
         if not fields:
             raise
-        advice = f"If the truth is fields, such as '{fields[0][0]:.40}', add --key-fields"
-        raise EvalkitError(f"{error}. {advice}") from None
+        advice = "If that file is the truth, add --key-fields to score its fields"
+        raise EvalkitError(f"{error}.\n{advice}, such as '{fields[0][0]:.40}'") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalkit.formats.outlines import box_of, in_lines, polygon_of, text_of
 from evalkit.formats.values import Json
-from evalkit.records import Document, Doubt, Region, Shape, Word
+from evalkit.records import NO_TRANSCRIPTION, Document, Doubt, Region, Shape, Word
 
 _TEXT_KEYS = ("utf8_string", "text", "transcription")
 _OF_WORDS = {"", "text", "word", "line", "textline", "text_line"}
@@ -48,7 +48,7 @@ def parse(source: Any) -> Document:
     of_words = len(kinds) < 2 and _OF_WORDS.issuperset(map(str.lower, kinds.values()))
     shapes = tuple(_shape(mark, None if of_words else kinds) for mark in marks)
     if not source.get("transcribed", _transcribed(marks)):
-        doubt = Doubt("not_a_transcription", "words" if of_words else "regions")
+        doubt = Doubt(NO_TRANSCRIPTION, "words" if of_words else "regions")
         return Document(shapes=shapes, doubts=(doubt,))
     read = [shape for shape in shapes if shape.text and not shape.ignored]
     if not of_words:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from evalkit.formats import funsd
 from evalkit.formats.fields import fields_in
 from evalkit.formats.structure import value_of
-from evalkit.records import Document, Doubt
+from evalkit.records import NO_TRANSCRIPTION, Document, Doubt
 
-ONLY_FIELDS = Doubt("not_a_transcription", "key_fields")
+ONLY_FIELDS = Doubt(NO_TRANSCRIPTION, "key_fields")
 _FENCE = re.compile(r"\A```\w*|```\Z")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from evalkit.formats import markdown
 from evalkit.formats.outlines import box_of, polygon_of, text_of
 from evalkit.formats.values import Json, listed
-from evalkit.records import Document, Doubt, Region, Shape
+from evalkit.records import NO_TRANSCRIPTION, Document, Doubt, Region, Shape
 
 _MARGINS = ("header", "footer", "page_number", "page_footnote")
 """Outside the reading order. Converters are as often meant to drop them as to read them."""
@@ -60,7 +60,7 @@ def parse(source: Any) -> Document:
         shapes=tuple(shapes),
     )
     if shapes and not parts and not margins:
-        return replace(whole, doubts=(Doubt("not_a_transcription", "regions"),))
+        return replace(whole, doubts=(Doubt(NO_TRANSCRIPTION, "regions"),))
     return replace(whole, doubts=(Doubt("optional_text", "\n".join(margins)),) if margins else ())
 
 

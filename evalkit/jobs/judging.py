@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from evalkit.records import Outcome, Sample
+from evalkit.records import NO_TRANSCRIPTION, Outcome, Sample
 
-_RATES = {"key_fields": "key_fields_found", "words": "detection_f1", "regions": "layout_f1"}
+_RATES = {"key_fields": "key_fields_found", "words": "detection_f1", "regions": "region_f1"}
 
 
 def _default_rate(samples: Iterable[Sample]) -> str | None:
     subjects = set()
     for sample in samples:
-        doubts = dict(sample.truth_file.doubts) if sample.truth_file else {}
-        if "not_a_transcription" in doubts:
-            subjects.add(doubts["not_a_transcription"])
+        doubts = {d.kind: d.detail for d in sample.truth_file.doubts} if sample.truth_file else {}
+        if NO_TRANSCRIPTION in doubts:
+            subjects.add(doubts[NO_TRANSCRIPTION])
         elif sample.truth is not None:
             return None
     return next((rate for subject, rate in _RATES.items() if subject in subjects), None)

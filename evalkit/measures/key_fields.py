@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evalkit.measures.base import StructureMeasure, f1, share
-from evalkit.records import Document, Doubt
+from evalkit.records import NO_TRANSCRIPTION, Document, Doubt
 from evalkit.scoring.score import Score
 
 RATES = {
@@ -13,7 +13,7 @@ RATES = {
     "key_fields_found": share("key_values_found", "key_fields", "share of key fields found"),
 }
 _COUNTS = ("key_fields", "output_key_fields", "key_fields_matched", "key_values_found")
-_ONLY_FIELDS = Doubt("not_a_transcription", "key_fields")
+_ONLY_FIELDS = Doubt(NO_TRANSCRIPTION, "key_fields")
 _KEY_AND_VALUE = re.compile(r"[\s*-]*+([^:：]{1,80})[:：][\s*]*+(.+)")
 
 Fields = Sequence[tuple[str, str]]
