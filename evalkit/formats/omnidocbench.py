@@ -1,6 +1,7 @@
 """OmniDocBench's annotations: for each page, its blocks with their kind, order and content."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,9 @@ from evalkit.records import NO_TRANSCRIPTION, Document, Doubt, Region, Shape
 
 _MARGINS = ("header", "footer", "page_number", "page_footnote")
 """Outside the reading order. Converters are as often meant to drop them as to read them."""
+_TAB = re.compile(r"(?<![\w/])/t(?![A-Za-z])")
+"""How its annotators wrote an indent."""
+_UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 
 
 def claims(source: Any) -> bool:
@@ -38,7 +42,8 @@ def parse(source: Any) -> Document:
     regions: list[Region] = []
     parts: list[Document] = []
     margins, tables = [], 0
-    for block in _in_order(page):
+    text = ""
+    for block, continues in _in_order(page):
         kind = text_of(block["category_type"])
         ignored = bool(block.get("ignore")) or kind == "abandon" or kind.endswith("_mask")
         shapes.append(Shape(polygon_of(block["poly"]), kind=kind, ignored=ignored))
@@ -53,8 +58,11 @@ def parse(source: Any) -> Document:
             regions.append(region._replace(cell=cell))
         tables += len(part.tables)
         parts.append(part)
+        if continues and _UNSPACED.search(text[-2:] + part.text[:1]):
+            text = text.rstrip()
+        text += part.text.strip() and f"{part.text.strip()}\n"
     whole = Document(
-        "".join(f"{part.text.strip()}\n" for part in parts if part.text.strip()),
+        text,
         regions=tuple(regions),
         formulae=tuple(formula for part in parts for formula in part.formulae),
         shapes=tuple(shapes),
@@ -64,8 +72,8 @@ def parse(source: Any) -> Document:
     return replace(whole, doubts=(Doubt("optional_text", "\n".join(margins)),) if margins else ())
 
 
-def _in_order(page: Json) -> list[Json]:
-    """The parts of a paragraph that a column or a figure cuts follow one another."""
+def _in_order(page: Json) -> list[tuple[Json, bool]]:
+    """Each block, and whether it continues a paragraph that a column or a figure has cut."""
     blocks = page["layout_dets"]
     places = {b.get("anno_id"): float(b["order"]) for b in blocks if b.get("order") is not None}
     starts = dict(places)
@@ -84,7 +92,8 @@ def _in_order(page: Json) -> list[Json]:
         own = float(block["order"])
         return starts[block["anno_id"]] if block.get("anno_id") is not None else own, own
 
-    return sorted(blocks, key=rank)
+    continued = {second for _, second in cuts}
+    return [(block, block.get("anno_id") in continued) for block in sorted(blocks, key=rank)]
 
 
 def _content(block: Json, kind: str) -> str:
@@ -93,5 +102,5 @@ def _content(block: Json, kind: str) -> str:
         return text_of(block.get("html") or block.get("latex"))
     if latex := text_of(block.get("latex")):
         return latex if latex.startswith(("$", "\\[")) else f"$$\n{latex}\n$$"
-    text = text_of(block.get("text"))
+    text = _TAB.sub("", text_of(block.get("text"))).strip()
     return f"# {text.lstrip('# ')}" if text and kind == "title" else text
