@@ -12,7 +12,7 @@ from evalkit.formats.documents import original_of, parse_original
 from evalkit.formats.labels_table import OPTIONAL
 from evalkit.formats.table import FORMATS
 from evalkit.formats.tabular import Row
-from evalkit.formats.text import read_text
+from evalkit.formats.text import decode, read_bytes
 from evalkit.records import Document
 
 ANNOTATION_FORMATS = ("coco", "omnidocbench")
@@ -78,7 +78,10 @@ def _row(name: str, attributes: dict[str, Any], part: object, kind: str, path: P
 
 
 def _load(path: Path, encoding: str) -> Any:
+    data = read_bytes(path)
     try:
-        return json.loads(read_text(path, encoding))
+        with suppress(UnicodeError):
+            return json.loads(data)
+        return json.loads(decode(data, str(path), encoding))
     except (ValueError, RecursionError) as error:
         raise EvalkitError(f"{path} is broken JSON ({error}): mend it") from None

@@ -152,7 +152,7 @@ def test_f1_judges_where_all_answers_are_fields(tmp_path):
 def test_key_fields_in_a_table():
     table = pd.DataFrame({"text": [FIELDS], "model": ['{"total": 12.6}']})
     results = evalkit.score_files(table, "model", key_fields=True)
-    assert results.summary()["engines"][0]["key_field_f1"] == pytest.approx(2 / 3)
+    assert results.summary()["key_field_f1"].item() == pytest.approx(2 / 3)
 
 
 def test_a_program_that_answers_in_json(tmp_path, images):
