@@ -33,8 +33,8 @@ def parse(source: str) -> Document:
             with suppress(EvalkitError):
                 if value and import_module(f"evalkit.formats.{name}").claims(value):
                     return parse_document(data, FORMATS[name].title, name)
-    if not source.lstrip().startswith(("<?xml", "<!DOCTYPE")) and (answer := fields_in(source)):
-        return answer
+    if not source.lstrip().startswith(("<?xml", "<!DOCTYPE")) and (found := fields_in(source)):
+        return found
     try:
         return parse_document(data, "answer.md")
     except EvalkitError:
