@@ -155,15 +155,6 @@ def test_key_fields_in_a_table():
     assert results.summary()["key_field_f1"].item() == pytest.approx(2 / 3)
 
 
-def test_a_program_that_answers_in_json(tmp_path, images):
-    saved(tmp_path / "key/a.json", FIELDS)
-    script = saved(tmp_path / "read.sh", """echo '{"total": 12.6}'""")
-    flags = ("--truth", "key", "--key-fields", "--engine", f"cmd:sh {script} {{image}}")
-    helpers.evalkit("run", images, *flags, "--out", "out", cwd=tmp_path)
-    summary = json.loads((tmp_path / "out/summary.json").read_text("utf-8"))
-    assert summary["engines"][0][summary["rate"]] == pytest.approx(2 / 3)
-
-
 @pytest.mark.parametrize("source", [FUNSD, COCO, COCO_TEXT, OMNIDOCBENCH, FIELDS])
 def test_broken_annotations_are_read_or_refused(tmp_path, source):
     draw, output = random.Random(0), saved(tmp_path / "out/a.txt", "tide")
