@@ -93,6 +93,9 @@ class Doubt(NamedTuple):
     """How many of the text's it could change, where that is known."""
 
 
+OPTIONAL_TEXT = "optional_text"
+"""The kind of a truth's doubt whose detail is lines that an engine may read or drop."""
+
 NO_TRANSCRIPTION = "not_a_transcription"
 """The kind of doubt on truth that has fields or boxes, but not the text of its page."""
 

@@ -36,6 +36,6 @@ def parse(source: str) -> Document:
     if not source.lstrip().startswith(("<?xml", "<!DOCTYPE")) and (found := fields_in(source)):
         return found
     try:
-        return parse_document(data, "answer.md")
+        return parse_document(data, "answer.txt")
     except EvalkitError:
         return Document(source)

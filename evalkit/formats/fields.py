@@ -61,6 +61,7 @@ def fields_in(text: str) -> Document | None:
         "".join(f"{value}\n" for _, value in fields),
         truncated=bool(keys),
         key_fields=tuple(fields),
+        respellings=(),
         chat="\n".join(filter(None, (part.strip(" \t\r\n`[]") for part in around))),
     )
 

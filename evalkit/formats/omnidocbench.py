@@ -9,7 +9,7 @@ from typing import Any
 from evalkit.formats import markdown
 from evalkit.formats.outlines import box_of, polygon_of, text_of
 from evalkit.formats.values import Json, listed
-from evalkit.records import NO_TRANSCRIPTION, Document, Doubt, Region, Shape
+from evalkit.records import NO_TRANSCRIPTION, OPTIONAL_TEXT, Document, Doubt, Region, Shape
 
 _MARGINS = ("header", "footer", "page_number", "page_footnote")
 """Outside the reading order. Converters are as often meant to drop them as to read them."""
@@ -50,6 +50,8 @@ def parse(source: Any) -> Document:
         if not (content := _content(block, kind)):
             continue
         part, box = markdown.parse(content), box_of(shapes[-1])
+        if part.chat:  # A page may itself say "Here is the text".
+            part = Document(content)
         if ignored or kind in _MARGINS:
             margins.append(part.text.strip())
             continue
@@ -69,7 +71,7 @@ def parse(source: Any) -> Document:
     )
     if shapes and not parts and not margins:
         return replace(whole, doubts=(Doubt(NO_TRANSCRIPTION, "regions"),))
-    return replace(whole, doubts=(Doubt("optional_text", "\n".join(margins)),) if margins else ())
+    return replace(whole, doubts=(Doubt(OPTIONAL_TEXT, "\n".join(margins)),) if margins else ())
 
 
 def _in_order(page: Json) -> list[tuple[Json, bool]]:

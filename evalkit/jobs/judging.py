@@ -1,8 +1,9 @@
 """What a run is judged by when the user does not say, and its truth is no transcription."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from evalkit.records import NO_TRANSCRIPTION, Outcome, Sample
+from evalkit.formats.documents import parse_original
+from evalkit.records import NO_TRANSCRIPTION, Document, Original, Outcome, Sample
 
 _RATES = {"key_fields": "key_fields_found", "words": "detection_f1", "regions": "region_f1"}
 
@@ -18,10 +19,21 @@ def _default_rate(samples: Iterable[Sample]) -> str | None:
     return next((rate for subject, rate in _RATES.items() if subject in subjects), None)
 
 
+def _has_fields(output: Document, truth: Original | None) -> bool:
+    """JSON with none of the truth's keys may be a mere wrapper of the page's text."""
+    from evalkit.formats.fields import fields_in
+
+    given = output.key_fields or (fields_in(output.text) or output).key_fields
+    wanted = parse_original(truth).key_fields if truth and given else ()
+    ours, theirs = ({key.split(".")[-1].casefold() for key, _ in each} for each in (wanted, given))
+    return bool(ours & theirs)
+
+
 class Judging:
     """Chooses `rate`, if the user has not. It may change once the outcomes have been `watched`."""
 
-    def __init__(self, samples: Iterable[Sample], chosen: str | None) -> None:
+    def __init__(self, samples: Sequence[Sample], chosen: str | None) -> None:
+        self._samples = samples
         self.rate, self._is_open = chosen or _default_rate(samples), not chosen
 
     def watched(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -29,13 +41,11 @@ class Judging:
         if not (self._is_open and self.rate == _RATES["key_fields"]):
             yield from outcomes
             return
-        from evalkit.formats.fields import fields_in
-
+        truths = {sample.id: sample.truth_file for sample in self._samples}
         in_fields: dict[str, bool] = {}
         for outcome in outcomes:
             if not in_fields.get(outcome.engine):
-                given = outcome.recognition
-                in_fields[outcome.engine] = bool(given.key_fields or fields_in(given.text))
+                in_fields[outcome.engine] = _has_fields(outcome.recognition, truths[outcome.sample])
             yield outcome
         if in_fields and all(in_fields.values()):
             self.rate = "key_field_f1"

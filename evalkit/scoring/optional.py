@@ -7,10 +7,8 @@ from itertools import compress
 
 from rapidfuzz.distance import Levenshtein
 
-from evalkit.records import Document, Doubt
+from evalkit.records import OPTIONAL_TEXT, Document, Doubt
 
-OPTIONAL_TEXT = "optional_text"
-"""The kind of a truth's doubt, whose detail is the lines."""
 _ALIKE = 0.8
 
 

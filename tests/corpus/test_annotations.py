@@ -145,7 +145,7 @@ def test_f1_judges_where_all_answers_are_fields(tmp_path):
         return summary["rate"], {e["name"]: e[summary["rate"]] for e in summary["engines"]}
 
     assert judged() == ("key_field_f1", {"a.md": 0, "b.json": 1})
-    saved(outputs[0], "Total 12.60")
+    saved(outputs[0], {"text": "Total 12.60"})
     assert judged() == ("key_fields_found", {"a.md": 0.5, "b.json": 1})
 
 

@@ -1,5 +1,5 @@
-from evalkit.records import Document, Doubt, Word
-from evalkit.scoring.optional import OPTIONAL_TEXT, without_optional
+from evalkit.records import OPTIONAL_TEXT, Document, Doubt, Word
+from evalkit.scoring.optional import without_optional
 
 
 def test_a_header_is_excused_once_and_the_body_never():
