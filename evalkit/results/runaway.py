@@ -37,13 +37,18 @@ def runaways(run: Run) -> list[Runaway]:
     for engine in ranking(run) if run.compared else ():
         counts = totals(run)[engine].counts
         if _surplus(counts):
-            reads = [read for read in run.plain_reads[engine] if _ran_on(read)]
+            spared = _named(run, "partial_truth", None) - _named(run, "invented", engine)
+            reads = [r for r in run.plain_reads[engine] if _ran_on(r) and r.sample not in spared]
             reads.sort(key=lambda read: -_surplus(read.counts))
             # Lesser ones do not hide the few that dwarf them.
             pages = [r.sample for r in reads if 10 * _surplus(r.counts) > _surplus(reads[0].counts)]
             if 0 < len(pages) <= most and (runaway := _decided(run, engine, pages)):
                 found.append(runaway)
     return found
+
+
+def _named(run: Run, kind: str, engine: str | None) -> set[str]:
+    return {s for f in run.findings if (f.kind, f.engine) == (kind, engine) for s in f.samples}
 
 
 def _surplus(counts: Mapping[str, float]) -> float:

@@ -107,6 +107,11 @@ def test_a_runaway_page_is_said_to_decide_the_total(more):
     assert not runaways(run([PAGE] * 20, model=[PAGE + more] * 20))
 
 
+def test_a_page_with_partial_truth_is_no_runaway():
+    reads = [f"{PAGE} {STORY}", *[PAGE] * 9]
+    assert not runaways(run([PAGE] * 10, a=reads, b=reads))
+
+
 def test_the_report_opens_with_the_runaway_page(tmp_path):
     for name, text in {"truth": PAGE, "tess": PAGE.replace("k", "h"), "model": PAGE}.items():
         (tmp_path / name).mkdir()
