@@ -154,7 +154,7 @@ class Reader:
         draft, width = self._draft, 0
         draft.open_table()
         for number, line in enumerate(map(str.strip, token.source.split("\n"))):
-            if number == 1:
+            if number == 1 and "-" in line and not line.strip(" \t:|-"):
                 draft.markup(f"{line}\n")
                 continue
             draft.open_row()

@@ -25,7 +25,8 @@ _EQUATIONS = (
 _SURROUNDINGS = "table|figure|center|document|itemize|enumerate|abstract|quote|threeparttable"
 _PATTERNS = {
     "pipe_table": r"^(?=[^\n|]*+\|)[^\n]++\n(?=[ \t:-]*+\|)(?=[ \t:|]*+-)[ \t:|-]++$"
-    r"(?:\n(?=[^\n|]*+\|)[^\n]++)*+",
+    r"(?:\n(?=[^\n|]*+\|)[^\n]++)*+"
+    r"|^\|[^\n]++(?<=\|)(?:\n\|[^\n]++(?<=\|))++",
     "fence": r"^[ \t]*+(?P<ticks>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+-]*+)[ \t]*+$",
     "rule": r"^[ \t]*+(?:(?:-[ \t]*+){3,}+|(?:\*[ \t]*+){3,}+|(?:_[ \t]*+){3,}+|={3,}+[ \t]*+)$",
     "line_start": r"^[ \t]*+(?:(?:>[ \t]*+)++(?:#{1,6}[ \t]++|[-+*][ \t]++)?|#{1,6}[ \t]++"
@@ -177,7 +178,8 @@ def _mathematics(found: re.Match[str], ahead: _Ahead) -> Token:
 def _is_formula(content: str, after: str) -> bool:
     """Whether what stands between two dollar signs is not merely the way from price to price."""
     price_follows = after.lstrip()[:1].isdigit()
-    if not content.strip() or (price_follows and _PRICE.match(content) and "\\\\" in content):
+    is_tex = re.search(r"\\[A-Za-z]|\^", content) and "\\\\" not in content
+    if not content.strip() or (price_follows and _PRICE.match(content) and not is_tex):
         return False
     if _TEX.search(content):
         return not (after[:1].isdigit() and re.match(r"\d[^\\^_]*+$|\d[\d.,]*+ \w\w", content))
@@ -216,7 +218,7 @@ def _pair_emphasis(tokens: list[Token]) -> None:
                 if not stack[-1].content:
                     stack.pop()
         opens = after.isalnum() if marks[0] == "_" else not after.isspace()
-        follows_word = apart and _is_plain_letter(before)
+        follows_word = (apart or after.isdigit()) and _is_plain_letter(before)
         if token.content == marks and opens and not follows_word:
             stack.append(token)
 

@@ -16,6 +16,7 @@ _LAYOUT = re.compile(
     r"|\\(?:begin|end)\s*\{(?:equation|aligned|align|gathered|gather|split|eqnarray|multline)\*?\}"
 )
 _NUMBER = re.compile(r"\\(?:tag\*?|eqno)\s*\{\(?([^{}]*?)\)?\}")
+_CIRCLED = re.compile(r"\\textcircled\s*\{\s*(1[0-9]|20|[1-9])\s*\}")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[^\s{}]")
 _SCRIPTS = {
     **dict.fromkeys(("msub", "munder"), "_"),
@@ -76,6 +77,7 @@ def spellings(latex: str) -> list[str]:
 def _symbols(latex: str) -> tuple[Symbol, ...]:
     from latex2mathml.converter import convert_to_element
 
+    latex = _CIRCLED.sub(lambda found: chr(ord("①") + int(found[1]) - 1), latex)
     latex = _LAYOUT.sub("", latex).replace("...", r"\dots ")
     try:
         if len(latex) <= _LONGEST:
@@ -132,5 +134,8 @@ def _characters(element: Element, place: str) -> Iterator[Symbol]:
     for character in html.unescape(element.text or ""):
         described = f"{unicodedata.name(character, '')} {element.get('mathvariant', '')}".lower()
         face = next((face for face in _FACES if face in described.replace("subscript", "")), "")
-        plain = character if character in "…¯˙¨˘´˜‾" else unicodedata.normalize("NFKC", character)
+        is_kept = (
+            character in "…¯˙¨˘´˜‾" or "circled digit" in described or "circled number" in described
+        )
+        plain = character if is_kept else unicodedata.normalize("NFKC", character)
         yield from (Symbol(each, place, face) for each in plain.translate(_ALIKE))

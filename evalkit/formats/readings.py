@@ -68,7 +68,8 @@ def reworded(output: Document, text: str) -> Document:
 
 def _respelt(output: Document, truth: str) -> str:
     """The text with each piece of markup put back that the truth has in that place."""
-    parts, place = [], 0
+    parts: list[str] = []
+    place = 0
     for start, end, text in _confirmed(output, " ".join(truth.split())):
         if start >= place:
             parts += output.text[place:start], text

@@ -2,12 +2,13 @@
 
 import re
 
+# Long patterns are compiled on use, since plain text needs none of them.
 _SUBJECT = (
     r"\b(?:text|transcri\w+|markdown|html|latex|json|ocr|contents?|tables?|document|image|page"
     r"|extract\w+|results?|output|conver\w+)\b"
 )
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|got it|alright)[,.!]+"
-PREAMBLE = re.compile(
+PREAMBLE = (
     rf"(?i)\s*+(?:(?:{_ASSENT}\s{{1,4}})?(?:"
     r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following is"
     r"|i(?:['’]ve| have|['’]ll| will| can)"
@@ -20,7 +21,7 @@ PREAMBLE = re.compile(
     r"|(?:以下是|好的[，,]|voici |hier ist |aquí (?:está|tienes) )[^\n:：]{0,80}+[:：]"
     rf")|{_ASSENT}(?=[ \t]*+\n\n))(?:\s*+---+(?=\n))?(?=\s*+\S)"
 )
-_FAREWELL = re.compile(
+_FAREWELL = (
     r"(?i)\n(?:---+\s{1,4})?[*_(]?(?:(?:please )?let me know"
     r"|i hope (?:this|that)|hope (?:this|that)"
     r" helps|feel free to|would you like|do you want me|is there anything else"
@@ -30,9 +31,7 @@ _FAREWELL = re.compile(
     r"[^\n]{0,300}+\s*+\Z"
 )
 _FENCE = re.compile(r"(?m)^[ \t]*+`{3,}+[ \t]*+([\w-]*+)[ \t]*+$")
-_FRONT_MATTER = re.compile(
-    r"\s*+---[ \t]*+\n(?:[a-z_][\w-]*+:(?: .*+)?\n(?:[ -] .*+\n)*+)++---[ \t]*+$", re.MULTILINE
-)
+_FRONT_MATTER = r"(?m)\s*+---[ \t]*+\n(?:[a-z_][\w-]*+:(?: .*+)?\n(?:[ -] .*+\n)*+)++---[ \t]*+$"
 _OF_PAGES = ("markdown", "md", "html", "latex", "json")
 _OF_TEXT = ("", "text", "txt", "plaintext", "plain", "xml", "tex")
 _LONGEST = 400
@@ -41,8 +40,8 @@ _LONGEST = 400
 
 def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
     """Chat and fence, the answer, fence and chat; and the fence's language if there is one."""
-    start = opening.end() if (opening := PREAMBLE.match(source)) else 0
-    closing = _FAREWELL.search(source, max(start + 1, len(source) - _LONGEST))
+    start = opening.end() if (opening := re.match(PREAMBLE, source)) else 0
+    closing = re.compile(_FAREWELL).search(source, max(start + 1, len(source) - _LONGEST))
     end = closing.start() if closing and source[start : closing.start()].strip() else len(source)
     fences = list(_FENCE.finditer(source, start, end))
     if fences and (language := fences[0][1].lower()) in (*_OF_PAGES, *_OF_TEXT):
@@ -65,4 +64,4 @@ def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
 
 
 def front_matter(source: str) -> str:
-    return found[0] if (found := _FRONT_MATTER.match(source)) else ""
+    return found[0] if (found := re.match(_FRONT_MATTER, source)) else ""

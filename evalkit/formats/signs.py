@@ -6,6 +6,7 @@ from evalkit.formats.remarks import PREAMBLE
 from evalkit.formats.tags import DOCTAGS, GROUNDING
 
 _OPENING = re.compile(r'\s*+(?:# \w[^\n]*+\n\n|```|(?:\[\s*+)?\{\s*+"\w++"\s*+:|---\n[a-z_]++: )')
+_INTRODUCTION = 250
 _SIGNS = {
     "#": r"(?m)^#{2,6} \w",
     "*": r"(?<!\*)\*\*\w[^*\n]*+(?<! )\*\*(?!\*)",
@@ -22,6 +23,9 @@ _SIGNS = {
 
 
 def has_markup(text: str) -> bool:
-    if _OPENING.match(text) or PREAMBLE.match(text):
-        return True
-    return any(sign in text and re.search(pattern, text) for sign, pattern in _SIGNS.items())
+    for sign, pattern in _SIGNS.items():
+        if sign in text and re.search(pattern, text):
+            return True
+    start = text[:_INTRODUCTION]
+    may_chat = ":" in start or "：" in start
+    return bool(_OPENING.match(start) or (may_chat and re.match(PREAMBLE, text)))

@@ -1,6 +1,5 @@
 """DocTags and grounding tags, rewritten as HTML whose blocks say their kind and their box."""
 
-import html
 import re
 
 _CELL = "fcel|ecel|ched|rhed|srow|lcel|ucel|xcel|nl"
@@ -13,14 +12,14 @@ _KINDS = (
 DOCTAGS = r"<doctag>|<otsl>|<loc_\d|<[fe]cel>|<ched>"
 GROUNDING = r"<\|(?:ref|det|object_ref_start)\|>|</ref><(?:box|quad)>"
 _LOCATION = r"(?:<loc_[0-9]{1,9}>)*+"
-_DOCTAG = re.compile(
+_DOCTAG = (
     rf"(?P<cells>(?:<(?:{_CELL})>(?:[^<]|<(?!/?(?:{_CELL}|otsl|caption|chart|doctag|text)>))*+)++)"
     rf"|<formula>(?P<formula_at>{_LOCATION})(?P<latex>(?:[^<]|<(?![/a-z_]++>))*+)(?:</formula>)?"
     rf"|<(?P<slash>/?)(?P<kind>{_KINDS}|otsl)(?:_level_\d)?>(?P<at>{_LOCATION})"
     r"(?:<(?:_[\w+#]++_|logo|other|[a-z_]{1,20}_(?:chart|code))>)?"
     r"|</?(?:doctag|(?:un)?ordered_list|page_break|inline|group|loc_\d++)>|<[/\w]*+\Z"
 )
-_GROUNDED = re.compile(
+_GROUNDED = (
     r"<\|?(?:ref|object_ref_start)\|?>(?P<said>(?:[^<]|<(?![|/]|ref>))*+)"
     r"(?:<\|?(?:/ref|object_ref_end)\|?>)?"
     r"(?:<\|?(?:det|box|quad|box_start|quad_start)\|?>(?P<at>[^<]*+)(?:<[|/][\w/|]*+>?)?)?"
@@ -33,7 +32,8 @@ def block(content: str, kind: str, box: str) -> str:
 
 def _opening(kind: str, box: str) -> str:
     numbers = " ".join(re.findall(r"[\d.]+", box))
-    return f'\n<div data-label="{html.escape(kind)}" data-bbox="{numbers}">'
+    label = re.sub(r'["<>]', "", kind)
+    return f'\n<div data-label="{label}" data-bbox="{numbers}">'
 
 
 def grid_of(source: str) -> tuple[int, int] | None:
@@ -45,8 +45,8 @@ def grid_of(source: str) -> tuple[int, int] | None:
 
 def as_html(source: str) -> str:
     if re.search(DOCTAGS, source):
-        source = _DOCTAG.sub(_doctag, source)
-    return _GROUNDED.sub(_grounded, source) if re.search(GROUNDING, source) else source
+        source = re.sub(_DOCTAG, _doctag, source)
+    return re.sub(_GROUNDED, _grounded, source) if re.search(GROUNDING, source) else source
 
 
 def _grounded(found: re.Match[str]) -> str:

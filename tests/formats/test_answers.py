@@ -138,11 +138,21 @@ def test_pages_are_joined_with_their_readings():
         (r"\begin{align}a&=b\end{align}", (r"\begin{align}a&=b\end{align}",)),
         (r"cut off at $$\frac{a}{", (r"\frac{a}{",)),
         ("$5 and $6, $5-$6, 5$ or 6$, $ 5 or $ 6, \\[1\\]", ()),
+        ("$10 for B_1 and US$ 3", ()),
         ("It is $5, or $x^2$", ("x^2",)),
     ],
 )
 def test_formulae(source, formulae):
     assert markdown.parse(source).formulae == formulae
+
+
+def test_a_formula_may_be_typed_in_several_ways():
+    answer = r"$\textcircled{1}$ $a=b$ on $40 m^2$ or 9 m<sup>3</sup>"
+    assert scored("① a = b on 40m² or 9 m³", stored(answer)).character_errors == 0
+
+
+def test_a_pipe_table_needs_no_rule():
+    assert markdown.parse("| a | x**2 |\n| 1 | y**2 + z**2 |").text == "a x**2\n1 y**2 + z**2\n"
 
 
 def test_tags_give_kinds_and_boxes():
