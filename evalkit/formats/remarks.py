@@ -40,8 +40,9 @@ _LONGEST = 400
 
 def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
     """Chat and fence, the answer, fence and chat; and the fence's language if there is one."""
-    start = opening.end() if (opening := re.match(PREAMBLE, source)) else 0
-    closing = re.compile(_FAREWELL).search(source, max(start + 1, len(source) - _LONGEST))
+    spaced = source.replace("\xa0", " ")
+    start = opening.end() if (opening := re.match(PREAMBLE, spaced)) else 0
+    closing = re.compile(_FAREWELL).search(spaced, max(start + 1, len(source) - _LONGEST))
     end = closing.start() if closing and source[start : closing.start()].strip() else len(source)
     fences = list(_FENCE.finditer(source, start, end))
     if fences and (language := fences[0][1].lower()) in (*_OF_PAGES, *_OF_TEXT):

@@ -41,6 +41,7 @@ WRAPPINGS = [
     f"Sure! Here's the transcription:\n\n```\n{PAGE}```\n\nLet me know if you need more.",
     f"I read it twice.\n```markdown\n{PAGE}```\nEnjoy.",
     f"```markdown\n{PAGE}",
+    f"Here\xa0is the text:\n{PAGE}",
     json.dumps({"primary_language": "en", "natural_text": PAGE}),
     json.dumps({"natural_text": PAGE})[:-2],
     json.dumps([{"bbox": [1, 2, 3, 4], "category": "Text", "text": PAGE}]),
