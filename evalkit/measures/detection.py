@@ -18,8 +18,9 @@ RATES = {
     "detection_recall": share("boxes_found", "boxes"),
     "end_to_end_f1": f1("boxes_read", "boxes_to_read", "output_boxes_to_read", "end-to-end F1"),
 }
-_OWN_BOXES = 0.9
-"""The share of its words that have a box to themselves, in a truth of words."""
+_NEARLY_ALL = 0.9
+_NARROWEST_LETTER = 0.1
+"""In heights of its line's box, however loosely that is drawn."""
 
 
 class DetectionMeasure(StructureMeasure):
@@ -31,7 +32,7 @@ class DetectionMeasure(StructureMeasure):
 
     def count(self, pair: Score) -> dict[str, float] | None:
         true, own = pair.truth_document, pair.output_document
-        truth = _drawn(true) or _true_words(true)
+        truth = _drawn(true) or _transcribed(true)
         if not truth or not is_one_still_page(pair):
             return None
         if (output := on_true_page(pair, _drawn(own) or _boxed(own))) is None:
@@ -62,9 +63,20 @@ def _boxed(document: Document) -> list[Shape]:
     ]
 
 
-def _true_words(document: Document) -> Sequence[Shape]:
-    """Lines and regions in a transcription are drawn too loosely to judge a detector by."""
+def _transcribed(document: Document) -> Sequence[Shape]:
+    """None where the words have only the boxes of their regions, which no detector would match."""
     shapes = _boxed(document)
-    worded = len(shapes) >= _OWN_BOXES * len(document.words)
-    # With one word to each region or line, the boxes may be those of the regions or lines.
-    return shapes if worded and len(shapes) > len(document.text.strip().splitlines()) else ()
+    placed = sum(len(shape.text.split()) for shape in shapes if _is_one_line(shape))
+    lines = len(document.text.strip().splitlines())
+    return (
+        shapes
+        if placed >= _NEARLY_ALL * len(document.words) and len(shapes) >= _NEARLY_ALL * lines
+        else ()
+    )
+
+
+def _is_one_line(shape: Shape) -> bool:
+    """Some formats give a paragraph without its line breaks, but its box is too squat."""
+    (left, top), _, (right, bottom), _ = shape.polygon
+    short, long = sorted((right - left, bottom - top))
+    return long >= _NARROWEST_LETTER * short * len(shape.text)

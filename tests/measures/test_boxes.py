@@ -104,9 +104,12 @@ def test_other_units_are_converted_or_not_judged():
     assert counts(column(), column(shift=40)) == (4, 4, 0, 0)
 
 
-def test_a_truth_of_loose_lines_is_not_judged():
+def test_a_transcription_is_judged_unless_only_its_regions_have_boxes():
     lines = page(box(0, 0, 99, 20, "salt on"), box(0, 30, 99, 50, "the quay"))
-    assert counts(replace(lines, shapes=()), lines) is None
+    assert counts(replace(lines, shapes=()), lines) == (2, 2, 2, 2)
+    region = replace(page(box(0, 0, 99, 50, lines.text)), shapes=())
+    assert counts(replace(region, text="salt on\nthe quay"), lines) is None
+    assert counts(replace(page(box(0, 0, 99, 50, lines.text * 3)), shapes=()), lines) is None
     assert counts(replace(column(), shapes=()), column()) == (4, 4, 4, 4)
 
 
@@ -209,3 +212,18 @@ def test_map_equals_pycocotools():
     wanted = expected["pycocotools 2.0.11"]["stats"][:3]
     assert [found.mean.value, found.at_50, found.at_75] == pytest.approx(wanted)
     assert found.mean.low < found.mean.value < found.mean.high
+
+
+def test_a_report_has_map(tmp_path):
+    places = [[0, 0, 90, 40], [0, 50, 90, 40]]
+    marks = [{"id": n, "image_id": 1, "category_id": 1, "bbox": b} for n, b in enumerate(places)]
+    images = [{"id": 1, "file_name": "a.png", "width": 100, "height": 100}]
+    truth = {"images": images, "annotations": marks, "categories": [{"id": 1, "name": "title"}]}
+    (tmp_path / "truth.json").write_text(json.dumps(truth))
+    (tmp_path / "found.json").write_text(json.dumps([marks[0] | {"score": 0.9}]))
+    results = evalkit.score_files(
+        tmp_path / "truth.json", tmp_path / "found.json", out=tmp_path / "r"
+    )
+    # Precision is 1 at 51 of COCO's 101 levels of recall.
+    assert results.layout_map()["map"].tolist() == pytest.approx([51 / 101])
+    assert "COCO mAP" in (results.folder / "index.html").read_text("utf-8")
