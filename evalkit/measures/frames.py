@@ -12,7 +12,7 @@ from evalkit.formats.layout import Size, resized
 from evalkit.records import Box, Document, ImageFile, Sample, Shape
 from evalkit.scoring.score import Score
 
-_STILL_DEFECTS = ("bleed", "copies", "contrast", "light", "motion", "kanungo", "jpeg")
+_STILL_DEFECTS = ("bleed", "copies", "fax", "contrast", "light", "motion", "kanungo", "jpeg")
 _STILL_PARAMETERS = ("jitt", "blur", "sens", "thrs")
 """With those of the defects above, all that leave the print where it was."""
 _NEVER_NEUTRAL = ("size", "resn")
