@@ -12,6 +12,7 @@ import shapely
 from PIL import Image
 
 import evalkit
+from evalkit.analyses.layout.section import section
 from evalkit.analyses.layout.stats import Detection, Page, average_precision
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import original_of, parse_document
@@ -221,9 +222,7 @@ def test_a_report_has_map(tmp_path):
     truth = {"images": images, "annotations": marks, "categories": [{"id": 1, "name": "title"}]}
     (tmp_path / "truth.json").write_text(json.dumps(truth))
     (tmp_path / "found.json").write_text(json.dumps([marks[0] | {"score": 0.9}]))
-    results = evalkit.score_files(
-        tmp_path / "truth.json", tmp_path / "found.json", out=tmp_path / "r"
-    )
+    results = evalkit.score_files(tmp_path / "truth.json", tmp_path / "found.json")
     # Precision is 1 at 51 of COCO's 101 levels of recall.
     assert results.layout_map()["map"].tolist() == pytest.approx([51 / 101])
-    assert "COCO mAP" in (results.folder / "index.html").read_text("utf-8")
+    assert "50.50%" in repr(section(results._run))
