@@ -20,9 +20,10 @@ Fields = Sequence[tuple[str, str]]
 
 
 class KeyFieldMeasure(StructureMeasure):
-    name, subject, offered, rates = "key_fields", "Key fields", "output_key_fields", RATES
+    name, subject, offered, rates = "key_fields", "Key fields", "key_values_given", RATES
     reading = (
         "F1 needs each value exactly right and under its key, and wrong or extra fields lower it. "
+        "It is 0 for an engine that gives only a page's text, unless the page prints the keys. "
         "A field is found if its value stands anywhere in the output, as whole words or numbers."
     )
 
@@ -31,7 +32,9 @@ class KeyFieldMeasure(StructureMeasure):
         if not truth.key_fields and _ONLY_FIELDS not in truth.doubts:
             return None
         parts = self.parts(pair).values()
-        return {name: sum(part[name] for part in parts) for name in _COUNTS}
+        counts = {name: sum(part[name] for part in parts) for name in _COUNTS}
+        # Plain text has no fields, but is still judged by the values in it.
+        return counts | {self.offered: max(counts["output_key_fields"], counts["key_values_found"])}
 
     def parts(self, pair: Score) -> dict[str, dict[str, float]]:
         truth, output, rules = pair.truth_document, pair.output_document, pair.rules

@@ -79,6 +79,8 @@ def test_each_key_has_its_counts():
     parts = KeyFieldMeasure().parts(score(only_fields(TRUTH), "tea 12.60"))
     found = {key: (part["key_values_found"], part["key_fields"]) for key, part in parts.items()}
     assert found == {"shop.name": (0, 1), "total": (1, 1), "items": (1, 2)}
+    measure = KeyFieldMeasure()
+    assert measure.count(score(only_fields(TRUTH), "tea 12.60"))[measure.offered]
 
 
 def test_any_answer_gets_a_score():
