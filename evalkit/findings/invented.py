@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evalkit.findings.base import Detector, Finding, Survey, explained, is_large, names, where
-from evalkit.findings.partial_truth import surrounds_truth
+from evalkit.findings.partial_truth import is_located, surrounds_truth
 from evalkit.findings.prose import is_passage
 from evalkit.scoring.score import Score
 
@@ -23,8 +23,8 @@ class Invented(Detector):
             return None
         words = sorted(set(found.invention.split()), key=lambda word: (-len(word), word))
         marks = {_MARK + word[:_MARKS]: 1 for word in words[:_MARKS]}
-        # An engine that lists its words saw ink there: it is only a witness for the others.
-        if pair.given_words or surrounds_truth(pair):
+        # Such text is likely on the page, so this read is only a witness for the others.
+        if is_located(pair) or surrounds_truth(pair):
             return marks
         return marks | {_CHARACTERS: found.invented, _WITH_REPEATS: found.invented + found.repeated}
 

@@ -26,6 +26,11 @@ invented: none against a model's answer, and one against plain text."""
 _EDGE = 10
 
 
+def is_located(pair: Score) -> bool:
+    """An engine that lists its words saw ink there. Those of markup only carry type styles."""
+    return bool(pair.given_words) and pair.output_document.respellings is None
+
+
 def surrounds_truth(pair: Score) -> bool:
     """Whether plain text goes on both before and after the truth, as around an excerpt."""
     start, end = pair.output.find(pair.truth[:_EDGE]), pair.output.rfind(pair.truth[-_EDGE:])
@@ -34,7 +39,7 @@ def surrounds_truth(pair: Score) -> bool:
 
 
 def _is_answer(pair: Score) -> bool:
-    return not pair.given_words and bool(pair.output_document.regions or pair.chat)
+    return not is_located(pair) and bool(pair.output_document.regions or pair.chat)
 
 
 class PartialTruth(Detector):
@@ -53,7 +58,7 @@ class PartialTruth(Detector):
         further = Counter(pair.given_output.split()) - Counter(pair.given_truth.split())
         if not is_prose(list(further.elements())):
             return None
-        if pair.given_words or surrounds_truth(pair):
+        if is_located(pair) or surrounds_truth(pair):
             return {ERRORS: surplus}
         return {ERRORS: surplus, _DOUBTED: 0 if _is_answer(pair) else 1}
 

@@ -90,6 +90,7 @@ def test_text_that_is_likely_on_the_page_is_not_invented():
     assert kinds(run([PAGE], a=[boxed])) == ["partial_truth"]
     assert kinds(run([PAGE], a=[longer], b=[longer])) == ["partial_truth"]
     assert kinds(run([PAGE], a=[longer], b=[PAGE])) == ["invented"]
+    assert kinds(run([PAGE], a=["# " + longer.replace("clerk", "**clerk**")])) == ["invented"]
 
 
 @pytest.mark.parametrize("more", [" as the barge." * 90, f" {STORY}"], ids=["loop", "story"])
