@@ -47,7 +47,7 @@ class Engine(ABC):
     batch: int | None = None
     """The most images that `answer_batch` takes, if it gains by reading them together."""
     waited = 0.0
-    """How much of the last read went on failed attempts and pauses, and so is not timed."""
+    """How much of the last read is not timed: failed attempts, pauses and our own work."""
     pause: Callable[[float], None] = staticmethod(time.sleep)
     """Waits before another attempt. A worker puts in its own, which also restarts the time-out."""
     remark: Callable[[str], None] = staticmethod(lambda sentence: None)

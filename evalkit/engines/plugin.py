@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -70,7 +71,7 @@ class Plugin(Engine):
     def answer(self, raster: Raster, unit: Unit) -> Document | Original:
         if self.batch:
             return self.answer_batch([(raster, unit)])[0]
-        return answer_from(self._call(_image(raster), dpi=raster.dpi, unit=unit))
+        return self._answers([self._call(_image(raster), dpi=raster.dpi, unit=unit)])[0]
 
     def answer_batch(self, images: Sequence[tuple[Raster, Unit]]) -> list[Document | Original]:
         results = self._call(
@@ -85,7 +86,13 @@ class Plugin(Engine):
             raise EngineError(
                 f"it must give one answer for each image, not {len(answers)} for {len(images)}"
             )
-        return list(map(answer_from, answers))
+        return self._answers(answers)
+
+    def _answers(self, results: list[Any]) -> list[Document | Original]:
+        started = time.perf_counter()
+        answers = list(map(answer_from, results))
+        self.waited = time.perf_counter() - started
+        return answers
 
     def _call(self, given: Any, **context: Any) -> Any:
         return self._read(given, **{name: context[name] for name in self._wanted} | self._keywords)

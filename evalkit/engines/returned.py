@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +13,12 @@ from evalkit.engines.base import EngineError
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import original_of, parse_original
+from evalkit.formats.table import FORMATS
 from evalkit.records import ConfidenceLevel, Document, Original, Word
 
 _EXPORTS = ("export_to_dict", "export", "tolist", "model_dump")
 """The methods by which Docling, docTR, array libraries and pydantic give plain values."""
+_BOX_TABLE = re.compile(FORMATS["icdar"].signature)
 
 
 def answer_from(result: Any) -> Document | Original:
@@ -38,12 +42,13 @@ def _as_it_came(text: str) -> Document | Original:
     """A string that only starts like a file of some format is text, and never a failure."""
     if "\0" in text:  # A file that held one would be taken for binary.
         return Document(text)
-    original = original_of(text.encode(), "answer")
-    try:
-        parse_original(original)
-    except EvalkitError:
-        return original._replace(options=(("format", "text"),))
-    return original
+    original = original_of(data := text.encode(), "answer")
+    with suppress(EvalkitError):
+        document = parse_original(original)
+        # Rows of numbers are likelier to be a printed table than the corners of boxes.
+        if not (document.shapes and _BOX_TABLE.match(data)):
+            return original
+    return original._replace(options=(("format", "text"),))
 
 
 def _exported(value: Any) -> Any:

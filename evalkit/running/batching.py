@@ -40,7 +40,7 @@ def read_batches(
             cause = str(error) if isinstance(error, EngineError) else type(error).__name__
             send(failed_batch(label, cause))
         else:
-            share = (time.perf_counter() - started) / len(batch)
+            share = (time.perf_counter() - started - engine.waited) / len(batch)
             for page, answer in zip(batch, given, strict=True):
                 answers[page.sample, page.number] = answer, share
         send(Stage("gathering"))

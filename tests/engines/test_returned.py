@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from evalkit import load_engine
+from evalkit import load_engine, run
 from evalkit.engines.base import EngineError
 from evalkit.engines.identity import identify
 from evalkit.engines.spec import parse_engines
@@ -57,6 +57,7 @@ def test_anything_else_is_a_failure(result):
         "",
         "[1, 2]",
         "[]",
+        "10,20,30,20,30,40,10,40,total",
         "a\0b",
         '{"a": 1',
         "%PDF-1.7 is the header",
@@ -90,3 +91,19 @@ def test_pages_may_be_answered_in_different_ways(tmp_path):
     book = Sample("1", "", replace(first, following=(second,)), "1")
     outcomes = read(lambda image: [Word("low")] if image.width == 8 else "tide", [book])
     assert outcomes[1].recognition.text == "low\ntide"
+
+
+@pytest.mark.parametrize(
+    ("truth", "answer"),
+    [
+        ("Low tide", "Here is the text:\n\n# Low **tide**"),
+        ("Low tide", "<html><body><p>Low <b>tide</b></p></body></html>"),
+        ("Low tide", "<doctag><text><loc_1><loc_2><loc_90><loc_9>Low tide</text></doctag>"),
+        ("# Low **tide**", "# Low **tide**"),
+    ],
+)
+def test_markup_costs_nothing(tmp_path, truth, answer):
+    Image.new("L", (9, 9)).save(tmp_path / "a.png")
+    (tmp_path / "a.gt.txt").write_text(truth)
+    results = run(tmp_path / "a.png", engines=[lambda image: answer], out=tmp_path / "out")
+    assert results.summary()["character_errors"].tolist() == [0]
