@@ -37,7 +37,7 @@ _FEWEST_LETTERS, _SAMPLED = 3, 250
 
 
 class WrongScript(Detector):
-    name, least_cer, voids = "wrong_script", 0.1, True
+    name, version, least_cer, voids = "wrong_script", 2, 0.1, True
 
     def count(self, pair: Score) -> dict[str, int] | None:
         if pair.truth.isascii() and pair.output.isascii():
@@ -49,6 +49,8 @@ class WrongScript(Detector):
         letters, errors = sum(lacking.values()), pair.character_errors
         if letters < _LEAST_SHARE * errors or (output - truth).total() < _REPLACED * letters:
             return None
+        if 2 * pair.unmatched.replaced > len(pair.output):
+            return None  # Fluent text in its place is invented, not misread.
         whole = 2 * letters > truth.total()
         return {ERRORS: errors if whole else min(letters, errors), **lacking}
 

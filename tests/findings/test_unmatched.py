@@ -79,6 +79,10 @@ def test_other_words_in_place_of_a_sentence_are_invented_and_the_errors_add_up()
     assert kinds(results) == ["invented", "omitted"]
 
 
+def test_fluent_text_in_another_script_is_invented():
+    assert kinds(run(["".join(CHINESE) * 9], a=[STORY])) == ["invented", "omitted"]
+
+
 def test_chat_is_counted_apart():
     counts = ErrorKindMeasure().count(api.score(PAGE, Document(PAGE, chat="Here it is:")))
     assert {name: n for name, n in counts.items() if n} == {"chat_characters": 11}
