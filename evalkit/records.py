@@ -206,6 +206,8 @@ class Typeset:
 
     font: str
     columns: int = 1
+    grid: str = field(default="", repr=False)
+    """The cells and rules of a table or a form, as JSON. They are set in place of the truth."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,11 @@ from evalkit.errors import EvalkitError
 @click.option(
     "--mark", multiple=True, metavar="NAME=V", help="Show a point and its margins; one an axis."
 )
-@click.option("--text", metavar="FILE", help="Text to typeset.  [default: built-in prose]")
+@click.option(
+    "--text",
+    metavar="FILE",
+    help="Your text, or ours: prose, codes, tables, forms.  [default: prose]",
+)
 @click.option("--font", "fonts", multiple=True, help="A font's name or file; repeat for several.")
 @click.option("--images", type=options.EXISTING, help="Degrade your own images or PDFs instead.")
 @options.truth

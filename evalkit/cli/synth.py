@@ -9,7 +9,12 @@ from evalkit.records import UNITS
 
 
 @click.command()
-@click.option("--text", default="prose", metavar="FILE", help="Your text, or ours: prose, codes.")
+@click.option(
+    "--text",
+    default="prose",
+    metavar="FILE",
+    help="Your text, or ours: prose, codes, tables, forms.",
+)
 @click.option(
     "--font",
     "fonts",
@@ -52,7 +57,8 @@ def command(
     """Typeset and degrade text, with its truth.
 
     Writes --count samples for each combination of the --set values: images, .gt.txt files and
-    manifest.csv, ready for `evalkit run`, tesstrain or ketos.
+    manifest.csv, ready for `evalkit run`, tesstrain or ketos. The truth of a table is .gt.md, and
+    of a form .gt.json. Of a Markdown or HTML file that has tables, those are typeset.
 
     \b
       evalkit synth --set blur=1,2 --set 'thrs=normal(0.4,0.05)' --out lines

@@ -29,6 +29,7 @@ def render(sample: Sample) -> Sequence[Raster]:
                 columns=image.columns,
                 defects=sample.defects,
                 seed=sample.seed,
+                grid=image.grid,
             )
         ]
     if image.following:

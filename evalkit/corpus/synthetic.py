@@ -1,5 +1,6 @@
 """Samples that are recipes: texts to typeset, and any samples under varied defects."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,12 +8,16 @@ from itertools import product
 from pathlib import Path
 from types import MappingProxyType
 
+from evalkit.corpus.structured import STRUCTURED_TEXTS, Piece, built_in_pieces, own_pieces
 from evalkit.errors import EvalkitError, unknown
+from evalkit.formats.documents import parse_original
 from evalkit.formats.images import read_headers
 from evalkit.formats.text import read_text
 from evalkit.records import UNITS, ImageFile, Sample, Typeset, Unit, Value
+from evalkit.support.wording import listing
 from evalkit.synthesis.distributions import format_value
 from evalkit.synthesis.fonts import DEFAULT_FONT, font_name, is_font_file, load_font
+from evalkit.synthesis.grid import pack_grid
 from evalkit.synthesis.layout import page_lines
 from evalkit.synthesis.parameters import (
     check_complete,
@@ -40,6 +45,7 @@ def synthetic_samples(
     """`count` pieces of a built-in text or a file, chosen by the seed, with the fonts in turn.
 
     No piece comes again until all have come, and a larger count keeps the samples of a smaller.
+    A table or a form is one piece, and a page.
     """
     if unit not in UNITS:
         raise unknown("unit", unit, UNITS)
@@ -51,6 +57,14 @@ def synthetic_samples(
     fonts = fonts or [DEFAULT_FONT]
     for font in fonts:
         load_font(font)
+    if structured := (
+        list(built_in_pieces(str(text), count, seed))
+        if str(text) in STRUCTURED_TEXTS
+        else own_pieces(Path(text), count, seed, encoding)
+    ):
+        if unit in ("char", "word") or columns != 1:
+            raise EvalkitError(f"{text}: a table or form is set whole: drop the unit and columns")
+        return list(_structured_samples(structured, fonts, seed))
     pieces = cut(_read(text, encoding), unit, fonts[0], columns)
     if not pieces:
         raise EvalkitError(f"{text} has no text to set")
@@ -74,6 +88,29 @@ def synthetic_samples(
             metadata={"font": font_name(font)},
         )
     return [samples[key] for key in sorted(samples)]
+
+
+def _structured_samples(pieces: list[Piece], fonts: Sequence[str], seed: int) -> Iterator[Sample]:
+    seen: Counter[str] = Counter()
+    styled: Counter[tuple[str, ...]] = Counter()
+    first: dict[tuple[str, ...], int] = {}
+    for name, cells, truth_file, metadata in pieces:
+        # Each style takes the fonts in turn, or else one font might get all the ruled tables.
+        style = tuple(metadata.values())
+        font = fonts[(first.setdefault(style, len(first)) + styled[style]) % len(fonts)]
+        styled[style] += 1
+        seen[name] += 1
+        identity = f"{name}.{seen[name]}" if seen[name] > 1 else name
+        check_drawable("".join(cell.text for cell in cells), font)
+        yield Sample(
+            id=identity,
+            truth=parse_original(truth_file).text,
+            image=Typeset(font, grid=pack_grid(cells)),
+            source=name,
+            seed=derive_seed(seed, identity),
+            metadata={"font": font_name(font), **metadata},
+            truth_file=truth_file,
+        )
 
 
 def vary(
@@ -146,7 +183,7 @@ def _read(text: str | Path, encoding: str) -> Sequence[str]:
     if str(text) in BUILT_IN_TEXTS:
         return read_paragraphs(str(text))
     if not Path(text).is_file():
-        built_in = " or ".join(BUILT_IN_TEXTS)
+        built_in = listing([*BUILT_IN_TEXTS, *STRUCTURED_TEXTS], "or")
         raise EvalkitError(f"{text}: no such text file; give a file, or the built-in {built_in}")
     return paragraphs(read_text(Path(text), encoding))
 

@@ -1,5 +1,6 @@
 """Writing synthetic samples to a folder, with their truth and a manifest."""
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from evalkit.corpus.synthetic import MAX_COUNT, synthetic_samples, vary
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import write_image
 from evalkit.formats.tabular import save_csv
-from evalkit.records import Sample, Unit, Value
+from evalkit.records import Sample, Typeset, Unit, Value
 from evalkit.support.output import claim_folder, record
 from evalkit.support.parallel import in_parallel
 from evalkit.synthesis.parameters import draw_defects
@@ -87,11 +88,14 @@ def write_samples(
 
 def _write(out: Path, numbered: tuple[int, Sample]) -> dict[str, object]:
     number, sample = numbered
-    image, truth = f"{number:06d}.png", f"{number:06d}.gt.txt"
+    suffix, content = ".txt", f"{sample.truth or ''}\n".encode()
+    if isinstance(sample.image, Typeset) and (file := sample.truth_file):
+        suffix, content = Path(file.name).suffix, zlib.decompress(file.compressed)
+    image, truth = f"{number:06d}.png", f"{number:06d}.gt{suffix}"
     if len(rasters := render(sample)) > 1:
         raise EvalkitError(f"{sample.id} has several pages or zones, and one truth: split it")
     write_image(out / image, raster := rasters[0])
-    (out / truth).write_bytes(f"{sample.truth or ''}\n".encode())
+    (out / truth).write_bytes(content)
     record(out / image, out / truth)
     return {
         "image": image,

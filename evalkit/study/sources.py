@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.bundled import DATASETS
+from evalkit.corpus.structured import STRUCTURED_TEXTS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.text import read_toml
 from evalkit.study.base import listed, plain_keys
@@ -62,15 +63,17 @@ def _table(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], s
     if not path.exists():
         if len(path.parts) > 1 or path.suffix:
             raise EvalkitError(f"{source}: no such file or folder")
-        if path.name.lower() not in suites():
+        if (name := path.name.lower()) in STRUCTURED_TEXTS:
+            return {"name": f"OCR engines on {name}", "datasets": [{"text": name}]}, name
+        if name not in suites():
             raise EvalkitError(
                 f"no such file or folder, and {unknown('suite', path.name, suites())}"
             )
-        path = suites()[path.name.lower()]
+        path = suites()[name]
     if path.suffix.lower() == ".toml" and path.is_file():
         written = read_toml(path)
-        name = {} if "name" in map(str.lower, written) else {"name": path.stem}
-        return {**name, "folder": path.parent.resolve(), **written}, str(source)
+        named = {} if "name" in map(str.lower, written) else {"name": path.stem}
+        return {**named, "folder": path.parent.resolve(), **written}, str(source)
     return {
         "name": f"OCR engines on {path.resolve().name}",
         "datasets": [{"images": str(path)}],

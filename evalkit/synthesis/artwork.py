@@ -12,7 +12,7 @@ import uharfbuzz as hb
 from evalkit.records import Pixels
 from evalkit.synthesis.fonts import load_font
 from evalkit.synthesis.geometry import linear_part
-from evalkit.synthesis.layout import ASCENT, LEADING, SetText
+from evalkit.synthesis.layout import ASCENT, LEADING, Rule, SetText
 from evalkit.synthesis.sheet import Array, check_size, soften
 
 _PHASES = 4  # Glyphs stand at quarters of an output pixel, so that their bitmaps can be reused.
@@ -103,10 +103,21 @@ def _blurred(stamp: _Stamp, sigma: float) -> _Stamp:
     return _Stamp(soften(padded, sigma), stamp.left - reach, stamp.top - reach)
 
 
+def _ruled(rule: Rule, scale: float) -> _Stamp:
+    left, top, right, bottom = (edge * scale for edge in rule)
+
+    def covered(start: float, end: float) -> Array:
+        return np.diff(np.arange(math.floor(start), math.ceil(end) + 1).clip(start, end))
+
+    ink = np.outer(covered(top, bottom), covered(left, right)) * 255
+    return _Stamp(ink.round().astype(np.uint8), math.floor(left), math.floor(top))
+
+
 def _compose(
     stamps: list[_Stamp], layout: SetText, em: float, fineness: int
 ) -> tuple[Pixels, int, int]:
     """Ink on paper, and its corner in output pixels. It grows to hold ink beyond the margins."""
+    stamps = [*stamps, *(_ruled(rule, em * fineness) for rule in layout.rules)]
     left, top, right, bottom = 0, 0, round(layout.width * em), round(layout.height * em)
     if stamps:
         left = min(left, min(stamp.left for stamp in stamps) // fineness - 1)

@@ -31,11 +31,19 @@ class Row(NamedTuple):
         return [list(group) for _, group in groupby(self.glyphs, lambda glyph: glyph.cluster)]
 
 
+class Rule(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class SetText(NamedTuple):
     font: str
     rows: list[Row]
     width: float
     height: float
+    rules: tuple[Rule, ...] = ()
 
 
 def lay_out(text: str, font: str, unit: Unit, columns: int = 1) -> SetText:

@@ -12,6 +12,7 @@ from evalkit.synthesis.artwork import draw_page, draw_symbols
 from evalkit.synthesis.baird import SENSOR_PARAMETERS
 from evalkit.synthesis.chain import page_steps, run_chain
 from evalkit.synthesis.fonts import DEFAULT_FONT
+from evalkit.synthesis.grid import lay_out_grid
 from evalkit.synthesis.layout import SetText, lay_out
 from evalkit.synthesis.optics import SHARPEST, fineness_for
 from evalkit.synthesis.parameters import BUILT_IN, Levels, draw, draw_defects
@@ -30,15 +31,17 @@ def typeset(
     columns: int = 1,
     defects: Mapping[str, Value] = MappingProxyType({}),
     seed: int = 0,
+    grid: str = "",
 ) -> Raster:
     """`text` at 10 pt and 300 ppi, unless `size` or `resn` say otherwise, with its defects.
 
     The ideal images of recent characters, words and lines are kept, so setting one again with
-    another seed or other defects costs only the defects.
+    another seed or other defects costs only the defects. A `grid`, as `Typeset` holds it, is set
+    in place of the text.
     """
     if unit not in UNITS:
         raise unknown("unit", unit, UNITS)
-    layout = lay_out(text, font, unit, columns)
+    layout = lay_out_grid(grid, font) if grid else lay_out(text, font, unit, columns)
     drawn = draw_defects(defects, seed)
     levels = Levels({name: value for name, value in drawn.items() if not isinstance(value, str)})
     symbols = _draw_symbols(layout, drawn, seed)
@@ -57,7 +60,7 @@ def typeset(
         for name in {"xoff", "yoff", "blur"} & symbols.keys():
             symbols[name] = [value * dpi / resolution for value in symbols[name]]
         pixels, cells = draw_symbols(layout, em, fineness, symbols)
-    elif area * fineness**2 <= _LARGEST_KEPT:
+    elif not grid and area * fineness**2 <= _LARGEST_KEPT:
         pixels = _kept_artwork(text, font, unit, columns, em, fineness)
     else:
         pixels = draw_page(layout, em, fineness)

@@ -84,13 +84,13 @@ def test_mistakes_are_found_before_any_work(tmp_path):
     for content, message in [(b" \n", "no text"), ("漢".encode(), "U\\+6F22")]:
         with pytest.raises(EvalkitError, match=message):
             truths(tmp_path / "a.txt", content)
-    with pytest.raises(EvalkitError, match="built-in prose or codes"):
+    with pytest.raises(EvalkitError, match="built-in prose, codes, tables or forms"):
         synthetic_samples(text="proze")
     with pytest.raises(EvalkitError, match="set curl too"):
         vary([], sweep={"curl_width": [10, 20]})
 
 
-@pytest.mark.parametrize("suite", ["robustness", "office", "old-books", "phone"])
+@pytest.mark.parametrize("suite", ["robustness", "office", "old-books", "phone", "structure"])
 def test_every_level_of_a_suite_can_be_drawn(suite):
     for dataset in read_toml(DATASETS / f"{suite}.toml")["datasets"]:
         bases = synthetic_samples(text=dataset["text"], fonts=dataset["fonts"], count=1)
