@@ -70,7 +70,7 @@ def parse(reply: Any, markdown: bool = True) -> Document:
         words=words or shown.words,
         alternatives=tuple(Document(o, words if o == text else _words(o, tokens)) for o in others),
         confidence_level="token" if words else None,
-        truncated=choice.get("finish_reason") == "length" or still_thinking,
+        truncated=choice.get("finish_reason") == "length" or still_thinking or is_refusal(reply),
         input_tokens=given,
         output_tokens=max(int(usage.get("completion_tokens") or 0), rest),
     )

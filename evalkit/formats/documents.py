@@ -7,6 +7,7 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -215,15 +216,15 @@ def _parse_structure(
         if syntax in _SHARED:
             kind = _claimant([kind] if exactly else _formats_in(syntax), source, name)
             title = FORMATS[kind].title
-        parse = _module(kind).parse
-        taken = options.keys() & inspect.signature(parse).parameters.keys() if options else ()
-        parsed: Layout | Document = parse(source, **{key: options[key] for key in taken})
+        taken = {k: v for k, v in (options | {"name": name}).items() if k in _parameters(kind)}
+        parsed: Layout | Document = _module(kind).parse(source, **taken)
         if syntax == "JSON" and isinstance(parsed, Layout):
             _require_texts(parsed)
     except EvalkitError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        title = title.removeprefix("a ")
         raise EvalkitError(f"{name} is broken {title} ({cause}): mend or remove it") from None
     except RecursionError:
         raise EvalkitError(f"{name} is nested too deeply") from None
@@ -255,6 +256,12 @@ def _source(data: bytes, name: str, syntax: Syntax, encoding: str) -> Any:
 
 def _module(kind: str) -> Any:
     return import_module(f"evalkit.formats.{kind}")
+
+
+@cache
+def _parameters(kind: str) -> list[str]:
+    """Of its parser, after the source."""
+    return list(inspect.signature(_module(kind).parse).parameters)[1:]
 
 
 def _claimant(kinds: list[str], source: Any, name: str) -> str:

@@ -7,12 +7,13 @@ from evalkit.records import Shape, Word
 
 _DONT_CARE = "###"
 _NUMBER = r"-?(?:0|[1-9]\d{,5})(?:\.\d+)?"
-_QUADRILATERAL = re.compile(rf"\s*((?:{_NUMBER} *[,;\t] *){{7}}{_NUMBER}) *(?:[,;\t](.*))?")
+_CORNERS = rf"(?:{_NUMBER} *[,;\t] *){{7}}{_NUMBER}|(?:{_NUMBER} +){{7}}{_NUMBER}"
+_QUADRILATERAL = re.compile(rf"\s*({_CORNERS})(?:(?: *[,;\t]| +)(.*))?")
+_RECTANGLE = re.compile(rf'\s*((?:{_NUMBER}[,; \t]+){{3}}{_NUMBER})(?: *[,;\t]|\s+(?=")|\s*$)(.*)')
 _POLYGON = re.compile(
     rf"\s*((?:{_NUMBER} *[,;\t] *{_NUMBER} *[,;\t] *){{3,}}{_NUMBER} *[,;\t] *{_NUMBER})"
     r" *(?:[,;\t](.*))?"
 )
-_RECTANGLE = re.compile(rf'\s*((?:{_NUMBER}[,; \t]+){{3}}{_NUMBER})(?: *[,;]|\s+(?=")|\s*$)(.*)')
 _QUOTED = re.compile(r'"(.*)"')
 _SCORED = re.compile(r"(0\.\d+|[01](?:\.0+)?|\d(?:\.\d+)?e-\d+) *(?:,(.*))?")
 _SCRIPT = re.compile(
@@ -20,12 +21,15 @@ _SCRIPT = re.compile(
 )
 """The column before the text in the multilingual sets."""
 _COMPETITION_NAME = re.compile(r"(?:^|[/\\])(?:gt|res)_[^/\\]*$", re.IGNORECASE)
+_TRUTH_NAME = re.compile(r"(?:^|[/\\._])gt[_.][^/\\]*$", re.IGNORECASE)
 _CURVED_MARK = "####"
 """It comes before the text in CTW1500 and Total-Text."""
 _MIN_PADDED = 4
 """Rows that end in a comma. Fewer may well be a text's own."""
 _MIN_FILL = 0.25
 """Of its convex hull, by the outline of a text that bends through half a circle."""
+_LONG_WORD = 3
+"""Latin letters. The box of so many is wider than it is high."""
 _MIN_SIDE = 4
 """Pixels: nothing smaller holds a letter."""
 
@@ -45,7 +49,8 @@ def recognises(source: str, name: str) -> bool:
             return _is_oblong(polygon, strictly=not (named or text))
         # Any two rising pairs make a rectangle, so more is asked.
         (left, top), _, (right, bottom), _ = polygon
-        worded = len(lines) > 1 and any(map(str.isalpha, text))
+        fits = right - left > bottom - top or len(text) < _LONG_WORD or not text.isascii()
+        worded = len(lines) > 1 and any(map(str.isalpha, text)) and fits
         marked = named or worded or _QUOTED.fullmatch(text) or re.fullmatch(r"0\.\d{2,}", text)
         return bool(marked) and min(right - left, bottom - top) >= _MIN_SIDE
 
@@ -53,7 +58,7 @@ def recognises(source: str, name: str) -> bool:
     return 2 * len(rows) > len(lines) and 2 * sum(map(is_box, rows)) >= len(rows)
 
 
-def annotations(source: str) -> list[Shape]:
+def annotations(source: str, name: str = "") -> list[Shape]:
     lines = _lines(source)
     pattern = _pattern(lines)
     polygons, texts = [], []
@@ -68,7 +73,8 @@ def annotations(source: str) -> list[Shape]:
         texts.append(text.removeprefix(_CURVED_MARK) if pattern is _POLYGON else text)
     # A column is known by all its rows, since one text may well be "0.50" or "Latin,".
     confidences: list[float | None] = [None] * len(texts)
-    if (scored := _column(_SCORED, texts)) and any("." in row[1] for row in scored):
+    scored = [] if _TRUTH_NAME.search(name) else _column(_SCORED, texts)
+    if any("." in row[1] for row in scored):
         confidences = [min(float(row[1]), 1) for row in scored]
         texts = [(row[2] or "").strip() for row in scored]
     if scripts := _column(_SCRIPT, texts):
@@ -81,8 +87,8 @@ def annotations(source: str) -> list[Shape]:
     ]
 
 
-def parse(source: str) -> Layout:
-    found = annotations(source)
+def parse(source: str, name: str = "") -> Layout:
+    found = annotations(source, name)
     blocks = []
     for polygon, text, _, confidence, dont_care in found:
         box = bounds(*zip(*polygon, strict=True))

@@ -25,8 +25,8 @@ _ONLY_TOKENS = re.compile(
     rf"""(?:{_TOKEN}|(?i:true|false|none|null|nan)\b)*+(?:["'].*|[\w.-]{{,5}})"""
 )
 """The last may be cut short."""
-_PRINTOUT = re.compile(r"\[[\d/]+ [\d:]+\] ppocr |\w+=\[\w+\(\w+=")
-"""PaddleOCR's log, or the objects of a client library."""
+_PRINTOUT = re.compile(rf"\[[\d/]+ [\d:]+\] ppocr |\w+=\[\w+\(\w+=|\({_STRING}, [01]\.\d+\)")
+"""PaddleOCR's log, the objects of a client library, or a text with its confidence."""
 
 _ROOT = re.compile(
     PROLOGUE.decode() + r"(?P<type><!DOCTYPE[^<>]*>\s*)?<(?P<tag>[A-Za-z][\w:.-]*+)"
@@ -58,7 +58,8 @@ def syntax_of(text: str) -> Syntax:
 
 def _is_data(text: str) -> bool:
     keyed = _OBJECT.match(text)
-    if (keyed and text.endswith(("}", "]"))) or _PRINTOUT.match(text):
+    closed = (part.rstrip().endswith(("}", "]")) for part in (text, text.partition("\n")[0]))
+    if (keyed and any(closed)) or _PRINTOUT.match(text):
         return True
     if not (keyed or _CONTAINER.match(text)) or not _ONLY_TOKENS.fullmatch(text):
         return False
@@ -77,6 +78,8 @@ def _markup(text: str, root: re.Match[str]) -> Syntax:
         return syntax
     if _INLINE.fullmatch(tag):
         return "text"
+    if not rest and root["attributes"] and text.endswith("/>"):
+        return syntax
     _, closed, after = rest.partition(f"</{tag}>")
     if closed:
         whole = not after or (after.lstrip().startswith("<") and after.endswith(">"))
@@ -88,7 +91,9 @@ def _markup(text: str, root: re.Match[str]) -> Syntax:
 
 
 def value_of(text: str) -> Any:
-    """Of JSON or a printed Python value. One on each line makes a list."""
+    """Of JSON or a printed Python value, fenced or not. One on each line makes a list."""
+    if text.lstrip().startswith("```") and (fenced := _FENCED.fullmatch(text.strip())):
+        text = fenced[1]
     try:
         return json.loads(text)
     except ValueError:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from evalkit.results.run import Run
+from evalkit.results.tallies import Scored
 from evalkit.stats.intervals import divide
 
 
@@ -22,7 +23,8 @@ def export(run: Run, *, texts: bool = False) -> pd.DataFrame:
     if texts:
         outcomes = [outcome for label in run.labels for outcome in run.outcomes(label)]
         rows["truth"] = [run.samples[outcome.sample].truth for outcome in outcomes]
-        rows["output"] = [outcome.recognition.text for outcome in outcomes]
+        scored = (Scored(run.samples[o.sample], o, run.rules) for o in outcomes)
+        rows["output"] = [read.outcome.recognition.text for read in scored]
         rows["message"] = [outcome.message for outcome in outcomes]
     return rows
 

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -14,12 +15,23 @@ from evalkit.records import (
     Original,
     Region,
     Sample,
+    Shape,
     TableCell,
     Typeset,
+    TypeStyle,
     Word,
 )
 
 _SAMPLE_FIELDS = [field.name for field in fields(Sample)]
+_STRUCTURE: dict[str, Callable[[Any], Any]] = {
+    "regions": lambda r: Region(r[0], r[1] and tuple(r[1]), r[2], r[3] and TableCell(*r[3]), r[4]),
+    "shapes": lambda shape: Shape(tuple(map(tuple, shape[0])), *shape[1:]),
+    "styles": TypeStyle._make,
+    "formulae": str,
+    "key_fields": tuple,
+    "page_size": float,
+}
+"""What an engine may give beside text and words, and how each item of it is read back."""
 
 
 def pack_sample(sample: Sample) -> str:
@@ -51,20 +63,21 @@ def pack_answer(d: Document) -> tuple[str, str]:
     """
     if d.originals:
         return pack({"originals": d.originals}), "[]"
-    rest = [d.text, d.confidence_level, d.truncated, d.input_tokens, d.output_tokens, *d.regions]
-    return pack(rest), pack(d.words)
+    rest = [d.text, d.confidence_level, d.truncated, d.input_tokens, d.output_tokens]
+    structure = {name: part for name in _STRUCTURE if (part := getattr(d, name))}
+    return pack([*rest, structure] if structure else rest), pack(d.words)
 
 
 def unpack_answer(packed: str, words: str | None) -> Document:
     if isinstance(stored := json.loads(packed), dict):
         return Document(originals=tuple(_original(*each) for each in stored["originals"]))
-    text, level, truncated, input_tokens, output_tokens, *regions = stored
+    text, level, truncated, input_tokens, output_tokens, *more = stored
     rows = json.loads(words) if words else ()
     return Document(
         text,
         tuple([Word(t, box and tuple(box), c, each and tuple(each)) for t, box, c, each in rows]),
         *(level, truncated, input_tokens, output_tokens),
-        tuple(Region(t, b and tuple(b), k, c and TableCell(*c), n) for t, b, k, c, n in regions),
+        **{k: tuple(map(_STRUCTURE[k], part)) for each in more for k, part in each.items()},
     )
 
 

@@ -4,11 +4,30 @@ from contextlib import closing
 import pytest
 
 from evalkit.errors import EvalkitError
-from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample, Typeset, Word
+from evalkit.records import (
+    EngineInfo,
+    ImageFile,
+    Outcome,
+    Recognition,
+    Region,
+    Sample,
+    Shape,
+    TableCell,
+    Typeset,
+    TypeStyle,
+    Word,
+)
 from evalkit.store import FILE_NAME, Store
 
+STRUCTURE = {
+    "regions": (Region("é", (1, 2, 3, 4), "cell", TableCell(0, 1, 2)),),
+    "shapes": (Shape(((0, 0), (1, 2), (3, 0)), "é"),),
+    "styles": (TypeStyle(True), TypeStyle(size=9)),
+    "formulae": ("x^2",),
+    "key_fields": (("total", "9"),),
+}
 READ = Recognition(
-    "é\n\0b", (Word("é", (1, 2, 3, 4), 0.5, (0.25,)), Word("\0b")), "word", True, 3, 4
+    "é\n\0b", (Word("é", (1, 2, 3, 4), 0.5, (0.25,)), Word("\0b")), "word", True, 3, 4, **STRUCTURE
 )
 
 
