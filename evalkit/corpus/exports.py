@@ -1,12 +1,12 @@
 """Exports that hold each page in several formats, of which one is used."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from evalkit.corpus.files import suffix
 from evalkit.corpus.paged import document_key, numbered_files
-from evalkit.corpus.pairing import ambiguous, outside_format_folders
+from evalkit.corpus.pairing import ambiguous, outside_format_folders, untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
 from evalkit.formats.table import FORMATS
@@ -24,6 +24,7 @@ def one_format(
     encoding: str = "utf-8",
     format: str | None = None,
     flag: str = "--truth-format",
+    distinct: Collection[str] = (),
 ) -> tuple[list[str], list[str]]:
     """One file for each page, and a remark on which. `format` is the user's choice, by `flag`."""
     files, remarks = _pages_or_whole(files, format)
@@ -33,7 +34,11 @@ def one_format(
         pages.setdefault(stem[:-5] if stem.lower().endswith(_FORMAT_TAGS) else stem, []).append(
             file
         )
-    groups = [sorted(group, key=_rank) for group in pages.values() if len(group) > 1]
+    groups = [
+        sorted(group, key=_rank)
+        for group in pages.values()
+        if len(group) > 1 and sum(name in distinct for name in set(map(untagged, group))) < 2
+    ]
     if not groups:
         return list(files), remarks
     doubt = ""

@@ -53,7 +53,9 @@ def pair_images(
     documents, aside = _truth_files(folder, listing, home)
     if single:
         documents = _for_one_file(source, listing.images, documents, home)
-    documents, formats = one_format(home, documents, encoding, format)
+    # `title_page.txt` is no second format of `title.txt` if it has an image of its own.
+    stems = set(map(untagged, images))
+    documents, formats = one_format(home, documents, encoding, format, distinct=stems)
     page_files, documents = _take_page_files(images, documents, listing.images)
     if single and truth and not documents and not page_files and not truth.samefile(folder):
         page_files = _whole_folder(source, truth)
@@ -198,7 +200,15 @@ def _take_page_files(
     numbered = numbered_files(name for name in documents if document_key(name) not in owned)
     found = {name: numbered[key] for name in paged if (key := document_key(name)) in numbered}
     taken = {file for files in found.values() for _, file in files}
-    found = {name: files for name, files in found.items() if document_key(name) not in whole}
+    # Beside `doc_1.gt.txt`, a plain `doc.txt` is stored output.
+    marked = {document_key(name) for name in documents if is_marked_truth(name)}
+    for name, files in [*found.items()]:
+        if (key := document_key(name)) not in whole:
+            continue
+        if key not in marked and all(is_marked_truth(file) for _, file in files):
+            taken |= {each for each in documents if document_key(each) == key}
+        else:
+            del found[name]
     return found, [name for name in documents if name not in taken]
 
 
@@ -226,6 +236,10 @@ def _truth_files(folder: Path, listing: Listing, home: Path) -> tuple[list[str],
     found = listing if beside else list_files(home)
     texts = [name for name in found.documents if not is_pdf(name)]
     pdfs = [name for name in found.images if is_pdf(name) and (not beside or is_marked_truth(name))]
+    if not beside and folder.resolve().is_relative_to(home.resolve()):
+        # The folder of truth holds the images too, and they are not their own truth.
+        inner = folder.resolve().relative_to(home.resolve())
+        pdfs = [n for n in pdfs if is_marked_truth(n) or not Path(n).is_relative_to(inner)]
     output = [name for name in texts if is_workflow_output(name)]
     texts = [name for name in texts if not is_workflow_output(name)]
     files, aside = choose_truth(texts, beside=listing.images if beside else ())

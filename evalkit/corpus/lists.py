@@ -82,9 +82,15 @@ def lists_in(folder: Path) -> list[Path]:
     return sorted(shard for home in (folder, *splits) for shard in home.glob("*.parquet"))
 
 
+def _has_own_truth(folder: Path) -> bool:
+    texts = (text.stem for text in folder.glob("*.txt"))
+    images = {each.stem for each in folder.iterdir() if suffix(each.name) in IMAGE_SUFFIXES}
+    return any(folder.glob("*.gt.*")) or not images.isdisjoint(texts)
+
+
 def _gives_truth(path: Path) -> bool:
     """Not where truth has files of its own. A `label` may then be a class, not a text."""
-    if path.name not in _MANIFESTS and any(path.parent.glob("*.gt.*")):
+    if path.name not in _MANIFESTS and _has_own_truth(path.parent):
         return False
     if path.name not in METADATA or path.suffix == ".parquet":
         return True

@@ -15,6 +15,7 @@ _IMAGE = r"\.(?i:png|jpe?g|tiff?|bmp|gif|webp|jp2|p[bgpn]m|pdf)(?:#page=\d+)?"
 _NAME_AND_TAB = re.compile(rf'"?([^\t]+{_IMAGE})"? *\t(.*)')
 _NAME_AND_TEXT = re.compile(rf'"?([^\s",;]+{_IMAGE})"?(?:[ ,;|]|$)(.*)')
 _ID_AND_TEXT = re.compile(r"([^\t]+(?=\t)|\S+)\s?(.*)")
+_ICDAR_WORD = re.compile(r', +"(.*)"\s*')
 _IAM = re.compile(r"(\S+) (?:\d+ )?(ok|err?) \d+((?: -?\d+){4,5}) (.*)")
 _IAM_WORD = re.compile(r"\w+-\w+-\d+-\d+")
 _MADE_UP_ID = re.compile(
@@ -24,7 +25,10 @@ _MADE_UP_ID = re.compile(
 """What a program calls a sample, unlike the `A1`, `12.` or `SKU-104` that start printed lines."""
 _SPACE_SYMBOL = re.compile(r"[<{⟨](?:space|sp)[>}⟩]", re.IGNORECASE)
 _CONFIDENCE = r"(?:[01]\.\d+(?:e-\d+)?|nan)"
-_STRUCTURE = re.compile(r"""\s*(?:\[\s*[\[({]|\[["'].*["']\]$|\{\s*["'].*["']\s*:)""")
+_STRUCTURE = re.compile(
+    r"""\s*(?:\[\s*[\[({]|\[["'].*["']\]$|\{\s*["'].*["']\s*:"""
+    r"""|[\[(]["'].*["'], *[\d.]+[\])]$)"""
+)
 _UNREADABLE = ("###", "*")
 """How PaddleOCR marks a box that is not to be read."""
 _MOST = 0.8
@@ -129,6 +133,9 @@ def _named(line: str, format: str, suffix: str) -> dict[str, str] | None:
     if not found:
         return None
     name, text = found.groups()
+    # ICDAR's words: `word_1.png, "6\" pipe"`.
+    if icdar := _ICDAR_WORD.fullmatch(line, found.end(1)):
+        return {"image": name.strip(), "text": re.sub(r'\\(["\\])', r"\1", icdar[1])}
     # Quotes around a text are part of it, unless the line shows that a spreadsheet wrote it.
     if suffix == ".csv" or line[found.end(1) :].startswith((',"', ';"', '"')) or '""' in text:
         text = _unquoted(text)

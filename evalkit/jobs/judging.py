@@ -38,6 +38,9 @@ class Judging:
 
     def watched(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         """If all engines answer in fields, F1 is fair, and sees a value under the wrong key."""
+        if self._is_open and self.rate is None:
+            yield from self._watched_for_boxes(outcomes)
+            return
         if not (self._is_open and self.rate == _RATES["key_fields"]):
             yield from outcomes
             return
@@ -49,3 +52,16 @@ class Judging:
             yield outcome
         if in_fields and all(in_fields.values()):
             self.rate = "key_field_f1"
+
+    def _watched_for_boxes(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        """Detectors give no text, and are judged by their boxes."""
+        has_text = False
+        subjects: set[str] = set()
+        for outcome in outcomes:
+            if not (has_text := has_text or bool(outcome.recognition.text.strip())):
+                subjects.update(
+                    "regions" if s.kind else "words" for s in outcome.recognition.shapes
+                )
+            yield outcome
+        if subjects and not has_text:
+            self.rate = _RATES[max(subjects)]

@@ -169,3 +169,12 @@ def test_broken_annotations_are_read_or_refused(tmp_path, source):
         with suppress(EvalkitError):
             truth = saved(tmp_path / "a.json", value)
             pair_outputs(truth, [output.parent], key_fields=source is FIELDS)
+
+
+def test_a_program_that_answers_in_json(tmp_path, images):
+    saved(tmp_path / "key/a.json", FIELDS)
+    script = saved(tmp_path / "read.sh", """echo '{"total": 12.6}'""")
+    flags = ("--truth", "key", "--key-fields", "--engine", f"cmd:sh {script} {{image}}")
+    helpers.evalkit("run", images, *flags, "--out", "out", cwd=tmp_path)
+    summary = json.loads((tmp_path / "out/summary.json").read_text("utf-8"))
+    assert summary["engines"][0][summary["rate"]] == pytest.approx(2 / 3)
