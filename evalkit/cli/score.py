@@ -45,7 +45,7 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
     multiple=True,
     callback=options.split_names,
     metavar="NAME,...",
-    help="Also print: confusions, causes, operations, classes, characters, marks, words, "
+    help="Also print: confusions, kinds, causes, operations, classes, characters, marks, words, "
     "word_kinds, stopwords, non_stopwords, distinct_words, phrases, distribution, order_free, "
     "zoning, zoning_cost.",
 )

@@ -37,7 +37,9 @@ def one_format(
     groups = [
         sorted(group, key=_rank)
         for group in pages.values()
-        if len(group) > 1 and sum(name in distinct for name in set(map(untagged, group))) < 2
+        if len(group) > 1
+        and {*map(suffix, group)} != {".txt"}
+        and sum(name in distinct for name in set(map(untagged, group))) < 2
     ]
     if not groups:
         return list(files), remarks

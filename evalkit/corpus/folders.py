@@ -79,8 +79,6 @@ def pair_images(
         for name in pdfs
         if name not in pairs and (document_key(name) in copied or is_marked_truth(name))
     ]
-    if truth and truth.samefile(folder):
-        pairs = {name: name for name in pdfs} | pairs
     derived = [name for name in alone if name not in pairs and is_workflow_output(name)]
     passed = {*shared, *([] if single else copies), *derived}
     entries = [

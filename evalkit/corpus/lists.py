@@ -82,15 +82,24 @@ def lists_in(folder: Path) -> list[Path]:
     return sorted(shard for home in (folder, *splits) for shard in home.glob("*.parquet"))
 
 
-def _has_own_truth(folder: Path) -> bool:
-    texts = (text.stem for text in folder.glob("*.txt"))
-    images = {each.stem for each in folder.iterdir() if suffix(each.name) in IMAGE_SUFFIXES}
-    return any(folder.glob("*.gt.*")) or not images.isdisjoint(texts)
+def _has_own_truth(listing: Path) -> bool:
+    """Whether the images beside it, or those that it names, have transcriptions."""
+    folder = listing.parent
+    if not (texts := {text.stem for text in folder.glob("*.txt")} - {listing.stem}):
+        return any(folder.glob("*.gt.*"))
+    with listing.open("rb") as stream:
+        named = re.findall(r"[^\s/\\,;\"]+\.\w+", stream.read(_SNIFFED).decode(errors="replace"))
+    images = (
+        Path(n).stem
+        for n in (*(each.name for each in folder.iterdir()), *named)
+        if suffix(n) in IMAGE_SUFFIXES
+    )
+    return any(folder.glob("*.gt.*")) or not texts.isdisjoint(images)
 
 
 def _gives_truth(path: Path) -> bool:
     """Not where truth has files of its own. A `label` may then be a class, not a text."""
-    if path.name not in _MANIFESTS and _has_own_truth(path.parent):
+    if path.name not in _MANIFESTS and _has_own_truth(path):
         return False
     if path.name not in METADATA or path.suffix == ".parquet":
         return True

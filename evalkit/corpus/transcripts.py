@@ -21,6 +21,7 @@ from evalkit.corpus.paged import (
 from evalkit.corpus.pictures import chosen_pages, count_pages, left_out
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_truth
+from evalkit.formats.pdf_process import release
 from evalkit.records import Original
 from evalkit.support.wording import counted, plural
 
@@ -67,6 +68,7 @@ class Transcripts:
                 self.parts += self._parts(group)
             except _Unusable as error:
                 self.left_out.append(left_out(_name(group), group[0].image, error))
+        release()
         self.remarks += [*self.left_out, *self._layers.remarks()]
         joined = [f"{p.document} ({len(p.following) + 1} pages)" for p in self.parts if p.following]
         self.remarks += counted(joined, "document", "with one truth for all, each one sample")
@@ -102,9 +104,9 @@ class Transcripts:
         chosen = {number: entry for number, entry in pages.items() if number in wanted}
         document = _name(group)
         if by_page:
-            if len(by_page) < total and files:
+            if (len(by_page) < total or total == 1) and files:
                 self.remarks.append(
-                    f"{document} has {total:,} pages, and truth for {len(by_page):,}: "
+                    f"{document} has {plural(total, 'page')}, and truth for {len(by_page):,}: "
                     f"{files[0][1].name} was taken for page {min(by_page)}."
                 )
             own = (entry._replace(truth=by_page.get(number)) for number, entry in chosen.items())

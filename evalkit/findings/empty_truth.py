@@ -1,9 +1,11 @@
 """Truth without text, of a page that has some."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from evalkit.findings.base import ERRORS, Detector, Finding, Survey, names, where, with_evidence
 from evalkit.findings.prose import is_prose
+from evalkit.records import READ
 from evalkit.scoring.score import Score
 
 
@@ -22,9 +24,11 @@ class EmptyTruth(Detector):
                 "out of every figure. Transcribe it to have it counted."
             )
             yield Finding(self.name, None, left_out, text)
-        # If one engine finds no text, the page may well be blank.
-        read = [set(names(with_evidence(reads))) for reads in run.reads.values()]
-        if read and (blank := sorted(set.intersection(*read))):
+        # If most engines find no text, the page may well be blank. A failed read says nothing.
+        every = [read for reads in run.reads.values() for read in reads]
+        worded = Counter(names(with_evidence(every)))
+        answered = Counter(r.sample for r in every if r.sample in worded and r.status in READ)
+        if blank := sorted(name for name, n in worded.items() if 2 * n >= answered[name]):
             text = (
                 f"The truth of {where(blank)} is empty, yet words were read there. They count as "
                 f"errors on a blank page, which explains {run.shares(blank)}. If the page is not "

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evalkit.findings.base import Detector, Finding
+from evalkit.findings.base import Detector, Finding, all_errors, names, share, where
 from evalkit.records import READ, Read
 from evalkit.support.wording import plural
 
@@ -28,11 +28,18 @@ class Failures(Detector):
             text = (
                 f"{engine} failed on {len(failed):,} of {plural(len(reads), 'sample')} "
                 f"({', '.join(f'{kind}: {count:,}' for kind, count in kinds.most_common())}), "
-                f"scored as empty text. The first is {failed[0].sample}{why.rstrip('.')}."
+                f"scored as empty text{_part(failed, reads)}. "
+                f"The first is {failed[0].sample}{why.rstrip('.')}."
             )
             yield Finding("failed", engine, [read.sample for read in failed], text)
-        if cut := [read.sample for read in reads if read.status == "truncated"]:
+        if cut := [read for read in reads if read.status == "truncated"]:
             text = (
-                f"{engine}'s answer was cut off on {plural(len(cut), 'sample')}, so text was lost."
+                f"{engine}'s answer was cut off on {where(names(cut))}{_part(cut, reads)}. "
+                "Allow it a longer answer, as with max_tokens."
             )
-            yield Finding("truncated", engine, cut, text)
+            yield Finding("truncated", engine, names(cut), text)
+
+
+def _part(some: Sequence[Read], reads: Sequence[Read]) -> str:
+    errors = all_errors(some)
+    return f", with {share(errors, reads)} of its errors" if errors else ""

@@ -13,7 +13,7 @@ LABEL_FORMATS = ("labels", "iam", "kaldi", "pylaia")
 
 _IMAGE = r"\.(?i:png|jpe?g|tiff?|bmp|gif|webp|jp2|p[bgpn]m|pdf)(?:#page=\d+)?"
 _NAME_AND_TAB = re.compile(rf'"?([^\t]+{_IMAGE})"? *\t(.*)')
-_NAME_AND_TEXT = re.compile(rf'"?([^\s",;]+{_IMAGE})"?(?:[ ,;|]|$)(.*)')
+_NAME_AND_TEXT = re.compile(rf'"?([^\s",;]+{_IMAGE})"?(?: +\| +|[ ,;|]|$)(.*)')
 _ID_AND_TEXT = re.compile(r"([^\t]+(?=\t)|\S+)\s?(.*)")
 _ICDAR_WORD = re.compile(r', +"(.*)"\s*')
 _IAM = re.compile(r"(\S+) (?:\d+ )?(ok|err?) \d+((?: -?\d+){4,5}) (.*)")
@@ -155,7 +155,9 @@ def _plain(texts: list[str], format: str) -> list[str]:
         texts = [text.partition(" ")[2] for text in texts]
     if any(map(_SPACE_SYMBOL.search, texts)):
         return [_SPACE_SYMBOL.sub(" ", text.replace(" ", "")) for text in texts]
-    if format != "labels" and _is_spelt_out(texts, 1):
+    # Single digits are as likely the words of a text.
+    spelt = format == "pylaia" or any(re.search(r"[^\d\s]", text) for text in texts)
+    if format != "labels" and spelt and _is_spelt_out(texts, 1):
         return [re.sub("[|▁]", " ", text.replace(" ", "")) for text in texts]
     return texts
 

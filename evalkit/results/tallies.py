@@ -15,6 +15,7 @@ from evalkit.formats.documents import parse_original
 from evalkit.formats.readings import likeliest, nearest, reworded
 from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.records import READ, Document, Outcome, Sample
+from evalkit.scoring.optional import without_optional
 from evalkit.scoring.rules import Rules
 from evalkit.scoring.score import Score
 from evalkit.support.lazy import lazy
@@ -33,6 +34,8 @@ class Scored(Score):
         if (reading := self._reading(output, rules)) is not output:
             output, outcome = reading, replace(outcome, recognition=reading)
         self.outcome = outcome
+        if sample.truth_file:
+            output = without_optional(output, truth, sample.truth_file.doubts)
         if sample.is_read and rules.line_break == "\n":
             # The last line break counts, which an engine or a manifest may or may not give.
             truth, output = f"{truth}\n", replace(output, text=f"{output.text}\n")

@@ -9,6 +9,8 @@ from evalkit.results.runaway import runaways
 from evalkit.results.totals import ranking, totals
 from evalkit.support.wording import listing
 
+_SOME, _MOST = 0.1, 0.5
+"""Shares of the samples in a script that every engine lacks, or that the leader alone does."""
 _IN_ANY_ORDER = ("order_free_accuracy", "bag_of_words_error")
 
 
@@ -19,8 +21,9 @@ def withheld(run: Run) -> str | None:
         return None
     leader, *rivals = ranking(run)
     lacking = {f.engine: f.samples for f in run.findings if f.kind == "wrong_script"}
-    if len(lacking) == len(run.labels) or 2 * len(lacking.get(leader, ())) > len(run.compared):
-        who = "every engine" if rivals and len(lacking) == len(run.labels) else leader
+    every = len(lacking) == len(run.labels)
+    if len(lacking.get(leader, ())) > len(run.compared) * (_SOME if every else _MOST):
+        who = "every engine" if rivals and every else leader
         return f"No verdict: {who} lacks a script of the truth. Settle that first."
     raised = [
         detector
@@ -53,6 +56,17 @@ def _overtakes(run: Run, rival: str, leader: str, detectors: Sequence[Detector])
         and finding.engine in (rival, leader, None)
         for sample in finding.samples
     }
+    if void >= set(run.compared) and not any(
+        f.engine != rival for detector in detectors for f in run.found[detector]
+    ):
+        return False  # The rival read nothing at all.
+    if any(detector.name == "levels_disagree" for detector in detectors):
+        files = filter(None, (run.samples[name].truth_file for name in run.compared))
+        # Each character in doubt may be wrong for one engine and right for the other.
+        in_doubt = 2 * sum(doubt.characters for file in files for doubt in file.doubts)
+        ours, theirs = (totals(run)[e].counts["character_errors"] for e in (leader, rival))
+        if 0 < theirs - ours <= in_doubt:
+            return True
     (was, now), (rival_was, rival_now) = (_loss(run, e, detectors, void) for e in (leader, rival))
     return was < rival_was and rival_now <= now
 

@@ -30,6 +30,7 @@ _STRUCTURE: dict[str, Callable[[Any], Any]] = {
     "formulae": str,
     "key_fields": tuple,
     "page_size": float,
+    "respellings": tuple,
 }
 """What an engine may give beside text and words, and how each item of it is read back."""
 
@@ -65,6 +66,7 @@ def pack_answer(d: Document) -> tuple[str, str]:
         return pack({"originals": d.originals}), "[]"
     rest = [d.text, d.confidence_level, d.truncated, d.input_tokens, d.output_tokens]
     structure = {name: part for name in _STRUCTURE if (part := getattr(d, name))}
+    structure |= {"respellings": ()} if d.respellings == () else {}
     return pack([*rest, structure] if structure else rest), pack(d.words)
 
 

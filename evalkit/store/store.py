@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -46,10 +46,13 @@ class StoredOutcome(NamedTuple):
     message: str
     answer: str
     words: str
+    was_parsed: bool
+    """In format 1, whose text is final: any markup that is left in it is part of it."""
 
     def unpacked(self, parsing: Mapping[str, Any]) -> Outcome:
-        _, sample, engine, status, seconds, cached, message, answer, words = self
+        _, sample, engine, status, seconds, cached, message, answer, words, was_parsed = self
         given = unpack_answer(answer, words)
+        given = replace(given, respellings=()) if was_parsed else given
         return parsed(
             Outcome(sample, engine, status, given, seconds, bool(cached), message), parsing
         )
@@ -300,8 +303,8 @@ class Store:
     def stored(self, engine: str, sample: str) -> StoredOutcome | None:
         self.require_unchanged()
         query = (
-            "SELECT rowid, sample, engine, status, seconds, cached, message, recognition, words "
-            f"FROM outcomes WHERE {_SHOWN} AND sample = ?2"
+            "SELECT rowid, sample, engine, status, seconds, cached, message, recognition, words, "
+            f"edition LIKE '{PARSED}%' FROM outcomes WHERE {_SHOWN} AND sample = ?2"
         )
         with explained(self.folder):
             rows = self._database.execute(query, (engine, sample)).fetchall()

@@ -3,6 +3,7 @@
 import pytest
 from PIL import Image
 
+import evalkit
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.manifests import read_manifest
 from evalkit.errors import EvalkitError
@@ -49,3 +50,34 @@ def test_a_glyph_drawn_twice_counts_once(tmp_path):
     drawn = (text(c, 20 + 7 * n + dx) for n, c in enumerate("bee") for dx in (0, 1.5))
     path = write_pdf(tmp_path / "a.pdf", Sheet("".join(drawn)))
     assert text_layer(path, 1).document.text == "bee\n"
+
+
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder / "t", folder / "o"
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        {"a.txt": "low", "b.txt": "tide", "labels.txt": "a.png\tinvoice\nb.png\tletter\n"},
+        {"front/1.txt": "low", "front-page/1.txt": "tide"},
+    ],
+)
+def test_each_transcription_is_scored_or_the_doubt_is_named(truth, tmp_path):
+    files = {f"t/{name}": text for name, text in truth.items()}
+    files |= {f"o/{name}": text for name, text in truth.items() if name != "labels.txt"}
+    if "labels.txt" in truth:
+        with pytest.raises(evalkit.EvalkitError, match="list of labels, among other files"):
+            evalkit.score_files(*written(tmp_path, files))
+    else:
+        found = evalkit.score_files(*written(tmp_path, files)).summary()
+        assert found[["characters", "character_errors"]].iloc[0].tolist() == [7, 0]
+
+
+@pytest.mark.parametrize("rows", ["a1.png | 1 2\nb2.png | 3 4\n", "utt_a1 1 2\nutt_b2 3 4\n"])
+def test_a_list_keeps_its_digits_apart_and_loses_its_separator(rows, tmp_path):
+    results = evalkit.score_files(*written(tmp_path, {"t": rows, "o": rows}))
+    assert [sample.truth.strip() for sample in results.samples.values()] == ["1 2", "3 4"]

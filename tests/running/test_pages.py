@@ -37,7 +37,7 @@ def test_a_manifest_names_single_pages(rows, tmp_path):
 def test_a_page_past_the_last_is_named(tmp_path):
     book(tmp_path / "book.tif", 3)
     (tmp_path / "m.csv").write_text("image,text\nbook.tif#page=4,page 4\n")
-    with pytest.raises(api.EvalkitError, match=r"book\.tif has no page 4: it has 3"):
+    with pytest.raises(api.EvalkitError, match=r"book\.tif: it has 3 pages, and no page 4"):
         api.run(tmp_path / "m.csv", number, out=tmp_path / "out")
 
 

@@ -16,6 +16,7 @@ from evalkit.stats.intervals import complement
 from evalkit.support.wording import capitalised, plural
 
 _FEWEST_FOR_DISTRIBUTION = 10
+_ON_WORDS = " Word accuracy ignores case and inserted words; the word error rate (WER) counts both."
 
 
 def section(results: Run) -> Section | None:
@@ -24,10 +25,11 @@ def section(results: Run) -> Section | None:
     if not results.compared:
         return Section("The data", remarks + warnings, warnings) if remarks or warnings else None
     order = ranking(results)
-    blocks: list[Block] = [_table(results, order), *remarks, _other_rates(results, order)]
-    if sum(known(totals(results)[label].rates[results.rate.name].value) for label in order) > 1:
-        blocks += [_chart(results, order), _distribution(results)]
-    elif len(results.compared) >= _FEWEST_FOR_DISTRIBUTION:
+    blocks: list[Block] = [_table(results, order), *remarks]
+    blocks += [_other_rates(results, order)] if results.has_text else []
+    ranked = sum(known(totals(results)[label].rates[results.rate.name].value) for label in order)
+    blocks += [_chart(results, order)] if ranked > 1 else []
+    if results.has_text and (ranked > 1 or len(results.compared) >= _FEWEST_FOR_DISTRIBUTION):
         blocks.append(_distribution(results))
     if results.notes.census:
         # The answer is then the collection's estimate, which weighs these pages.
@@ -66,6 +68,7 @@ def _answer(results: Run, order: Sequence[str]) -> str:
 
 def _table(results: Run, order: Sequence[str]) -> Table:
     rates = shown_rates(results)
+    counts = {"character_errors": "Errors", "characters": "Characters"} if results.has_text else {}
     rows = []
     for label in order:
         total = totals(results)[label]
@@ -73,8 +76,7 @@ def _table(results: Run, order: Sequence[str]) -> Table:
             [
                 Cell(label, engine=label, examples=Examples(label)),
                 *(estimate_cell(total.rates[rate.name]) for rate in rates),
-                count_cell(int(total.counts["character_errors"])),
-                count_cell(int(total.counts["characters"])),
+                *(count_cell(int(total.counts[name])) for name in counts),
                 count_cell(total.samples),
                 count_cell(total.failed, "bad" if total.failed else "plain"),
                 count_cell(empty := results.empty_outputs(label), "bad" if empty else "plain"),
@@ -83,15 +85,14 @@ def _table(results: Run, order: Sequence[str]) -> Table:
     header = "Engine", *(capitalised(rate.title) for rate in rates)
     return Table(
         "Accuracy",
-        [*header, "Errors", "Characters", "Samples", "Failed", "Empty"],
+        [*header, *counts.values(), "Samples", "Failed", "Empty"],
         rows,
-        f"In order of {results.rate.title}, with 95% intervals. Word accuracy ignores case and "
-        "inserted words; the word error rate (WER) counts both.",
+        f"In order of {results.rate.title}, with 95% intervals.{_ON_WORDS * results.has_text}",
     )
 
 
 def _other_rates(results: Run, order: Sequence[str]) -> Table:
-    plain = (m for m in results.measures if not isinstance(m, StructureMeasure))
+    plain = (m for m in results.measures_in_use if not isinstance(m, StructureMeasure))
     rates = [results.rates[name] for measure in plain for name in measure.rates]
     rates = [rate for rate in rates if rate not in shown_rates(results)]
     rates = [
