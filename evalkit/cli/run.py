@@ -8,13 +8,14 @@ from evalkit.cli import options
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", required=False)
 @options.engines
 @options.truth
 @options.pages
 @options.parsing
 @options.key_fields
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/SOURCE]")
+@click.option("--text", metavar="FILE", help="Typeset this, or: prose, codes, tables, forms.")
 @options.unit
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
 @click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
@@ -28,18 +29,20 @@ from evalkit.cli import options
 @click.option("--seed", type=int, help="Seed of all random draws.  [default: 0]")
 @options.plugins
 @options.running
-def command(source: str, **settings: Any) -> None:
+def command(source: str | None, **settings: Any) -> None:
     """Read images with OCR engines, score them and write a report.
 
     SOURCE is a folder of images or PDFs with their truth, one such file, a manifest or list of
     labels, a study file (TOML) or the name of a ready-made suite. A born-digital PDF needs no
-    truth. Flags override the study.
+    truth. Flags override the study. With --text, SOURCE may be left out.
     Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run, and reuses what a finished one read.
     """
     from evalkit.jobs.run import run
 
-    results = run(source, progress=True, **settings)
+    if not (source or settings["text"]):
+        raise click.UsageError("Missing argument 'SOURCE'.")
+    results = run(source or {"datasets": [{"text": settings["text"]}]}, progress=True, **settings)
     from evalkit.cli.leaderboard import print_results
 
     print_results(results)

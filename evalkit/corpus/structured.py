@@ -1,5 +1,6 @@
 """Tables and forms to typeset, each with a truth that holds its structure."""
 
+import json
 from collections.abc import Iterator
 from itertools import cycle, islice, product
 from pathlib import Path
@@ -35,7 +36,8 @@ def built_in_pieces(text: str, count: int, seed: int) -> Iterator[Piece]:
             styles = list(product(forms.RULINGS, forms.PLACINGS))
             ruling, placing = styles[number % len(styles)]
             form = forms.seeded_form(placing, ruling, rng)
-            file = original_of(form.text.encode(), "truth.md")
+            truth = {"printed_text": form.text, "key_fields": form.key_fields}
+            file = original_of(f"{json.dumps(truth, indent=2)}\n".encode(), "truth.json")
             yield Piece(name, form.cells, file, {"ruling": ruling, "values": placing})
 
 

@@ -49,6 +49,7 @@ FORMATS = {
     "field_answer": Format("an answer with key fields", ()),
     "chat": Format("a chat completion", (".json",), "JSON"),
     "pdf_layer": Format("a PDF's stored text layer", (".pdf_layer",), "JSON"),
+    "form": _json("a form's JSON", b"printed_text"),
     "funsd": Format("FUNSD JSON", (".json",), "JSON"),
     "coco": Format("COCO JSON", (".json",), "JSON"),
     "omnidocbench": Format("OmniDocBench JSON", (".json",), "JSON"),

@@ -41,7 +41,7 @@ class Fingerprints:
             ]
         elif isinstance(image, Typeset):
             font = self._content(image.font) or image.font
-            facts += [sample.truth, font, image.columns, sample.seed]
+            facts += [sample.truth, font, image.columns, sample.seed, *filter(None, [image.grid])]
         if sample.defects:
             facts += [sorted(sample.defects.items()), sample.seed]
             facts += [self._defect_code.get(name) for name in sorted(sample.defects)]

@@ -75,11 +75,14 @@ def unpack_answer(packed: str, words: str | None) -> Document:
         return Document(originals=tuple(_original(*each) for each in stored["originals"]))
     text, level, truncated, input_tokens, output_tokens, *more = stored
     rows = json.loads(words) if words else ()
+    structure: dict[str, Any] = {
+        name: tuple(map(_STRUCTURE[name], part)) for each in more for name, part in each.items()
+    }
     return Document(
         text,
         tuple([Word(t, box and tuple(box), c, each and tuple(each)) for t, box, c, each in rows]),
         *(level, truncated, input_tokens, output_tokens),
-        **{k: tuple(map(_STRUCTURE[k], part)) for each in more for k, part in each.items()},
+        **structure,
     )
 
 

@@ -53,9 +53,9 @@ def test_a_glyph_drawn_twice_counts_once(tmp_path):
 
 
 def written(folder, files):
-    for name, text in files.items():
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_text(content)
     return folder / "t", folder / "o"
 
 

@@ -23,7 +23,9 @@ def test_every_real_file_is_read_and_its_words_are_the_runs_of_its_text():
     assert len(names) > 500
     for name in names:
         if name.endswith(".json") and name.startswith(OWN_KINDS_OF_JSON):
-            with pytest.raises(EvalkitError, match="is JSON or a printed list, but not"):
+            with pytest.raises(
+                EvalkitError, match=r"is JSON or a printed list, but not|holds several"
+            ):
                 read_document(folder / name)
             continue
         found = read_document(folder / name)
