@@ -15,6 +15,9 @@ _DECLINES = (
     r"(?:was )?unable to|not able to|(?:do not|don['’]t) (?=see an)|must decline)"
     r".{0,30}?(?:help|assist|transcri|read|extract|process|provide|comply|fulfil|see|view|"
     r"identify|reproduce|make out|do that|request)"
+    r"|\bi (?:am not trained|(?:do not|don['’]t) have the (?:cap)?ability) to\b"
+    r"|\b(?:image|scan|picture) (?:appears|seems) to be (?:blank|empty)"
+    r"|\bthere is no (?:\w+ )?text (?:\w+ )?in th(?:e|is) (?:image|scan|picture)"
     r"|\bas an ai\b|^(?:sorry, )?(?:unable to|cannot) (?:transcribe|read|extract|process)"
     r"|\b(?:image|scan|picture) (?:\w+ ){0,3}too \w+ (?:\w+ ){0,4}to (?:read|transcribe)"
     r"|\bje ne (?:peux|suis) pas .{0,30}(?:aider|transcrire|lire)"
@@ -25,7 +28,7 @@ _DECLINES = (
 
 
 class Refusal(Detector):
-    name, least_cer, voids = "refusal", 0.6, True
+    name, version, least_cer, voids = "refusal", 2, 0.6, True
 
     def count(self, pair: Score) -> dict[str, int] | None:
         if len(pair.output) > _LONGEST:

@@ -16,7 +16,7 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.layout import Layout, Size
 from evalkit.formats.signs import has_markup
 from evalkit.formats.table import FORMATS, SUFFIXES, Syntax
-from evalkit.formats.tags import DOCTAGS, GROUNDING
+from evalkit.formats.tags import DOCTAGS, GROUNDING, WRAPPERS
 from evalkit.formats.text import decode, read_bytes, with_page_breaks
 from evalkit.records import Document, Original
 from evalkit.support.wording import listing
@@ -67,7 +67,7 @@ def read_truth(
     path: str | Path, encoding: str = "utf-8", **options: Any
 ) -> tuple[str, Original | None]:
     """Its text, and the file from which its structure can be had when a measure asks."""
-    document = read_original(path, encoding, **options)
+    document = read_original(path, encoding, is_truth=True, **options)
     return document.text, next(iter(document.originals), None)
 
 
@@ -166,6 +166,8 @@ def _structure(text: str, name: str, promised: str) -> str:
     if text.lstrip().startswith("<") and _HOCR_CLASS.search(text):
         return "hocr"
     if syntax == "HTML" or re.search(f"{DOCTAGS}|{GROUNDING}", text):
+        return "markdown"
+    if re.match(rf"\s*<(?:{WRAPPERS})>\s*+(?!<(?!table|p>|h\d))", text):
         return "markdown"
     if syntax == "JSON" and _is_answer(text, name, promised):
         return "markdown"

@@ -11,10 +11,13 @@ from evalkit.formats.unwrapping import is_json, unwrapped
 from evalkit.records import Document
 
 
-def parse(source: str) -> Document:
+def parse(source: str, is_truth: bool = False) -> Document:
     """Its likeliest reading. The one alternative is the source as it stands."""
     draft = Draft()
-    ahead, answer, behind, language = remarks.parted(re.sub(r"\r\n?", "\n", source))
+    whole = re.sub(r"\r\n?", "\n", source)
+    ahead, answer, behind, language = remarks.parted(whole)
+    if is_truth and language is None:  # A letter too may end "Let me know if you can come."
+        ahead, answer, behind = ["", ""], whole, ["", ""]
     if is_json(answer) and (content := unwrapped(answer)) is not None:
         answer, language = content, None
     is_plain = language in ("", "text", "txt", "plaintext", "plain") and not has_markup(answer)

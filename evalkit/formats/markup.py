@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from evalkit.formats.draft import Draft
 from evalkit.formats.markup_tokens import BLOCK_TAGS, Token, tokens_of
-from evalkit.formats.mathematics import printed_text, raised, spellings
+from evalkit.formats.mathematics import printed_text, shifted, spellings
 from evalkit.records import Box
 
 _EMPHASIS = {
@@ -81,7 +81,7 @@ class Reader:
 
     def _footnote(self, token: Token) -> None:
         note = token.part("note")
-        self._draft.markup(token.source, note, raised(note), f"[{note}]")
+        self._draft.markup(token.source, note, shifted(note), f"[{note}]")
 
     def _link(self, token: Token) -> None:
         self._links += 1
@@ -144,7 +144,7 @@ class Reader:
 
     def _formula(self, token: Token) -> None:
         latex = html.unescape(token.content) if "&lt;" in token.content else token.content
-        displayed = not re.match(r"\$[^$]|\\\(", token.source)
+        displayed = not re.match(r"\$[^$]|\\\(|<math(?![^>]*block)", token.source)
         self._draft.write(" " * displayed)
         self._draft.formulae.append(latex := latex.strip())
         self._draft.markup(token.source, printed_text(latex), *spellings(latex))
@@ -179,8 +179,8 @@ class Reader:
             draft.emphasis[style] = max(draft.emphasis[style] + (-1 if closes else 1), 0)
         elif name == "br":
             draft.write("\n")
-        elif name == "sup":
-            self._superscript(token, closes)
+        elif name in ("sup", "sub"):
+            self._script(token, closes)
         elif name in ("td", "th") and not closes:
             draft.open_cell(_span(given.get("rowspan", "")), _span(given.get("colspan", "")))
         elif name in ("td", "th"):
@@ -194,12 +194,13 @@ class Reader:
             self._box(name, closes, given)
             self._list(name, closes, given)
 
-    def _superscript(self, token: Token, closes: bool) -> None:
+    def _script(self, token: Token, closes: bool) -> None:
         if not closes and token.found:
             content = token.found.string[token.found.end() : token.found.end() + 9]
             self._raised_from = self._draft.length, content.partition("<")[0]
         elif self._draft.length - self._raised_from[0] == len(content := self._raised_from[1]):
-            self._draft.respell(self._raised_from[0], raised(content))
+            way = "_" if token.part("name").lower() == "sub" else "^"
+            self._draft.respell(self._raised_from[0], shifted(content, way))
 
     def _box(self, name: str, closes: bool, given: dict[str, str]) -> None:
         box = box_of(given.get("data-bbox", ""))

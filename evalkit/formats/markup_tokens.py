@@ -5,8 +5,10 @@ each pattern is bounded or never backtracks, and no closing mark is sought twice
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+from evalkit.formats.tags import WRAPPERS
 
 BLOCK_TAGS = (
     "address|article|aside|blockquote|caption|center|d[dlt]|details|div|figcaption|figure|footer"
@@ -15,7 +17,13 @@ BLOCK_TAGS = (
 _OTHER_TAGS = (
     "[abisu]|abbr|big|body|br|cite|code|col|colgroup|del|em|font|html|img|input|ins|label|link|mark"
     "|meta|small|span|strike|strong|su[bp]|table|t[dhrt]|tbody|tfoot|thead|wbr|(?-i:signature)"
+    f"|button|form|math|semantics|m(?:[ino]|row|su[bp]|subsup|frac|sqrt|text)|{WRAPPERS}"
 )
+_ATTRIBUTES = (
+    r"\s++(?=[\w:-]++\s*+=|/?>|(?:checked|disabled|open|nowrap|border|hidden|markdown)\b)"
+    r"""(?:="[^"<\n]*+"|='[^'<\n]*+'|[^<>])*+"""
+)
+"""Words after a sign of inequality are none, as in `p <a few` or `x <b and y> c`."""
 _GROUP = r"\{(?:[^{}]|\{[^{}]{0,99}+\}){0,200}+\}"
 _OPTION = r"(?:\[[^\[\]\n]{0,40}+\])?"
 _EQUATIONS = (
@@ -33,13 +41,16 @@ _PATTERNS = {
     r"|[-+*][ \t]++(?=\S))",
     "blank": r"\n(?:[ \t]*+\n)++",
     "newline": r"(?:\\|(?<! ) #++ *+)?\n",
-    "unseen": r"<!--|<(?i:(?P<hidden>head|script|style|think|svg))(?:\s[^<>]*+)?>",
+    "unseen": r"<!--|<(?i:(?P<hidden>head|script|style|think|svg|annotation))"
+    rf"(?:{_ATTRIBUTES})?>",
+    "math_tag": r"<math(?:\s[^<>]*+)?>(?P<latex>(?:[^<]|<(?![/a-z]))++)</math>",
     "dropped": r"<(?i:!doctype|\?xml)[^<>]*+>|<[|｜][^<>|｜\n]{1,40}+[|｜]>"
-    r"|<end_of_(?:utterance|turn)>|!\[[^\[\]]*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)",
+    r"|<(?:end_of_(?:utterance|turn)|[be]os)>|<img>[^<]*+</img>"
+    r"|!\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)",
     "tag": rf"<(?P<slash>/?)(?P<name>(?i:{BLOCK_TAGS}|{_OTHER_TAGS}))"
-    r"(?P<attributes>\s[^<>]*+)?/?>",
-    "cut_tag": r"<(?:/[a-z]{0,8}|t[a-z]{0,4}(?:\s[^<>\n]*+)?)\s*+\Z",
-    "address": r"<(?:https?://[^\s<>]++)>",
+    rf"(?P<attributes>{_ATTRIBUTES})?/?>",
+    "cut_tag": r"<(?:/[a-z]{0,8}|t[a-z]{0,4}(?:\s[^<>\n]*+)?|\w++ [\w-]++=[^<>\n]*+)\s*+\Z",
+    "address": r"<(?:https?://[^\s<>]++|[\w.+-]++@[\w.-]++)>",
     "link": r"\[(?=[^\[\]\n]++\]\([^\s()\[]*+(?: \"[^\"\n]{0,200}+\")?\))",
     "target": r"\]\([^\s()\[]*+(?: \"[^\"\n]{0,200}+\")?\)",
     "footnote": r"\[\^(?P<note>\w{1,9})\]:?",
@@ -49,13 +60,15 @@ _PATTERNS = {
     "tabular": rf"\\begin\{{(?:tabular[x*]\}}{_GROUP}|(?:tabular|longtable)\}}){_OPTION}"
     rf"(?:\s?{_GROUP})?",
     "tabular_end": r"\\end\{(?:tabular[x*]?|longtable)\}",
-    "span": r"\\multi(?P<way>column|row)\s?\{(?P<count>-?[0-9]{1,3})\}"
+    "span": r"\\multi(?P<way>column|row)(?:\[[tcb]\])?\s?\{(?P<count>-?[0-9]{1,3})\}"
     rf"\s?(?:{_GROUP}|\*)\s?\{{",
     "group": r"\\(?P<command>text(?:bf|it|tt|rm|sc|sf|superscript|subscript)?|emph|underline|mbox"
     rf"|makecell|thead|shortstack|caption|title|author|footnote|(?:sub)*section)\*?{_OPTION}\{{"
-    rf"|\\(?:resizebox{_GROUP}|scalebox){_GROUP}\{{",
-    "setting": r"\\(?:hline|(?:top|mid|bottom)rule|centering|noindent|maketitle|item|small|newpage"
-    r"|footnotesize|bfseries|addlinespace|end(?:first)?head)(?![A-Za-z])"
+    rf"|\\(?:resizebox{_GROUP}|scalebox|textcolor|rotatebox{_OPTION}){_GROUP}\{{",
+    "setting": r"\\(?:(?:top|mid|bottom)rule|addlinespace)\[[\d.]{1,5}[a-z]{2}\]"
+    r"|\\(?:hline|(?:top|mid|bottom)rule|centering|noindent|maketitle|item|small|newpage|bf|it"
+    r"|(?:footnote|script)size|bfseries|itshape|addlinespace|end(?:first)?head)(?![A-Za-z])"
+    rf"|\\(?:renewcommand|setlength){_GROUP}{_GROUP}"
     r"|\\(?:cline|cmidrule(?:\(\w{1,2}\))?|label|[hv]space\*?|includegraphics|documentclass"
     rf"|usepackage|(?:row|cell)color){_OPTION}{_GROUP}"
     rf"|\\(?:begin|end)\{{(?:{_SURROUNDINGS})\*?\}}{_OPTION}",
@@ -192,7 +205,16 @@ def _is_formula(content: str, after: str) -> bool:
     return padded == content[-1].isspace() and not (padded and is_sum)
 
 
-_ENCLOSING = {"unseen": _unseen, "fence": _fence, "mathematics": _mathematics}
+def _math_tag(found: re.Match[str], _: _Ahead) -> Token:
+    return Token("formula", found[0], content=found["latex"])
+
+
+_ENCLOSING: dict[str, Callable[[re.Match[str], _Ahead], Token]] = {
+    "unseen": _unseen,
+    "fence": _fence,
+    "mathematics": _mathematics,
+    "math_tag": _math_tag,
+}
 
 
 def _pair_emphasis(tokens: list[Token]) -> None:
@@ -212,7 +234,8 @@ def _pair_emphasis(tokens: list[Token]) -> None:
         stack = opened.setdefault(marks[0], [])
         if len(marks) > 3:
             continue
-        if not before.isspace() and not (apart and _is_plain_letter(after)):
+        ends_label = marks == "**" and found.string.endswith(": ", 0, found.start())
+        if (ends_label or not before.isspace()) and not (apart and _is_plain_letter(after)):
             while stack and token.content:
                 _pair(stack[-1], token)
                 if not stack[-1].content:

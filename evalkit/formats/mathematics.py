@@ -60,17 +60,17 @@ def printed_text(latex: str) -> str:
     return "".join(symbol.character for symbol in symbols).replace("…", "...")
 
 
-def raised(text: str) -> str:
-    return text.translate(_SHIFTED["^"])
+def shifted(text: str, way: str = "^") -> str:
+    return text.translate(_SHIFTED[way])
 
 
 def spellings(latex: str) -> list[str]:
     """Other ways to type it: with raised and lowered figures, and with spaces around signs."""
     printed = printed_text(latex)
     symbols = (s for s in _symbols(latex) if s.place[-1:] != "a")
-    shifted = "".join(s.character.translate(_SHIFTED.get(s.place[-1:], {})) for s in symbols)
-    spaced = (_OPERATOR.sub(r" \g<0> ", text) for text in (printed, shifted))
-    return sorted({shifted, *spaced} - {printed})
+    typed = "".join(s.character.translate(_SHIFTED.get(s.place[-1:], {})) for s in symbols)
+    spaced = (_OPERATOR.sub(r" \g<0> ", text) for text in (printed, typed))
+    return sorted({typed, *spaced} - {printed})
 
 
 @lru_cache(maxsize=4096)

@@ -7,13 +7,18 @@ _SUBJECT = (
     r"\b(?:text|transcri\w+|markdown|html|latex|json|ocr|contents?|tables?|document|image|page"
     r"|extract\w+|results?|output|conver\w+)\b"
 )
-_ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|got it|alright)[,.!]+"
+_ASSENT = (
+    r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|got it|alright"
+    r"|i(?:['’]d| would) be (?:happy|glad) to help|based on the (?:provided )?image)[,.!]+"
+)
 PREAMBLE = (
     rf"(?i)\s*+(?:(?:{_ASSENT}\s{{1,4}})?(?:"
-    r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following is"
+    r"\*{0,2}(?:here(?:['’]s| is| are)|below (?:is|are)|the following is"
     r"|i(?:['’]ve| have|['’]ll| will| can)"
     r" (?:help|transcribe|extract|convert)\w*)\b"
-    rf"(?=[^\n:]{{0,120}}{_SUBJECT})(?:[^\n:]{{0,200}}+:|[^\n]{{0,200}}[.!](?=[ \t]*+\n))"
+    rf"(?=[^\n:]{{0,120}}{_SUBJECT})"
+    r"(?:[^\n:]{0,200}+:(?:\*\*(?=\s))?|[^\n]{0,200}[.!](?=[ \t]*+\n))"
+    r"|here you go:"
     r"|(?:the|this) (?:\w+ )?(?:text|image|page|document)\b[^\n:]{0,60}"
     r"\b(?:reads|says|contains|shows|is|follows)\b[^\n:]{0,60}+:"
     r"|\**(?:(?:extracted|transcribed|recogni[sz]ed) text|transcription"
@@ -22,14 +27,16 @@ PREAMBLE = (
     rf")|{_ASSENT}(?=[ \t]*+\n\n))(?:\s*+---+(?=\n))?(?=\s*+\S)"
 )
 _FAREWELL = (
-    r"(?i)\n(?:---+\s{1,4})?[*_(]?(?:(?:please )?let me know"
+    r"(?i)\n(?:---+\s{1,4})?(?:(?:i )?hope this helps[.!]\s{1,4})?[*_(]{0,2}"
+    r"(?:(?:please )?let me know"
     r"|i hope (?:this|that)|hope (?:this|that)"
     r" helps|feel free to|would you like|do you want me|is there anything else"
     r"|if you(?:['’]d| would)? (?:need|like|want|have)\b[^\n]{0,150}"
-    r"(?:let me know|feel free|just ask)"
+    r"(?:let me know|feel free|(?:just|please) ask)"
     r"|note:[^\n]{0,150}\b(?:the image|i have|i['’]ve|transcri\w+|illegible)|如果?您?你?还?需要)"
     r"[^\n]{0,300}+\s*+\Z"
 )
+_THOUGHT = r"(?s)\s*+<think>.*?</think>"
 _FENCE = re.compile(r"(?m)^[ \t]*+`{3,}+[ \t]*+([\w-]*+)[ \t]*+$")
 _FRONT_MATTER = r"(?m)\s*+---[ \t]*+\n(?:[a-z_][\w-]*+:(?: .*+)?\n(?:[ -] .*+\n)*+)++---[ \t]*+$"
 _OF_PAGES = ("markdown", "md", "html", "latex", "json")
@@ -41,13 +48,17 @@ _LONGEST = 400
 def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
     """Chat and fence, the answer, fence and chat; and the fence's language if there is one."""
     spaced = source.replace("\xa0", " ")
-    start = opening.end() if (opening := re.match(PREAMBLE, spaced)) else 0
+    start = thought.end() if (thought := re.match(_THOUGHT, spaced)) else 0
+    start = opening.end() if (opening := re.compile(PREAMBLE).match(spaced, start)) else start
     closing = re.compile(_FAREWELL).search(spaced, max(start + 1, len(source) - _LONGEST))
     end = closing.start() if closing and source[start : closing.start()].strip() else len(source)
     fences = list(_FENCE.finditer(source, start, end))
     if fences and (language := fences[0][1].lower()) in (*_OF_PAGES, *_OF_TEXT):
         first, last = fences[0], fences[-1]
         stop, resume = last.span() if len(fences) % 2 == 0 else (end, end)
+        if len(fences) == 1 and (page := source[first.end() : end].rstrip()).endswith("```"):
+            resume = first.end() + len(page)  # It was closed on the page's last line.
+            stop = resume - 3 * (page.count("```") == 1)
         before, after = source[start : first.start()].strip(), source[resume:end].strip()
         # Words around a fence are chat only if the page is plainly within it.
         introduced = language in _OF_PAGES[:2] or (

@@ -3,7 +3,7 @@
 import re
 
 from evalkit.formats.remarks import PREAMBLE
-from evalkit.formats.tags import DOCTAGS, GROUNDING
+from evalkit.formats.tags import DOCTAGS, GROUNDING, WRAPPERS
 
 _OPENING = re.compile(r'\s*+(?:# \w[^\n]*+\n\n|```|(?:\[\s*+)?\{\s*+"\w++"\s*+:|---\n[a-z_]++: )')
 _INTRODUCTION = 250
@@ -12,7 +12,8 @@ _SIGNS = {
     "*": r"(?<!\*)\*\*\w[^*\n]*+(?<! )\*\*(?!\*)",
     "|": r"(?m)^\|? ?:?-++:? ?(?:\| ?:?-++:? ?)++\|?\r?$",
     "<": rf"</(?:t[dhr]|table|p|h[1-6]|div|li|b|i|em|strong|su[bp])>|<table[ >]"
-    rf"|{DOCTAGS}|{GROUNDING}",
+    rf"|</(?:think|math|page_number|watermark|signature|img|{WRAPPERS})>|<\|[a-z_]{{4,40}}\|>"
+    rf"|<end_of_(?:utterance|turn)>|{DOCTAGS}|{GROUNDING}",
     "\\": r"\\begin\{\w|\\(?:frac|text\w\w|math\w\w|section\*?)\{|\\\([^()\n]{1,200}\\\)"
     r"|\\\[\s[^\[\]]{1,999}\\\]",
     "$": r"\$[^$\n]{0,99}(?:[\^_][{\w]|\\[a-z]{2})[^$\n]{0,99}\$|(?m:^\$\$\r?$)",

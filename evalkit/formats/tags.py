@@ -9,14 +9,21 @@ _KINDS = (
     "|(?:image|figure|table)_(?:caption|footnote|title)|checkbox_(?:un)?selected|document_index"
     "|key_value_region|form|smiles"
 )
+_PICTURES = (
+    "logo|other|icon|signature|stamp|screenshot|map|heatmap|remote_sensing|picture_group"
+    "|[a-z_]{1,20}_(?:chart|code|image|structure|drawing|diagram|map)"
+)
 DOCTAGS = r"<doctag>|<otsl>|<loc_\d|<[fe]cel>|<ched>"
 GROUNDING = r"<\|(?:ref|det|object_ref_start)\|>|</ref><(?:box|quad)>"
+WRAPPERS = "answer|output|result|response|transcription|ocr|markdown"
+"""Tags in which a model is asked to put its answer."""
 _LOCATION = r"(?:<loc_[0-9]{1,9}>)*+"
 _DOCTAG = (
     rf"(?P<cells>(?:<(?:{_CELL})>(?:[^<]|<(?!/?(?:{_CELL}|otsl|caption|chart|doctag|text)>))*+)++)"
     rf"|<formula>(?P<formula_at>{_LOCATION})(?P<latex>(?:[^<]|<(?![/a-z_]++>))*+)(?:</formula>)?"
     rf"|<(?P<slash>/?)(?P<kind>{_KINDS}|otsl)(?:_level_\d)?>(?P<at>{_LOCATION})"
-    r"(?:<(?:_[\w+#]++_|logo|other|[a-z_]{1,20}_(?:chart|code))>)?"
+    rf"(?:<(?:_[\w+#]++_|{_PICTURES})>)?"
+    r"|(?P<field></(?:key|value)_\d++>)|<(?:key|value|link)_\d++>"
     r"|</?(?:doctag|(?:un)?ordered_list|page_break|inline|group|loc_\d++)>|<[/\w]*+\Z"
 )
 _GROUNDED = (
@@ -65,7 +72,7 @@ def _doctag(found: re.Match[str]) -> str:
     if found["latex"] is not None:
         return block(f"$${found['latex']}$$", "formula", found["formula_at"])
     if not found["kind"]:
-        return ""
+        return " " if found["field"] else ""
     kind = "table" if found["kind"] == "otsl" else found["kind"]
     return "</div>" if found["slash"] else _opening(kind, found["at"])
 

@@ -50,10 +50,13 @@ class Scored(Score):
         reading = likeliest(output, expects_markup=bool(sources))
         if truth is None:
             return reading
+        given = (*reading.alternatives, reading)[0].text
         if reading.alternatives or reading.respellings:
-            return nearest(reading, truth, rules.normalise)
+            reading = nearest(reading, truth, rules.normalise)
+            if reading.text.strip() == truth.strip():
+                return reading
         # An engine that read the very signs which the truth's file was taken to have as markup.
-        is_equal = any(source.text.split() == output.text.split() for source in sources)
+        is_equal = any(source.text.split() == given.split() for source in sources)
         return reworded(reading, truth) if is_equal else reading
 
     @lazy

@@ -182,3 +182,48 @@ def test_any_mutation_gets_a_score():
         assert not document.words or [w.text for w in document.words] == document.text.split()
         assert len(document.styles) in (0, len(document.words))
         assert scored(source, reply(source)).character_errors == 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "<answer>High tide</answer>",
+        "<transcription>\nHigh tide\n</transcription>",
+        "<page_number>High</page_number> tide",
+        "High tide<|im_end|>",
+        "<think>Hm.</think>\nHere is the text:\nHigh tide",
+        "**Here is the transcription:**\n\nHigh tide",
+        "I'd be happy to help! Here is the text:\nHigh tide",
+        "Based on the image, here is the text:\nHigh tide",
+        "Sure, here you go:\nHigh tide\n\nI hope this helps!\n\nLet me know if not.",
+        "```markdown\nHigh tide```",
+        "High tide\n<img>A ship</img>\n![Figure [1]](a.png)",
+        "<form><p title='a>b'>High tide</p></form><div data-bbox=\"1 2",
+        "<doctag><picture><loc_1><loc_2><loc_3><loc_4><natural_image></picture>"
+        "<key_0>High<link_1></key_0><value_1>tide</value_1></doctag>",
+        r"\setlength{\tabcolsep}{4pt}\begin{tabular}{ll}\multirow[t]{2}{*}{\bf High}"
+        r" & \textcolor{red}{tide} \\ \bottomrule[1pt]\end{tabular}",
+    ],
+)
+def test_more_wrappings(answer, way):
+    assert scored("High tide", way(answer)).given_output.split() == ["High", "tide"]
+
+
+def test_more_inline_markup():
+    answer = "**Mail: **<a@b.org> H<sub>2</sub>O <math>x^2</math> <math><mi>y</mi></math>"
+    read = scored("Mail: a@b.org H₂O x² y", stored(answer))
+    assert (read.character_errors, read.output_document.formulae) == (0, ("x^2",))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Dear Bob\nLet me know if you can come.",
+        "Here is the table of fees:\nSalt 5",
+        "if p <a few\nmore lines\nand q> 3",
+    ],
+)
+def test_truth_keeps_print_that_is_like_chat_or_a_tag(page, tmp_path):
+    (tmp_path / "t.md").write_text(page)
+    assert read_truth(tmp_path / "t.md")[0].strip() == page
