@@ -148,6 +148,8 @@ class Document:
     """Each value after its key, which for a nested one is a dotted path."""
     shapes: tuple[Shape, ...] = ()
     """As a detector or an annotator drew them, where the boxes of words and regions say less."""
+    outlined: str = field(default="", compare=False)
+    """Its "words" or its "regions", if `shapes` has them all: none then means there are none."""
     chat: str = ""
     """What a model said around its answer. It is no part of `text`."""
     alternatives: tuple[Document, ...] = field(default=(), compare=False, repr=False)

@@ -47,19 +47,20 @@ def parse(source: Any) -> Document:
     kinds = {str(each["id"]): text_of(each["name"]) for each in source.get("categories") or ()}
     of_words = len(kinds) < 2 and _OF_WORDS.issuperset(map(str.lower, kinds.values()))
     shapes = tuple(_shape(mark, None if of_words else kinds) for mark in marks)
+    level = "words" if of_words else "regions"
     if not source.get("transcribed", _transcribed(marks)):
-        doubt = Doubt(NO_TRANSCRIPTION, "words" if of_words else "regions")
-        return Document(shapes=shapes, doubts=(doubt,))
+        return Document(shapes=shapes, outlined=level, doubts=(Doubt(NO_TRANSCRIPTION, level),))
     read = [shape for shape in shapes if shape.text and not shape.ignored]
     if not of_words:
         text = "".join(f"{shape.text}\n" for shape in read)
         regions = tuple(Region(shape.text, box_of(shape), shape.kind) for shape in read)
-        return Document(text, regions=regions, shapes=shapes)
+        return Document(text, regions=regions, shapes=shapes, outlined=level)
     lines = [[read[place] for place in line] for line in in_lines(read)]
     return Document(
         "".join(" ".join(shape.text for shape in line) + "\n" for line in lines),
         tuple(Word(word, box_of(s)) for line in lines for s in line for word in s.text.split()),
         shapes=shapes,
+        outlined=level,
     )
 
 

@@ -73,7 +73,7 @@ def _value(token: re.Match[str]) -> Iterator[str]:
         elif bare.lower() not in _NOTHING:
             yield Number(bare)
     elif token["string"]:
-        inner = token["string"][1:-1].replace("\\'", "'")
+        inner = re.sub(r"(\\\\)|\\(')", r"\1\2", token["string"][1:-1])
         with suppress(ValueError):
             inner = json.loads(f'"{inner}"', strict=False)
         if inner.strip():

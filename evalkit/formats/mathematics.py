@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -14,7 +14,15 @@ _LONGEST = 20_000
 _LAYOUT = re.compile(
     r"\\(?:label|color|hspace\*?|vspace\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)\b"
     r"|\\(?:begin|end)\s*\{(?:equation|aligned|align|gathered|gather|split|eqnarray|multline)\*?\}"
+    r"|\\[bB]igg?[lrm]?(?![A-Za-z])\.?|(?<=\\\\)\[-?[\d.]+\s*[a-z]{2}\]"
 )
+_RESPELT = {
+    re.compile(r"\\not\s*="): r"\\neq ",
+    re.compile(r"\\left\s*<"): r"\\left\\langle ",
+    re.compile(r"\\right\s*>"): r"\\right\\rangle ",
+    # It would start a comment, and hide all that follows.
+    re.compile(r"(?<!\\)%"): r"\\%",
+}
 _NUMBER = re.compile(r"\\(?:tag\*?|eqno)\s*\{\(?([^{}]*?)\)?\}")
 _CIRCLED = re.compile(r"\\textcircled\s*\{\s*(1[0-9]|20|[1-9])\s*\}")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[^\s{}]")
@@ -27,6 +35,9 @@ _ALIKE = str.maketrans("−∣∥―‾ˉ∗·⋯∶∖′ˆ˜", "-|‖¯¯¯*�
 _ACCENTS = frozenset("^~¯˙¨→ˇ˘`´_⏞⏟")
 _FACES = ("bold", "double-struck", "script", "fraktur")
 _BREAK = "\n"
+_EDGE = ""
+"""Of a cell or a fraction. It prints nothing, but parts two numbers."""
+_LEVELS = {"SUPERSCRIPT": "^", "SUBSCRIPT": "_"}
 _SHIFTED = {
     "^": str.maketrans("0123456789+-n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"),
     "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
@@ -46,11 +57,23 @@ def lines_of(latex: str) -> tuple[tuple[Symbol, ...], ...]:
     """Each line of a formula, without its number or the punctuation of the sentence around it."""
     lines = []
     for is_break, run in groupby(_symbols(_NUMBER.sub("", latex)), Symbol(_BREAK).__eq__):
-        line = [] if is_break else [symbol for symbol in run if not symbol.character.isspace()]
+        line = [] if is_break else _parted([s for s in run if not s.character.isspace()])
         if line and line[-1] in map(Symbol, ",.;，。"):
             line.pop()
         lines += [tuple(line)] if line else []
     return tuple(lines)
+
+
+def _parted(symbols: list[Symbol]) -> list[Symbol]:
+    """With only the edges between two numbers: one and a half is not 11/2."""
+    line: list[Symbol] = []
+    for before, symbol in pairwise([Symbol(_BREAK), *symbols]):
+        if symbol.character != _EDGE:
+            pair = [*line[-1:], symbol]
+            if line and before.character == _EDGE and _is_number(pair, symbol.place):
+                line.append(Symbol(_EDGE, symbol.place))
+            line.append(symbol)
+    return line
 
 
 def printed_text(latex: str) -> str:
@@ -79,6 +102,8 @@ def _symbols(latex: str) -> tuple[Symbol, ...]:
 
     latex = _CIRCLED.sub(lambda found: chr(ord("①") + int(found[1]) - 1), latex)
     latex = _LAYOUT.sub("", latex).replace("...", r"\dots ")
+    for spelling, usual in _RESPELT.items():
+        latex = spelling.sub(usual, latex)
     try:
         if len(latex) <= _LONGEST:
             return tuple(_flattened(convert_to_element(latex), ""))
@@ -90,15 +115,22 @@ def _symbols(latex: str) -> tuple[Symbol, ...]:
 def _flattened(element: Element, place: str) -> Iterator[Symbol]:
     tag, parts = element.tag, list(element)
     if tag in _SCRIPTS and parts:
-        yield from _flattened(parts[0], place)
-        for way, part in zip(_SCRIPTS[tag], parts[1:], strict=False):
-            yield from _script(list(_flattened(part, place + way)), place)
+        base = list(_flattened(parts[0], place))
+        ways = zip(_SCRIPTS[tag], parts[1:], strict=False)
+        scripts = [s for way, p in ways for s in _script(list(_flattened(p, place + way)), place)]
+        # An accent over several symbols also shows where it starts.
+        is_wide = len(base) > 1 and any(s.place == f"{place}a" for s in scripts)
+        yield from (*[Symbol("(", f"{place}a")] * is_wide, *base, *scripts)
     elif tag == "mfrac" and len(parts) == 2:
         above, below = (list(_flattened(p, place + w)) for p, w in zip(parts, "nd", strict=True))
         bar = Symbol(" " if element.get("linethickness") == "0" else "/", place)
         # A simple fraction is the same whether it is stacked or not.
-        simple = bar.character == "/" and _is_atom(above) and _is_atom(below)
-        yield from (s._replace(place=place) if simple else s for s in (*above, bar, *below))
+        simple = bar.character == "/" and all(
+            len(side) == 1 or _is_number(side, place + way)
+            for side, way in ((above, "n"), (below, "d"))
+        )
+        whole = (Symbol(_EDGE, place), *above, bar, *below, Symbol(_EDGE, place))
+        yield from (s._replace(place=place) if simple else s for s in whole)
     elif tag in ("msqrt", "mroot"):
         index = parts.pop() if tag == "mroot" and len(parts) > 1 else Element("mrow")
         yield from (*_flattened(index, f"{place}^"), Symbol("√", place))
@@ -107,7 +139,7 @@ def _flattened(element: Element, place: str) -> Iterator[Symbol]:
         for number, row in enumerate(parts):
             yield from [Symbol(_BREAK, place)] * bool(number)
             for column, cell in enumerate(row):
-                yield from [Symbol(" ", place)] * bool(column)
+                yield from [Symbol(" ", place), Symbol(_EDGE, place)] * bool(column)
                 yield from _flattened(cell, place)
     elif element.get("linebreak"):
         yield Symbol(_BREAK, place)
@@ -124,18 +156,20 @@ def _script(symbols: list[Symbol], place: str) -> list[Symbol]:
     return [Symbol(characters, f"{place}a")] if characters in _ACCENTS else symbols
 
 
-def _is_atom(symbols: list[Symbol]) -> bool:
-    return len(symbols) == 1 or all(s.character.isdigit() and len(s.place) == 1 for s in symbols)
+def _is_number(symbols: list[Symbol], place: str) -> bool:
+    return all(s.character.isdigit() and s.place == place for s in symbols)
 
 
 def _characters(element: Element, place: str) -> Iterator[Symbol]:
     if element.text in (None, "&"):  # A bare ampersand only aligns.
         return
     for character in html.unescape(element.text or ""):
-        described = f"{unicodedata.name(character, '')} {element.get('mathvariant', '')}".lower()
-        face = next((face for face in _FACES if face in described.replace("subscript", "")), "")
+        name = unicodedata.name(character, "")
+        described = f"{name} {element.get('mathvariant', '')}".lower()
+        face = next((face for face in _FACES if re.search(rf"\b{face}", described)), "")
+        own = place + _LEVELS.get(name.partition(" ")[0], "")
         is_kept = (
             character in "…¯˙¨˘´˜‾" or "circled digit" in described or "circled number" in described
         )
         plain = character if is_kept else unicodedata.normalize("NFKC", character)
-        yield from (Symbol(each, place, face) for each in plain.translate(_ALIKE))
+        yield from (Symbol(each, own, face) for each in plain.translate(_ALIKE))

@@ -33,7 +33,7 @@ class DetectionMeasure(StructureMeasure):
     def count(self, pair: Score) -> dict[str, float] | None:
         true, own = pair.truth_document, pair.output_document
         truth = _drawn(true) or _transcribed(true)
-        if not truth or not is_one_still_page(pair):
+        if not (truth or true.outlined == "words") or not is_one_still_page(pair):
             return None
         if (output := on_true_page(pair, _drawn(own) or _boxed(own))) is None:
             return None

@@ -21,6 +21,7 @@ Fields = Sequence[tuple[str, str]]
 
 class KeyFieldMeasure(StructureMeasure):
     name, subject, offered, rates = "key_fields", "Key fields", "key_values_given", RATES
+    part = "key"
     reading = (
         "F1 needs each value exactly right and under its key, and wrong or extra fields lower it. "
         "It is 0 for an engine that gives only a page's text, unless the page prints the keys. "

@@ -51,9 +51,10 @@ class LayoutMeasure(StructureMeasure):
 def placed_regions(pair: Score) -> tuple[Sequence[Shape], Sequence[Shape]] | None:
     """The regions of truth and output in the same units, if they can be compared."""
     truth, given = _regions(pair.truth_document), _regions(pair.output_document)
-    if not truth or not is_one_still_page(pair):
+    is_whole = pair.truth_document.outlined == "regions"
+    if not (truth or is_whole) or not is_one_still_page(pair):
         return None
-    if not _drawn(pair.truth_document):  # Only its text was read: its figures are not known.
+    if not (is_whole or _drawn(pair.truth_document)):  # Only its text was read, not its figures.
         given = [shape for shape in given if common_kind(shape.kind) != "figure"]
     output = on_true_page(pair, [shape for shape in given if not shape.ignored])
     return None if output is None else (truth, output)

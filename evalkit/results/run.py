@@ -18,7 +18,7 @@ from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.measures.criterion import Criterion, Rates
 from evalkit.measures.own import StoredMeasure
-from evalkit.records import NO_TRANSCRIPTION, EngineInfo, Outcome, Read
+from evalkit.records import NO_TRANSCRIPTION, READ, EngineInfo, Outcome, Read
 from evalkit.results.counting import Counting
 from evalkit.results.table import describe, frame
 from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
@@ -206,6 +206,10 @@ class Run:
         return [finding for found in self.found.values() for finding in found]
 
     def empty_outputs(self, engine: str) -> int:
+        if not self.has_text:  # No detector has looked.
+            offered = [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
+            reads = (r for r in self.plain_reads[engine] if r.counts and r.status in READ)
+            return sum(not any(map(r.counts.get, ["output_words", *offered])) for r in reads)
         empty = (f for f in self.findings if (f.kind, f.engine) == ("empty_output", engine))
         return sum(len(finding.samples) for finding in empty)
 

@@ -178,3 +178,32 @@ def test_a_program_that_answers_in_json(tmp_path, images):
     helpers.evalkit("run", images, *flags, "--out", "out", cwd=tmp_path)
     summary = json.loads((tmp_path / "out/summary.json").read_text("utf-8"))
     assert summary["engines"][0][summary["rate"]] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "rate"),
+    [("title", "", "region"), ("text", "", "detection"), ("text", "Low", "detection")],
+)
+def test_detections_on_an_image_without_annotations_are_false(tmp_path, kind, text, rate):
+    mark = {"image_id": 7, "category_id": 1, "bbox": [0, 0, 9, 9], "text": text}
+    truth = COCO | {"categories": [{"id": 1, "name": kind}], "annotations": [mark]}
+    found = [mark | {"score": 0.5}, mark | {"image_id": 8, "score": 0.9}]
+    results = evalkit.score_files(
+        saved(tmp_path / "truth.json", truth), saved(tmp_path / "found.json", found)
+    )
+    values = results.structure().query("part == ''").set_index("rate")["value"]
+    assert (values[f"{rate}_precision"], values[f"{rate}_recall"]) == (0.5, 1)
+    assert results.layout_map()["map"].tolist() == pytest.approx([0.5] * (rate == "region"))
+
+
+def test_runs_of_fields_are_compared_without_text_figures(tmp_path):
+    truth = saved(tmp_path / "truth.json", FIELDS)
+    for name, text in (("before", "Total 12.60"), ("after", "")):
+        output = saved(tmp_path / "a.txt", text)
+        evalkit.score_files(truth, output, key_fields=True, out=tmp_path / name)
+    results = evalkit.compare(tmp_path / "before", tmp_path / "after", out=tmp_path / "both")
+    assert results.changes()["rate"].tolist() == ["key_fields_found"]
+    assert results.changed_samples().empty
+    summary = json.loads((tmp_path / "both/summary.json").read_text("utf-8"))
+    assert sorted(engine["empty"] for engine in summary["engines"]) == [0, 1]
+    assert "for each key" in (tmp_path / "both/index.html").read_text("utf-8")

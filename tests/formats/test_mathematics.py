@@ -17,8 +17,18 @@ SAME = [
     (r"\begin{aligned} a &= b \\ c &= d \end{aligned}", r"\begin{array}{l}a=b\\c=d\end{array}"),
     (r"\alpha - \mathbb R", "α − ℝ"),
     (r"\text{if } x", r"\mathrm{if}\ x"),
+    (r"\left\{ x \right\} \|", r"\bigl\{ x \Bigr\} \big\|"),
+    (r"\langle x \rangle \neq y", r"\left< x \right> \not= y"),
+    (r"a=b \\ c=d", r"a=b \\[2pt] c=d"),
+    (r"x^{\frac{1}{12}}", "x^{1/12}"),
+    ("x^2 + y_1", "x² + y₁"),
+    (r"5\% + x", "5% + x"),
 ]
 OTHER = [
+    (r"1\frac{1}{2}", r"\frac{11}{2}"),
+    (r"\frac{1}{2}3", r"\frac{1}{23}"),
+    (r"\begin{matrix}1&23\end{matrix}", r"\begin{matrix}12&3\end{matrix}"),
+    (r"\overline{a+b}", r"a+\overline{b}"),
     ("x^2", "x_2"),
     ("x^2", "x2"),
     ("x^{ab}", "x^ab"),

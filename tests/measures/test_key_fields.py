@@ -90,3 +90,7 @@ def test_any_answer_gets_a_score():
         for _ in range(draw.randint(1, 6)):
             answer[draw.randrange(len(answer))] = draw.choice(["", *"{}[],:\"'\\\n/", "\\ud800"])
         assert all(0 <= rate <= 1 for rate in rates(only_fields(TRUTH), "".join(answer)))
+
+
+def test_a_backslash_before_an_apostrophe_is_kept():
+    assert fields_in(r"""{"a": "x\\'y\tz", 'b': 'it\'s'}""").text == "x\\'y\tz\nit's\n"

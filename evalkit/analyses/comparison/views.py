@@ -98,7 +98,8 @@ def _pairs(run: Run) -> list[tuple[str, str]]:
 def changes(run: Run) -> pd.DataFrame:
     """`compare` for each engine after the change against itself before, in the main rates."""
     parts = []
-    for rate in dict.fromkeys([run.rate.name, "character_accuracy", "word_accuracy"]):
+    of_text = ["character_accuracy", "word_accuracy"] * run.has_text
+    for rate in dict.fromkeys([run.rate.name, *of_text]):
         pairs = compare_pairs(run.table, _pairs(run), run.rates[rate])
         values = {label: total.rates[rate].value for label, total in totals(run).items()}
         pairs.insert(2, "rate", rate)
@@ -116,7 +117,7 @@ def changed_samples(run: Run) -> pd.DataFrame:
         (after, before, sample, old, new, new - old)
         for after, before in _pairs(run)
         for sample, old, new in zip(errors.index, errors[before], errors[after], strict=True)
-        if old != new
+        if old != new and run.has_text
     ]
     columns = ["engine", "other", "sample", "errors_before", "errors_after", "more_errors"]
     table = pd.DataFrame(rows, columns=columns)
