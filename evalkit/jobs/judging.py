@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_original
 from evalkit.records import NO_TRANSCRIPTION, Document, Original, Outcome, Sample
+from evalkit.scoring.counts import RATES
 
 _RATES = {"key_fields": "key_fields_found", "words": "detection_f1", "regions": "region_f1"}
 
@@ -33,8 +35,10 @@ class Judging:
     """Chooses `rate`, if the user has not. It may change once the outcomes have been `watched`."""
 
     def __init__(self, samples: Sequence[Sample], chosen: str | None) -> None:
-        self._samples = samples
-        self.rate, self._is_open = chosen or _default_rate(samples), not chosen
+        self._samples, usual = samples, _default_rate(samples)
+        if usual and chosen in RATES:
+            raise EvalkitError(f"the truth is no transcription, so it has no {chosen}: try {usual}")
+        self.rate, self._is_open = chosen or usual, not chosen
 
     def watched(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         """If all engines answer in fields, F1 is fair, and sees a value under the wrong key."""

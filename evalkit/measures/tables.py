@@ -17,11 +17,15 @@ class TableMeasure(StructureMeasure):
     )
 
     def count(self, pair: Score) -> dict[str, float] | None:
-        if not (truth := pair.truth_document.tables):
-            return None
+        truth, output = pair.truth_document.tables, pair.output_document.tables
+        if not truth:
+            # Without `offered`, these extra tables count only in a run whose truth has some.
+            extra = dict.fromkeys(("table_similarity", "table_structure_similarity"), 0.0)
+            return (
+                extra | {"tables": len(output)} if output and pair.truth_document.regions else None
+            )
         from evalkit.scoring.teds import matched_similarity
 
-        output = pair.output_document.tables
         whole, structure = matched_similarity(truth, output, pair.rules)
         return {
             "tables": max(len(truth), len(output)),

@@ -9,7 +9,7 @@ import numpy as np
 from evalkit.measures import DEFAULT_RATE
 from evalkit.records import Read
 from evalkit.results.run import Run, view
-from evalkit.results.totals import ranking, totals
+from evalkit.results.totals import ranking
 from evalkit.support.wording import first_few, plural
 
 _FEW, _FEW_SHARE = 3, 0.05
@@ -35,10 +35,9 @@ def runaways(run: Run) -> list[Runaway]:
     most = min(max(_FEW, _FEW_SHARE * len(run.compared)), len(run.compared) / 3)
     found = []
     for engine in ranking(run) if run.compared else ():
-        counts = totals(run)[engine].counts
-        if _surplus(counts):
+        if run.has_text and (long := list(filter(_ran_on, run.plain_reads[engine]))):
             spared = _named(run, "partial_truth", None) - _named(run, "invented", engine)
-            reads = [r for r in run.plain_reads[engine] if _ran_on(r) and r.sample not in spared]
+            reads = [read for read in long if read.sample not in spared]
             reads.sort(key=lambda read: -_surplus(read.counts))
             # Lesser ones do not hide the few that dwarf them.
             pages = [r.sample for r in reads if 10 * _surplus(r.counts) > _surplus(reads[0].counts)]
@@ -52,7 +51,11 @@ def _named(run: Run, kind: str, engine: str | None) -> set[str]:
 
 
 def _surplus(counts: Mapping[str, float]) -> float:
-    return counts.get("invented_characters", 0) + counts.get("repeated_characters", 0)
+    """A row of one sign is neither invented nor repeated words, but may outgrow the truth."""
+    characters, correct = counts.get("characters", 0), counts.get("characters_correct", 0)
+    inserted = counts.get("character_errors", 0) - (characters - correct)
+    worded = counts.get("invented_characters", 0) + counts.get("repeated_characters", 0)
+    return max(worded, inserted if inserted > characters else 0)
 
 
 def _ran_on(read: Read) -> bool:

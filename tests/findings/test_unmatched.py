@@ -1,6 +1,7 @@
 """Runs of text are planted, so that their kind and length are known."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -14,6 +15,8 @@ from evalkit.results.runaway import runaways
 from evalkit.results.verdict import withheld
 from tests.findings.test_findings import LINES, PAGE, kinds, run
 from tests.helpers import evalkit
+from tests.runs import run_of, sample
+from tests.scoring.texts import PROSE
 
 MADE_UP = "Visitors must report to the harbour office on arrival at the gate."
 STORY = (
@@ -129,3 +132,11 @@ def test_the_report_opens_with_the_runaway_page(tmp_path):
     assert "Pages won: model 5 of 6" in said
     assert page.index("Pages won: model 5 of 6") < page.index("Misread, invented, omitted")
     assert "would settle it" not in page
+
+
+def test_a_page_of_dots_is_a_runaway_too():
+    pages = [replace(sample(n), truth=PROSE[:90]) for n in range(20)]
+    model = [PROSE[:90] + "." * 450 * (n == 3) for n in range(20)]
+    [found] = runaways(run_of(pages, {"model": model, "rival": [PROSE[1:90]] * 20}))
+    assert (found.engine, found.overtaken) == ("model", "rival")
+    assert "Pages won: model 19 of 20" in found.text

@@ -122,3 +122,13 @@ def test_a_search_finds_a_page_by_any_occurrence():
     counts = SearchMeasure().count(api.score(PROSE, read))
     assert counts["search_words"] - counts["search_hits"] == 1
     assert counts["output_search_words"] - counts["search_hits"] == 2
+
+
+def test_a_table_invented_on_another_page_counts_as_extra(tmp_path):
+    pages = {"t/a.md": TABLE, "o/a.md": TABLE, "t/b.md": "x y z", "o/b.md": OTHER}
+    for name, text in pages.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    results = api.score_files(tmp_path / "t", tmp_path / "o")
+    assert results.summary()["teds"][0] == results.structure()["value"][0] == 0.5
+    assert "teds" not in api.score_files(tmp_path / "t/b.md", tmp_path / "o/b.md").summary()

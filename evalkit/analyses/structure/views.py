@@ -51,8 +51,9 @@ def offering(run: Run, measure: StructureMeasure) -> list[str]:
 def figures(run: Run) -> list[Figures]:
     found: list[Figures] = []
     for measure in subjects(run):
+        counted = next(iter(measure.rates.values())).numerator[0]
         whole = {
-            label: {read.sample: read.counts for read in reads if measure.offered in read.counts}
+            label: {read.sample: read.counts for read in reads if counted in read.counts}
             for label, reads in run.plain_reads.items()
         }
         rates, parts = [run.rates[name] for name in measure.rates], _parts(run, measure)
