@@ -20,7 +20,7 @@ def main(out: Path) -> None:
     table = results.summary().set_index("engine")
     print(table["character_accuracy"])
     assert table.loc["rapidocr", "character_accuracy"] > 0.8
-    assert not results.table["failed"].any()
+    assert not results.export()["failed"].any()
     assert "<svg" in (out / "demo/index.html").read_text("utf-8")
 
 

@@ -49,7 +49,7 @@ class Cache:
             entry = Entry(unpack_answer(packed, words), float(seconds), run, path.stat().st_mtime)
         except (OSError, ValueError, TypeError):
             return None
-        return entry if words else None
+        return entry if words.endswith("]") else None
 
     def put(self, engine: str, image: str, recognition: Document, seconds: float) -> None:
         path = self._path(engine, image)
