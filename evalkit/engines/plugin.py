@@ -9,6 +9,7 @@ from typing import Any
 
 from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, concurrency_of, convert
 from evalkit.engines.returned import answer_from
+from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.table import FORMATS
@@ -20,8 +21,8 @@ _CONTEXT = ("dpi", "unit")
 class Plugin(Engine):
     """Calls `function(image, **options)`, or `Class(**options).read(image)`."""
 
-    def __init__(self, options: Mapping[str, Any], target: Any) -> None:
-        self._target = target
+    def __init__(self, options: Mapping[str, Any], target: Any, spec: EngineSpec) -> None:
+        self._target, self._spec = target, spec
         self._arguments = dict(options)
         version = self._arguments.pop("version", getattr(target, "version", ""))
         self.version = str(version) if isinstance(version, str | int | float) else ""
@@ -37,7 +38,7 @@ class Plugin(Engine):
     def _take_options(self, own: Set[str]) -> None:
         """`batch` and `format` are evalkit's, unless the engine has an argument of that name."""
         if "batch" not in own:
-            usual = getattr(self._target, "batch", None)
+            usual = None if _takes_one_image(self._target) else getattr(self._target, "batch", None)
             size = self._arguments.pop("batch", usual if type(usual) is int else None)
             self.batch = concurrency_of(size, "batch")
         if self.batch:
@@ -90,7 +91,7 @@ class Plugin(Engine):
 
     def _answers(self, results: list[Any]) -> list[Document | Original]:
         started = time.perf_counter()
-        answers = list(map(answer_from, results))
+        answers = [answer_from(result, self._spec, self.parsing) for result in results]
         self.waited = time.perf_counter() - started
         return answers
 
@@ -110,6 +111,13 @@ def _reader(target: Any) -> Callable[..., Any]:
     if not callable(function):
         raise EvalkitError("it must be a function, or a class with a method read(image)")
     return function
+
+
+def _takes_one_image(target: Any) -> bool:
+    """Then its attribute `batch` is its own affair, such as how many lines its model takes."""
+    is_called = inspect.isclass(target) and not hasattr(target, "read")
+    read = target.__call__ if is_called else _reader(target)
+    return any(parameter.name == "image" for parameter in _parameters(read))
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:

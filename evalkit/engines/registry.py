@@ -47,12 +47,12 @@ def build_engine(spec: EngineSpec) -> Engine:
         from evalkit.support.user_code import import_target
 
         if spec.target is not None:
-            return Plugin(options, spec.target)
+            return Plugin(options, spec.target, spec)
         if ":" in spec.name:
-            return Plugin(options, import_target(spec.name))
+            return Plugin(options, import_target(spec.name), spec)
         if spec.name in (installed := _entry_points()).names:
             entry = installed[spec.name]
-            return Plugin(options, import_target(f"{entry.module}:{entry.attr}"))
+            return Plugin(options, import_target(f"{entry.module}:{entry.attr}"), spec)
     raise unknown("engine", spec.name, [*BUILT_IN, *installed.names])
 
 

@@ -10,6 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from evalkit.engines.base import EngineError
+from evalkit.engines.scrubbing import hide_keys
+from evalkit.engines.spec import EngineSpec
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import original_of, parse_original
@@ -21,7 +23,7 @@ _EXPORTS = ("export_to_dict", "export", "tolist", "model_dump")
 _BOX_TABLE = re.compile(FORMATS["icdar"].signature)
 
 
-def answer_from(result: Any) -> Document | Original:
+def answer_from(result: Any, spec: EngineSpec, parsing: Mapping[str, Any]) -> Document | Original:
     """From text, a Document, a list of Word, or the result of a library that has a reader."""
     if isinstance(result, str):
         return _as_it_came(result)
@@ -35,7 +37,13 @@ def answer_from(result: Any) -> Document | Original:
         return from_lines([words], _level(words))
     if not isinstance(values := _exported(result), dict | list):
         raise _unknown(result)
-    return original_of(json.dumps(values, ensure_ascii=False).encode(), "answer.json")
+    # A service's reply may echo the key, and its complaint any other secret.
+    data = hide_keys(json.dumps(values, ensure_ascii=False), spec).encode()
+    try:
+        parse_original(original := original_of(data, "answer.json"), **parsing)
+    except EvalkitError:
+        raise _unknown(result) from None
+    return original
 
 
 def _as_it_came(text: str) -> Document | Original:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import groupby, product
 from random import Random
@@ -51,11 +52,13 @@ def seeded_table(ruling: str, rng: Random) -> list[Cell]:
 
 def own_table(table: Mapping[TableCell, str], turn: int) -> tuple[list[Cell], str]:
     """A user's table, and the next ruling that shows where its cells end."""
-    height = max(place.row for place in table) + 1
-    cells = [
-        Cell(" ".join(paragraphs(text)), row, column, min(rows, height - row), columns)
-        for (_, row, column, rows, columns), text in table.items()
-    ]
+    # No image can show a row or a column in which no cell starts.
+    ys, xs = sorted({place.row for place in table}), sorted({place.column for place in table})
+    cells = []
+    for (_, row, column, rows, columns), text in table.items():
+        top, bottom = bisect_left(ys, row), bisect_left(ys, row + rows)
+        left, right = bisect_left(xs, column), bisect_left(xs, column + columns)
+        cells.append(Cell(" ".join(paragraphs(text)), top, left, bottom - top, right - left))
     rulings = _SHOW_ROW_SPANS if any(cell.rows > 1 for cell in cells) else RULINGS
     ruling = rulings[turn % len(rulings)]
     return _styled(cells, ruling), ruling
@@ -96,10 +99,9 @@ def _header_rows(cells: list[Cell]) -> int:
 def table_html(cells: list[Cell]) -> str:
     """Whatever could be taken for Markdown or mathematics is escaped."""
     head, lines = _header_rows(cells), []
-    rows = {row: list(group) for row, group in groupby(cells, lambda cell: cell.row)}
-    for row in range(max(rows) + 1):
+    for row, group in groupby(cells, lambda cell: cell.row):
         tag, line = "th" if row < head else "td", ""
-        for cell in rows.get(row, ()):
+        for cell in group:
             spans = ("rowspan", cell.rows), ("colspan", cell.columns)
             attributes = "".join(f' {name}="{span}"' for name, span in spans if span > 1)
             text = _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", html.escape(cell.text, False))

@@ -1,5 +1,6 @@
 """What a Python engine may return."""
 
+import zlib
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -45,7 +46,7 @@ def test_easyocr_gives_numpy_numbers():
     assert found.words == (Word("tide", LINE, 0.5),)
 
 
-@pytest.mark.parametrize("result", [None, 5, b"text", [object()]])
+@pytest.mark.parametrize("result", [None, 5, b"text", [object()], ["a", "b"], {"error": "a"}])
 def test_anything_else_is_a_failure(result):
     with pytest.raises(EngineError, match="it must return text"):
         returning(result)
@@ -107,3 +108,17 @@ def test_markup_costs_nothing(tmp_path, truth, answer):
     (tmp_path / "a.gt.txt").write_text(truth)
     results = run(tmp_path / "a.png", engines=[lambda image: answer], out=tmp_path / "out")
     assert results.summary()["character_errors"].tolist() == [0]
+
+
+def test_a_reply_is_stored_without_the_key_that_it_echoes(tmp_path):
+    def reply(image, key):
+        return {"text": "tide", "request": {"key": key}}
+
+    outcome = read({"name": reply, "key": "sk1234567890abcdef"}, numbered(tmp_path, 1))[1]
+    [kept] = outcome.recognition.originals
+    assert zlib.decompress(kept.compressed) == b'{"text": "tide", "request": {"key": "[hidden]"}}'
+
+
+def test_a_complaint_is_neither_stored_nor_shown():
+    with pytest.raises(EngineError, match=r"or Docling, not dict$"):
+        returning({"error": "bad password hunter2"})

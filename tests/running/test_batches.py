@@ -81,3 +81,11 @@ def test_the_check_finds_answers_out_of_order(shuffles, result):
 
     checks = check_conformance(*parse_engines([{"name": sizes, "batch": 4}]), timeout=60)
     assert {check.name: check.result for check in checks}["batches"] == result
+
+
+@pytest.mark.parametrize("method", ["read", "__call__"])
+def test_an_engine_of_one_image_keeps_its_own_attribute_called_batch(method):
+    one = type("One", (), {"batch": 32, method: lambda self, image: ""})
+    many = type("Many", (), {"batch": 32, method: lambda self, images: []})
+    sizes = [identify(*parse_engines([e])).batch for e in (one, one(), many, many())]
+    assert sizes == [None, None, 32, 32]

@@ -86,7 +86,7 @@ def test_only_the_tables_of_a_markdown_file_are_set(tmp_path):
 
 def test_what_cannot_be_set_is_refused(tmp_path):
     with pytest.raises(EvalkitError, match=r"own.html, table 1: .* limit of 2,000"):
-        own(tmp_path, "<table>" + "<tr><td colspan=900>a</td></tr>" * 3 + "</table>")
+        own(tmp_path, "<table>" + f"<tr>{'<td>a' * 50}" * 41 + "</table>")
     with pytest.raises(EvalkitError, match="lacks '表'"):
         own(tmp_path, "<table><tr><td>表</td></tr></table>")
     with pytest.raises(EvalkitError, match="set whole"):
@@ -120,3 +120,10 @@ def test_skew_breaks_the_rows_in_a_sweep_a_gate_and_a_map(tmp_path, columns):
     assert skewed["low"] < skewed["accuracy"] < 0.5 < upright["accuracy"] < upright["high"]
     assert "fail" in set(evalkit.check(tmp_path / "out").requirements["verdict"])
     assert summary["maps"]
+
+
+def test_the_truth_has_no_span_that_the_image_cannot_show(tmp_path):
+    spanned = "<tr><td rowspan=2>a<td rowspan=2 colspan=3>b<tr><tr><td>c<td colspan=3>d"
+    [sample] = own(tmp_path, f"<table>{spanned}</table>", count=1)
+    [table] = parse_original(sample.truth_file).tables
+    assert table == {TableCell(0, *divmod(n, 2)): text for n, text in enumerate("abcd")}
