@@ -10,7 +10,7 @@ from evalkit.scoring.score import Score
 
 RATES = {
     "key_field_f1": f1("key_fields_matched", "key_fields", "output_key_fields", "key-field F1"),
-    "key_fields_found": share("key_values_found", "key_fields", "share of key fields found"),
+    "key_fields_found": share("key_values_found", "key_fields", "key fields found"),
 }
 _COUNTS = ("key_fields", "output_key_fields", "key_fields_matched", "key_values_found")
 _ONLY_FIELDS = Doubt(NO_TRANSCRIPTION, "key_fields")
