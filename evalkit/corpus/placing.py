@@ -20,7 +20,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_layout
 from evalkit.formats.images import read_headers
 from evalkit.formats.layout import BREAK, SPACE, Block, Layout, Size, union
-from evalkit.records import Box, Document, ImageFile, Word
+from evalkit.records import FROM_BOTTOM, Box, Document, ImageFile, Word
 from evalkit.support.wording import counted
 
 _SAME_SHAPE = 1.05
@@ -140,6 +140,8 @@ def _cropped(part: Part, zones: list[Box], size: Size | None, sample: str, encod
             f"--zones needs to know where each word is, but {name} has text without boxes: score "
             "the engine's hOCR, ALTO or PAGE, or leave out --zones"
         )
+    if FROM_BOTTOM in document.doubts:
+        raise EvalkitError(f"{name} counts its boxes from the foot of the page: leave out --zones")
     if len({region.page for region in document.regions}) > 1:
         raise EvalkitError(f"{name} has several pages, but {sample} has zones for one: split it")
     own = _size(part, encoding)

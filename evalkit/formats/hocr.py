@@ -21,7 +21,7 @@ from evalkit.formats.layout import (
 from evalkit.formats.spacing import GAP
 from evalkit.formats.styles import face_of, points, rated, styled
 from evalkit.formats.xml import Element
-from evalkit.records import Box, TypeStyle, Word
+from evalkit.records import FROM_BOTTOM, Box, TypeStyle, Word
 
 _WORDS = {"ocrx_word", "ocr_word"}
 _AREAS = {"ocr_carea", "ocr_column", "ocr_par", "ocrx_block", "ocr_table", "ocr_textfloat"}
@@ -29,6 +29,7 @@ _CHARACTERS = {"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"}
 _BLOCK_TAGS = {"br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 _UNREAD_TAGS = {"head", "script", "style", "del"}
 _BOLD, _ITALIC = ("b", "strong"), ("i", "em")
+_OCROPUS = re.compile(r"""content=["']ocropus-0\.4""")
 _NOTHING = Word("")
 _WHITE_SPACE = re.compile(r"\s+")
 _ALTERNATIVES = ("lstm_choices", "timestep", "symbol_", "choice_")
@@ -58,6 +59,8 @@ def parse(source: str) -> Layout:
     size = page_size(*box[2:]) if box else None
     # Single empty lines are no cause for doubt: engines write one for each rule and speck.
     doubts = untranscribed(regions, 0, reader.lines)
+    if not size and _OCROPUS.search(source, 0, 2000):
+        doubts += (FROM_BOTTOM,)
     return Layout(regions, size, len(pages), reader.by_line, doubts)
 
 

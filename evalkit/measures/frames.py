@@ -9,7 +9,7 @@ from statistics import median, pstdev
 from evalkit.errors import EvalkitError
 from evalkit.formats import pdf_layer
 from evalkit.formats.layout import Size, resized
-from evalkit.records import Box, Document, ImageFile, Sample, Shape
+from evalkit.records import FROM_BOTTOM, Box, Document, ImageFile, Sample, Shape
 from evalkit.scoring.score import Score
 
 _STILL_DEFECTS = ("bleed", "copies", "fax", "contrast", "light", "motion", "kanungo", "jpeg")
@@ -64,7 +64,7 @@ def on_true_page(pair: Score, shapes: Sequence[Shape]) -> Sequence[Shape] | None
     truth, output = pair.truth_document, pair.output_document
     if not shapes:
         return shapes
-    if _has_pages(output):
+    if _has_pages(output) or FROM_BOTTOM in output.doubts:
         return None
     true, own = truth.page_size, output.page_size
     if bool(true) != bool(own):

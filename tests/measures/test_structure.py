@@ -132,3 +132,14 @@ def test_a_table_invented_on_another_page_counts_as_extra(tmp_path):
     results = api.score_files(tmp_path / "t", tmp_path / "o")
     assert results.summary()["teds"][0] == results.structure()["value"][0] == 0.5
     assert "teds" not in api.score_files(tmp_path / "t/b.md", tmp_path / "o/b.md").summary()
+
+
+def test_boxes_counted_from_the_foot_of_the_page_are_not_judged(tmp_path):
+    line = "<div class='ocr_page'><span class='ocr_line' title='bbox 10 {} 90 {}'>low</span></div>"
+    (truth := tmp_path / "truth.hocr").write_text(line.format(10, 30))
+    meta = '<meta name="ocr-system" content="ocropus-0.4" />'
+    (output := tmp_path / "read.hocr").write_text(meta + line.format(170, 190))
+    assert api.score_files(truth, truth).summary()["detection_f1"][0] == 1
+    assert "detection_f1" not in api.score_files(truth, output).summary()
+    with pytest.raises(api.EvalkitError, match="foot of the page"):
+        api.score_files(truth, output, zones=True)
