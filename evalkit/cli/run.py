@@ -20,7 +20,9 @@ from evalkit.cli import options
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
 @click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
 @options.name_fields
-@click.option("--without-truth", is_flag=True, default=None, help="Read such images as well.")
+@click.option(
+    "--without-truth", is_flag=True, default=None, help="Read images that have no truth, too."
+)
 @options.rules
 @options.encoding
 @options.groups
@@ -35,6 +37,7 @@ def command(source: str | None, **settings: Any) -> None:
     SOURCE is a folder of images or PDFs with their truth, one such file, a manifest or list of
     labels, a study file (TOML) or the name of a ready-made suite. A born-digital PDF needs no
     truth. Flags override the study. With --text, SOURCE may be left out.
+    With no truth, give --without-truth and three engines, and their agreement is reported.
     Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run, and reuses what a finished one read.
     """

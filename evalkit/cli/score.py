@@ -19,7 +19,8 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 
 @click.command()
 @click.argument("truth", type=options.EXISTING)
-@click.argument("outputs", metavar="OUTPUT...", type=options.EXISTING, nargs=-1, required=True)
+@click.argument("outputs", metavar="OUTPUT...", type=options.EXISTING, nargs=-1)
+@click.option("--without-truth", is_flag=True, help="There is no TRUTH: compare the outputs.")
 @options.rules
 @options.encoding
 @click.option("--truth-encoding", metavar="NAME", help="Of the truth alone, where it differs.")
@@ -76,11 +77,16 @@ def command(
     TRUTH and each OUTPUT are files, folders whose files are paired by name, or lists of labels.
     Each OUTPUT counts as one engine. Text, PDF, PAGE, ALTO, hOCR, Markdown, box files and the
     JSON of common engines are read, and so are FUNSD, COCO and OmniDocBench annotations.
+    With --without-truth, name only outputs: three or more give an estimate of each one's error.
     """
     from evalkit.analyses.errors.views import check_tables
     from evalkit.jobs.score import score_outputs
     from evalkit.results.headline import FINDINGS, TALLIES
 
+    if not outputs and not settings["without_truth"]:
+        raise click.UsageError("Missing argument 'OUTPUT...'. With no truth, add --without-truth.")
+    if settings["without_truth"] and (tables or characters or layout == "isri"):
+        raise EvalkitError("--table, --characters and --format isri list errors, and so need truth")
     groups = _character_groups(characters)
     tables = list(dict.fromkeys([*map(str.lower, tables), *(["groups"] if groups else [])]))
     if layout == "isri":

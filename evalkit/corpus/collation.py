@@ -52,14 +52,21 @@ class _Paged(NamedTuple):
 
 class Collation:
     def __init__(
-        self, truth: Side, outputs: Sequence[tuple[Side, Matches]], pages: Pages | None
+        self,
+        truth: Side,
+        outputs: Sequence[tuple[Side, Matches]],
+        pages: Pages | None,
+        *,
+        is_truth: bool = True,
     ) -> None:
+        """Unless `is_truth`, the first side is an output that only names the samples."""
+        self._is_truth = is_truth
         self._truth, self._outputs, self._wanted = truth, outputs, pages
-        self._noted: dict[tuple[str, str], list[str]] = {}
+        self._noted: dict[tuple[str, str], dict[str, None]] = {}
 
     @property
     def remarks(self) -> list[str]:
-        return [each for what, names in self._noted.items() for each in counted(names, *what)]
+        return [each for what, names in self._noted.items() for each in counted([*names], *what)]
 
     def __iter__(self) -> Iterator[Collated]:
         truth, outputs = self._truth, self._outputs
@@ -83,12 +90,12 @@ class Collation:
         return self._truth.entries[name].id if self._truth.entries else name
 
     def _note(self, name: str, noun: str, predicate: str) -> None:
-        self._noted.setdefault((noun, predicate), []).append(name)
+        self._noted.setdefault((noun, predicate), {})[name] = None
 
     def _document(self, name: str, group: Numbered) -> Iterator[Collated]:
         """`name` is the truth's; or, if that is a `group` of files, an output's."""
-        truth = None if group else self._divided(self._truth, name, as_truth=True)
-        if truth and truth.whole and truth.whole.fault:
+        truth = None if group else self._divided(self._truth, name, as_truth=self._is_truth)
+        if self._is_truth and truth and truth.whole and truth.whole.fault:
             self._note(
                 f"{name} ({truth.whole.fault})", "PDF", "of truth could not be read, left out"
             )
@@ -115,7 +122,7 @@ class Collation:
         for page in range(1, max(count, last) + 1):
             if self._wanted and page not in self._wanted:
                 continue
-            part = truth.pages.get(page)
+            part = truth.pages.get(page, None if self._is_truth else Part())
             if not part or part.fault:
                 why = f"whose text cannot be truth ({part.fault})" if part else "without truth"
                 self._note(page_id(name, page), "page", f"{why}, left out")

@@ -1,6 +1,7 @@
 """Real samples as they are found: a folder, one image or PDF, or a manifest."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -94,10 +95,15 @@ def find_samples(
         causes = " ".join(found.remarks) or f"--pages {chosen} picks none of its rows."
         raise EvalkitError(f"nothing in {source} can be scored. {causes}")
     if not parts:
-        raise _no_pairs(source, truth, paired.entries, orphans)
+        raise EvalkitError(
+            f"{_no_pairs(source, truth, paired.entries, orphans)}.\nIf you have no truth, compare "
+            f"engines by their agreement: evalkit run {shlex.quote(str(source))} --without-truth "
+            "--engine tesseract --engine rapidocr --engine ocrad"
+        )
     fate = "read but not scored" if without_truth else "left out"
     remarks = paired.remarks + found.remarks
-    remarks += counted(untranscribed, "image", f"without truth, {fate}")
+    if any(part.text is not None for part in parts):
+        remarks += counted(untranscribed, "image", f"without truth, {fate}")
     remarks += counted(orphans, "truth file", "without an image, left out")
     if chosen:
         single = [part.entry.name for part in parts if not part.document]

@@ -13,7 +13,7 @@ from evalkit.corpus.collation import Collated, Collation, Part
 from evalkit.corpus.fields import format_of_truth
 from evalkit.corpus.files import require, suffix
 from evalkit.corpus.lists import NEVER_LISTS
-from evalkit.corpus.manifests import extra_columns, is_manifest
+from evalkit.corpus.manifests import Entry, extra_columns, is_manifest
 from evalkit.corpus.matching import Matches, match, no_pairs
 from evalkit.corpus.metadata import describe
 from evalkit.corpus.paged import PageChoice, parse_pages
@@ -95,8 +95,20 @@ def pair_outputs(
     if zones:
         rows, notes = placing.within_zones(rows, pictures, (of_truth.encoding, encoding))
         remarks += notes
-    samples, notes = _samples(side, rows, pictures, name_fields)
+    samples, notes = samples_of(side.entries, rows, pictures, name_fields)
     remarks += notes
+    outcomes, notes = outcomes_of(labels, rows, pictures, encoding)
+    remarks += notes
+    engines = [EngineInfo(label, "stored output") for label in labels]
+    return StoredOutput(samples, engines, outcomes, remarks)
+
+
+def outcomes_of(
+    labels: list[str], rows: list[Collated], pictures: list[ImageFile | None], encoding: str
+) -> tuple[list[Outcome], list[str]]:
+    if any(pictures):
+        from evalkit.corpus import placing
+    remarks = []
     outcomes = []
     for n, label in enumerate(labels):
         for row, picture in zip(rows, pictures, strict=True):
@@ -105,8 +117,7 @@ def pair_outputs(
             outcomes.append(_outcome(row.id, label, part))
         missing = [row.id for row in rows if not row.outputs[n]]
         remarks += counted(missing, "sample", f"missing from {label}, scored as empty")
-    engines = [EngineInfo(label, "stored output") for label in labels]
-    return StoredOutput(samples, engines, outcomes, remarks)
+    return outcomes, remarks
 
 
 def engine_labels(paths: Sequence[Path]) -> list[str]:
@@ -193,12 +204,15 @@ def _narrow(truth: Side, outputs: list[Side], matches: list[Matches]) -> list[st
     return remarks
 
 
-def _samples(
-    truth: Side, rows: list[Collated], pictures: list[ImageFile | None], name_fields: str | None
+def samples_of(
+    entries: dict[str, Entry],
+    rows: list[Collated],
+    pictures: list[ImageFile | None],
+    name_fields: str | None,
 ) -> tuple[list[Sample], list[str]]:
     samples, cells = [], []
     for row, picture in zip(rows, pictures, strict=True):
-        document, entry = row.truth.document, truth.entries.get(row.name)
+        document, entry = row.truth.document, entries.get(row.name)
         source = entry.source if entry and not row.page else row.id
         unit = (entry and entry.unit) or "page"
         file = next(iter(document.originals), None)
@@ -215,7 +229,9 @@ def _outcome(sample: str, label: str, part: Part | None) -> Outcome:
     return Outcome(sample, label, "truncated" if part.document.truncated else "ok", part.document)
 
 
-def outputs_in_table(table: Any, engines: Sequence[str], key_fields: bool = False) -> StoredOutput:
+def outputs_in_table(
+    table: Any, engines: Sequence[str], key_fields: bool = False, without_truth: bool = False
+) -> StoredOutput:
     """A DataFrame with the truth in a column `text`, and each engine's output in a column."""
     from evalkit.corpus.memory import table_rows
 
@@ -225,7 +241,7 @@ def outputs_in_table(table: Any, engines: Sequence[str], key_fields: bool = Fals
         )
     columns = list(map(str, table.columns))
     truth = "truth" if "text" not in columns and "truth" in columns else "text"
-    for name in (truth, *engines):
+    for name in engines if without_truth else (truth, *engines):
         if name not in columns:
             raise unknown("column", name, columns)
     samples, untranscribed = [], []
@@ -239,13 +255,13 @@ def outputs_in_table(table: Any, engines: Sequence[str], key_fields: bool = Fals
             raise EvalkitError(
                 f"row {name}: '{wrong[0]}' is not text: read the table with dtype=str"
             )
-        if texts[truth] is None:
+        if texts[truth] is None and not without_truth:
             untranscribed.append(name)
             continue
         source = str(row.pop("source", name))
         metadata = {k: float(v) if type(v) in (int, float) else str(v) for k, v in row.items()}
-        text, file = texts[truth], None
-        if key_fields:
+        text, file = None if without_truth else texts[truth], None
+        if key_fields and text is not None:
             fields = kept_document(text, f"row {name}", "key_fields")
             text, file = fields.text, fields.originals[0]
         samples.append(Sample(name, text, None, source, metadata=metadata, truth_file=file))

@@ -51,6 +51,11 @@ class Files(Scoring, total=False):
     name_fields: str | None
     key_fields: bool
     """Whether the truth is JSON objects of fields."""
+    without_truth: bool
+    """Whether there is none: every path is then an output, and they are compared."""
+
+
+_OF_TRUTH = ("truth_encoding", "truth_format", "level", "index", "zones", "key_fields")
 
 
 def score_files(
@@ -63,6 +68,7 @@ def score_files(
     """Score files or folders against the truth, each as one engine. `out` gets a report.
 
     The truth may be a DataFrame with a column `text`; the outputs are then its columns' names.
+    With `without_truth`, the first path is an output too, and a DataFrame needs no `text`.
     """
     from evalkit.analyses.results import Results
 
@@ -79,7 +85,8 @@ def score_outputs(
     **settings: Unpack[Files],
 ) -> Run:
     """The outputs as if engines had just read them. `tallies` are counted at once."""
-    if not outputs:
+    without_truth = bool(settings.pop("without_truth", False))
+    if not outputs and not (without_truth and isinstance(truth, str | Path)):
         raise EvalkitError("name at least one output file or folder to score")
     scoring: Any = {k: v for k, v in settings.items() if k in Scoring.__optional_keys__}
     files: dict[str, Any] = {k: v for k, v in settings.items() if k not in scoring}
@@ -88,7 +95,17 @@ def score_outputs(
     encoding = files.get("encoding", "utf-8")
     rules, measures = load_rules(scoring), with_own(settings.get("measures") or ())
     rates = Rates(measures, settings.get("rate"))
-    if isinstance(truth, str | Path):
+    for name in _OF_TRUTH if without_truth else ():
+        if (value := files.pop(name, None)) is not None and value is not False:
+            flag = name.replace("_", "-")
+            raise EvalkitError(f"--{flag} is about the truth, and does not go with --without-truth")
+    if without_truth and isinstance(truth, str | Path):
+        from evalkit.corpus.untranscribed import pair_without_truth
+
+        paths, place, design = [Path(path) for path in (truth, *outputs)], Path("no truth"), None
+        stored = pair_without_truth(paths, **files)
+        samples = stored.samples
+    elif isinstance(truth, str | Path):
         paths, place = [Path(path) for path in outputs], Path(truth).resolve()
         stored = pair_outputs(Path(truth), paths, **files)
         truth_encoding = files.get("truth_encoding")
@@ -96,10 +113,12 @@ def score_outputs(
     elif needs_files := [name for name in ("images", "zones", "pages") if files.get(name)]:
         raise EvalkitError(f"{needs_files[0]} is for files, and does not go with a DataFrame")
     else:
-        stored = outputs_in_table(truth, list(map(str, outputs)), bool(files.get("key_fields")))
+        columns, key_fields = list(map(str, outputs)), bool(files.get("key_fields"))
+        stored = outputs_in_table(truth, columns, key_fields, without_truth)
         paths, place, design, samples = [], Path("a table"), None, stored.samples
-        # Its first truth tells it from another table.
-        paths = [place / f"{zlib.crc32(ascii(samples[0].truth).encode()):08x}"]
+        # Its first text tells it from another table.
+        first = stored.outcomes[0].recognition.text if without_truth else samples[0].truth
+        paths = [place / f"{zlib.crc32(ascii(first).encode()):08x}"]
     if groups and groups not in (known := {name for s in samples for name in s.metadata}):
         advice = "Fields come from subfolders, --name-fields or a manifest's columns"
         raise EvalkitError(f"groups: {unknown('field', groups, known)}. {advice}")
@@ -120,7 +139,8 @@ def score_outputs(
         store.put_samples(samples)
         store.put_outcomes(stored.outcomes)
         store.keep_only((sample.id for sample in samples), labels)
-        notes, name = store.notes, f"Stored output against {place.name}"
+        notes = store.notes
+        name = f"Stored output {'without truth' if without_truth else f'against {place.name}'}"
         notes.study = {"name": name, "encoding": encoding, "groups": groups, "rate": rate.name}
         notes.census, notes.rules, notes.remarks = design, rules.to_json(), stored.remarks
         notes.measures = as_note(measures)
