@@ -1,0 +1,1 @@
+"""A person settles a sample of the places where engines disagree."""
