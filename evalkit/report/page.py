@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,19 @@ from evalkit.report.pictures import data_uri
 from evalkit.support.output import write_whole
 from evalkit.support.plain import plain
 
-_FILES = jinja2.Environment(
-    loader=jinja2.PackageLoader("evalkit.report", "page_files"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_FILES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+
+@cache
+def templates(package: str) -> jinja2.Environment:
+    """Those in the package's folder `page_files`. They escape all that they are given."""
+    files = jinja2.Environment(
+        loader=jinja2.PackageLoader(package, "page_files"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    files.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return files
 
 
 def write_page(
@@ -43,9 +49,10 @@ def write_page(
         links.extend(examples)
         return len(links) - len(examples)
 
+    template = templates("evalkit.report").get_template("page.html.j2")
     with charts.styled():
         shown = [section for section in sections if section]
-        html = _FILES.get_template("page.html.j2").render(
+        html = template.render(
             title=title,
             subtitle=subtitle,
             sections=shown,

@@ -1,0 +1,179 @@
+"""The picture of each place: its lines with the place marked, or else its whole page."""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import isclose
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from evalkit.analyses.review.crops_finding import Sighting
+from evalkit.corpus.render import render
+from evalkit.errors import EvalkitError
+from evalkit.formats.images import grey
+from evalkit.records import Box, ImageFile, Pixels, Raster, Sample
+
+_BESIDE, _ABOVE = 14, 1.6
+"""What a crop shows around the place, in heights of a line."""
+_TALLEST_LINE = 56
+"""In pixels. Larger print is shrunk."""
+_SAME_ASPECT = 0.03
+_MOST_PAGES = 5
+"""That are shown for a place whose page is unknown."""
+_STEPS = ((3600, 70), (2400, 45), (2000, 30), (1600, 20))
+"""Longest side and WebP quality, tried until a picture is small enough. The last is legible."""
+
+
+class Crop(NamedTuple):
+    """A picture, with boxes as shares of its size."""
+
+    picture: str
+    size: tuple[int, int]
+    marks: Sequence[Sequence[float]] = ()
+    exact: bool = False
+    line_height: float | None = None
+    share: float = 0
+    """Of a whole page's text, which comes before the place."""
+
+
+def crops_of(
+    sample: Sample, places: Sequence[Sequence[Sighting]], allowance: int
+) -> list[list[Crop]]:
+    """For each place in the sample, given what the documents know of it.
+
+    Each page is rendered once. `allowance` is in bytes for each place.
+    """
+    crops: list[list[Crop]] = [[] for _ in places]
+    try:
+        parts = render(sample)
+    except (EvalkitError, OSError):
+        return crops  # The image has moved, or the output was scored without it.
+    ranked = [sorted(seen, key=lambda one: one.merit, reverse=True) for seen in places]
+    on_part = defaultdict(list)
+    for place, seen in enumerate(ranked):
+        for number in _likely_parts(sample, len(parts), seen):
+            on_part[number].append(place)
+    wholes: list[list[Crop]] = [[] for _ in places]
+    for number, members in sorted(on_part.items()):
+        with suppress(EvalkitError, OSError):
+            part, lost = parts[number], []
+            for place in members:
+                seen = [s for s in ranked[place] if len(parts) == 1 or _is_on(sample, s, number)]
+                cuts = (list(_cut(sample, part, one, allowance)) for one in seen if one.boxes)
+                crops[place] += next(filter(None, cuts), [])
+                if not crops[place]:
+                    lost.append((place, seen[0].share if seen and not _zones(sample) else 0))
+            if lost:
+                picture = _encoded(part.pixels, 1, allowance * len(lost))
+                for place, share in lost:
+                    wholes[place].append(Crop(picture, _size(part.pixels), share=share))
+    return [cut or whole for cut, whole in zip(crops, wholes, strict=True)]
+
+
+def is_as_drawn(sample: Sample) -> bool:
+    """Whether boxes in its truth can still be where the print is."""
+    return isinstance(sample.image, ImageFile) and not (sample.defects or sample.image.following)
+
+
+def _zones(sample: Sample) -> bool:
+    return isinstance(sample.image, ImageFile) and bool(sample.image.zones)
+
+
+def _is_on(sample: Sample, sighting: Sighting, part: int) -> bool:
+    return _zones(sample) or sighting.page == part + 1
+
+
+def _likely_parts(sample: Sample, count: int, seen: Sequence[Sighting]) -> range:
+    if count == 1 or _zones(sample):
+        return range(count)
+    for one in seen:
+        # A text that has all on its first page may only have lost the breaks.
+        if one.page and one.page <= count and one.document.regions[-1].page > 1:
+            return range(one.page - 1, one.page)
+    middle = int(seen[0].share * count) if seen else 0
+    first = max(min(middle - _MOST_PAGES // 2, count - _MOST_PAGES), 0)
+    return range(first, min(first + _MOST_PAGES, count))
+
+
+def _scale(sample: Sample, part: Raster, sighting: Sighting) -> tuple[float, float] | None:
+    """From a document's units to the part's pixels, or None if nothing says how."""
+    document, (width, height) = sighting.document, _size(part.pixels)
+    # The size that a document gives is that of its first page.
+    as_read = sample.is_read and document.in_pixels and (sighting.page or 1) > 1
+    if document.page_size and all(document.page_size) and not (as_read or _zones(sample)):
+        across, down = width / document.page_size[0], height / document.page_size[1]
+        is_cropped = document.in_pixels and not isclose(across, down, rel_tol=_SAME_ASPECT)
+        return None if is_cropped else (across, down)
+    is_pdf = isinstance(sample.image, ImageFile) and sample.image.path.lower().endswith(".pdf")
+    return (1, 1) if document.in_pixels and (sample.is_read or not is_pdf) else None
+
+
+def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> Iterator[Crop]:
+    if not (scale := _scale(sample, part, sighting)):
+        return
+    size, height = _size(part.pixels), max(sighting.line_height * scale[1], 1)
+    boxes = np.array(sighting.boxes) * np.tile(scale, 2) - np.tile(part.origin, 2)
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+    inside = ((middles >= 0) & (middles < size)).all(axis=1)
+    if not (inside.any() if _zones(sample) else inside.all()):
+        return
+    lines = _lines(boxes[inside].clip(0, np.tile(size, 2)).round().astype(int).tolist())
+    # The two ends of a line break lie far apart, so each gets a crop of its own.
+    groups = [[line] for line in lines] if len(lines) == 2 else [lines]
+    margin = np.array([-_BESIDE, -_ABOVE / len(groups), _BESIDE, _ABOVE / len(groups)]) * height
+    shrink = min(_TALLEST_LINE / height, 1)
+    for group in groups:
+        left, top, right, bottom = (_around(group) + margin).clip(0, np.tile(size, 2)).astype(int)
+        if (pixels := part.pixels[top:bottom, left:right]).size:
+            marks = (np.array(group) - (left, top, left, top)) / np.tile(_size(pixels), 2)
+            picture = _encoded(pixels, shrink, allowance // len(groups))
+            yield Crop(picture, _size(pixels), marks.round(4).tolist(), sighting.exact, height)
+
+
+def _lines(boxes: Sequence[Box]) -> list[Box]:
+    """The boxes, with those that follow each other on a line made one."""
+    lines = [boxes[0]]
+    for box in boxes[1:]:
+        last = lines[-1]
+        shared = min(last[3], box[3]) - max(last[1], box[1])
+        if 2 * shared > min(last[3] - last[1], box[3] - box[1]):
+            lines[-1] = _around([last, box])
+        else:
+            lines.append(box)
+    return lines
+
+
+def _around(boxes: Sequence[Box]) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _size(pixels: Pixels) -> tuple[int, int]:
+    return pixels.shape[1], pixels.shape[0]
+
+
+def _encoded(pixels: Pixels, shrink: float, allowance: int) -> str:
+    """As a data URI, as sharp as the allowance lets it be."""
+    for kind, data in _encodings(pixels, shrink):
+        uri = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+        if len(uri) <= allowance:
+            break
+    return uri
+
+
+def _encodings(pixels: Pixels, shrink: float) -> Iterator[tuple[str, bytes]]:
+    image, shades = Image.fromarray(pixels), grey(pixels)
+    two_tone = not ((shades > 0) & (shades < 255)).any()
+    for side, quality in _STEPS:
+        factor = min(shrink, side / max(image.size))
+        size = max(round(image.width * factor), 1), max(round(image.height * factor), 1)
+        small, stream = image.resize(size, Image.Resampling.BOX), io.BytesIO()
+        if two_tone:
+            small.convert("1", dither=Image.Dither.NONE).save(stream, "png")
+        else:
+            small.save(stream, "webp", quality=quality, method=1)
+        yield "png" if two_tone else "webp", stream.getvalue()
