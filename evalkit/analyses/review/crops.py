@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import isclose
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -14,7 +14,6 @@ from PIL import Image
 from evalkit.analyses.review.crops_finding import Sighting
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import grey
 from evalkit.records import Box, ImageFile, Pixels, Raster, Sample
 
 _BESIDE, _ABOVE = 14, 1.6
@@ -157,23 +156,21 @@ def _size(pixels: Pixels) -> tuple[int, int]:
 
 
 def _encoded(pixels: Pixels, shrink: float, allowance: int) -> str:
-    """As a data URI, as sharp as the allowance lets it be."""
-    for kind, data in _encodings(pixels, shrink):
-        uri = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-        if len(uri) <= allowance:
+    """As a data URI: the sharpest within the allowance, or else the smallest."""
+    tried = []
+    for image, kind, settings in _versions(pixels, shrink):
+        image.save(stream := io.BytesIO(), kind, **settings)
+        tried.append(f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}")
+        if len(tried[-1]) <= allowance:
             break
-    return uri
+    return min(tried, key=len)
 
 
-def _encodings(pixels: Pixels, shrink: float) -> Iterator[tuple[str, bytes]]:
-    image, shades = Image.fromarray(pixels), grey(pixels)
-    two_tone = not ((shades > 0) & (shades < 255)).any()
+def _versions(pixels: Pixels, shrink: float) -> Iterator[tuple[Image.Image, str, dict[str, Any]]]:
+    image = Image.fromarray(pixels)
+    if pixels.ndim == 2 and not ((pixels > 0) & (pixels < 255)).any():
+        yield image.convert("1"), "png", {}
     for side, quality in _STEPS:
         factor = min(shrink, side / max(image.size))
         size = max(round(image.width * factor), 1), max(round(image.height * factor), 1)
-        small, stream = image.resize(size, Image.Resampling.BOX), io.BytesIO()
-        if two_tone:
-            small.convert("1", dither=Image.Dither.NONE).save(stream, "png")
-        else:
-            small.save(stream, "webp", quality=quality, method=1)
-        yield "png" if two_tone else "webp", stream.getvalue()
+        yield image.resize(size, Image.Resampling.BOX), "webp", {"quality": quality, "method": 1}

@@ -1,4 +1,4 @@
-"""The review as one offline page. It names no engine, sample or file, so it can go to anyone."""
+"""The review as one offline page. It names no engine and no folder, so it can go to anyone."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -75,7 +75,7 @@ def _place(spot: Spot, crops: Sequence[Crop], pictures: dict[str, int], run: Run
         "readings": [spelt_out(reading, spot.readings) for reading in spot.readings],
         "direction": direction("".join([spot.before, *spot.readings, spot.after])),
         "spaced": "spaces" not in run.rules.fold and " " in spot.before + spot.after,
-        "where": _where(crops),
+        "where": _where(spot, crops),
         "crops": [
             crop._asdict() | {"picture": pictures.setdefault(crop.picture, len(pictures))}
             for crop in crops
@@ -83,9 +83,10 @@ def _place(spot: Spot, crops: Sequence[Crop], pictures: dict[str, int], run: Run
     }
 
 
-def _where(crops: Sequence[Crop]) -> str:
+def _where(spot: Spot, crops: Sequence[Crop]) -> str:
     if not crops:
-        return "There is no picture of this place. Unless you have the page, you cannot tell."
+        name = Path(spot.sample).name
+        return f"There is no picture of this place: find it in your own copy of “{name}”."
     if not crops[0].marks:
         which = "this picture" if len(crops) == 1 else "one of these pictures"
         return f"The place is not marked: find it in {which} by the grey words around it."

@@ -14,7 +14,7 @@ from evalkit.scoring.segments import split_characters
 _NEAR = 2
 """Readings within so many edits of each other can be mistaken for each other."""
 _MOST_NOTES = 5
-_ALIKE = frozenset("lI1iO0oS5sB8Z2zCcUuVvWwXxKkPp")
+_ALIKE = ("lI1i", "O0o", "S5s", "B8", "Z2z", "Cc", "Uu", "Vv", "Ww", "Xx", "Kk", "Pp")
 _NAMES = {
     " ": "a space",
     "\n": "a line break",
@@ -106,7 +106,9 @@ def _is_invisible(sign: str) -> bool:
 def _is_mistakable(sign: str, rivals: set[str]) -> bool:
     if not (sign.isascii() and sign.isalnum()):
         return True
-    return any(not r.isascii() or (sign in _ALIKE and r in _ALIKE) for r in rivals if r.isalnum())
+    letters = [rival for rival in rivals if rival[0].isalnum()]
+    alike = "".join(group for group in _ALIKE if sign in group)
+    return any(not rival.isascii() or rival in alike for rival in letters)
 
 
 def _name(sign: str) -> str:

@@ -4,6 +4,7 @@ const { review, places, pictures } = JSON.parse($("data").textContent);
 const STORAGE_KEY = `evalkit-review-${review}`;
 const FILE_NAME = `answers-${review}.json`;
 const LEAST_TYPE = 20, MOST_TYPE = 52; // the height of a line of print on the screen, in pixels
+const SHORT_ANSWER = 12; // in characters: it fits on one line of any screen
 const ZOOM_STEP = 1.4, MOST_ZOOM = 8;
 
 const answers = new Map(); // by the place's id; null is "cannot tell"
@@ -50,6 +51,7 @@ function inContext(place, pieces) {
     });
     box.append(element(differs ? "mark" : "span", "", ...parts));
   });
+  box.classList.toggle("short", box.textContent.length < SHORT_ANSWER);
   const line = element("span", "line", place.before, box, place.after);
   line.dir = place.direction;
   return line;
@@ -126,6 +128,7 @@ function show(number) {
   $("save").classList.toggle("main", !place);
   $("place").hidden = !place;
   $("done").hidden = Boolean(place);
+  setTyping(false);
   if (!place) return $("done").focus();
   $("pictures").replaceChildren(...place.crops.map(picture));
   $("zoom").hidden = !place.crops.length;
@@ -133,7 +136,6 @@ function show(number) {
   $("question").textContent = place.readings.length > 1 ? "Which is printed there?" : "Is exactly this printed there? If so, pick it.";
   $("readings").replaceChildren(...offered(place).map((reading, n) => choice(place, reading, n)));
   $("unsure").setAttribute("aria-pressed", answers.get(place.id) === null);
-  setTyping(false);
   zoom = 1;
   sizePictures(true);
 }
