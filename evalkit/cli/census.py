@@ -22,7 +22,7 @@ from evalkit.cli.terminal import print_json, say, warn
 @click.option("--spread", metavar="3%", help="Or assume this standard deviation of page error.")
 @click.option("--method", metavar="flat|sequential|stratified", help="[default: flat]")
 @click.option(
-    "--by", metavar="FIELD,...", help="Stratify by folder, metadata, quality or a measure."
+    "--by", metavar="FIELD,...", help="Stratify by folder, metadata, style, quality or a measure."
 )
 @click.option(
     "--strata", type=click.IntRange(1, 100), default=5, help="Bands to cut a number into."
@@ -57,6 +57,8 @@ def command(source: Path, as_json: bool, **settings: Any) -> None:
         say(f"The worklist had {drawn.kept:,} of them. The others follow those.")
     if drawn.precision:
         say(f"It should give accuracy to about ±{100 * drawn.precision:.2g} points, {drawn.basis}.")
+    if drawn.styles:
+        say(f"A few lines of each style: {drawn.styles}")
     if drawn.worklist:
         say(f"Transcribe each image of {drawn.worklist}, from the top, into its 'truth' file.")
         say(f"Then: evalkit run {shlex.quote(str(drawn.worklist))}")

@@ -7,13 +7,15 @@ import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import print_json, print_table, say, warn
-from evalkit.quality.names import BLEED_THROUGH, HEADINGS, page_name, shown
+from evalkit.quality.names import BLEED_THROUGH, HEADINGS, STYLE, page_name, shown
+from evalkit.support.wording import first_few
 
 
 @click.command("inspect")
 @click.argument("images", nargs=-1, required=True, type=options.EXISTING)
 @click.option("--verso", type=options.EXISTING, help="The back of the page, as it was scanned.")
 @click.option("--leaves", is_flag=True, help="The pages are consecutive: pair the sides of leaves.")
+@click.option("--styles", is_flag=True, help="Group the pages by the look of their type.")
 @click.option("--out", type=options.PATH, help="Folder for a report and bleed-through overlays.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @options.pages
@@ -38,22 +40,48 @@ def command(images: tuple[Path, ...], as_json: bool, as_csv: bool, **settings: A
     else:
         _print_measures(found.images)
         _print_leaves(found.images, pictured=bool(settings["out"]))
+        if settings["styles"]:
+            _print_styles(found.images, pictured=bool(settings["out"]))
     if settings["out"]:
         warn(f"Report: {settings['out'] / 'index.html'}")
 
 
 def _print_measures(images: list[dict[str, Any]]) -> None:
+    styled = STYLE in images[0]
     print_table(
-        ["Image", *(heading for heading, _ in HEADINGS.values()), "Worst fault"],
+        [
+            "Image",
+            *["Style"] * styled,
+            *(heading for heading, _ in HEADINGS.values()),
+            "Worst fault",
+        ],
         (
             [
                 page_name(image["path"], image["page"]),
+                *([image[STYLE] or "none"] if styled else []),
                 *(shown(name, image[name]) for name in HEADINGS),
                 image["worst_fault"] or "none",
             ]
             for image in images
         ),
     )
+
+
+def _print_styles(images: list[dict[str, Any]], pictured: bool) -> None:
+    pages: dict[str, list[str]] = {}
+    for image in reversed(images):
+        name = page_name(Path(image["path"]).name, image["page"])
+        pages.setdefault(image[STYLE] or "too little clear text", []).append(name)
+    say()
+    print_table(
+        ["Style", "Pages", "Such as"],
+        (
+            [style, f"{len(pages[style]):,}", first_few(pages[style])]
+            for style in sorted(pages, key=lambda style: (len(style), style))
+        ),
+    )
+    if not pictured:
+        say("Add --out DIR to see a few lines of each style.")
 
 
 def _print_leaves(images: list[dict[str, Any]], pictured: bool) -> None:

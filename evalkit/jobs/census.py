@@ -10,21 +10,27 @@ import numpy as np
 
 from evalkit.analyses.census import stats as drawing
 from evalkit.analyses.census.stats import FEWEST_IN_STRATUM, Variation
-from evalkit.analyses.census.strata import list_pages, stratify
+from evalkit.analyses.census.strata import ListedPage, check_strata, list_pages, stratify
 from evalkit.analyses.census.worklist import Earlier, add_rows, make_rows, read_earlier
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.tabular import save_csv
 from evalkit.jobs.paths import Stored, as_run
+from evalkit.quality.names import STYLE
 from evalkit.study.decisions import inner_fraction
+from evalkit.support.output import claim_files
+from evalkit.support.wording import NO_VALUE
 
 if TYPE_CHECKING:
-    pass
+    from evalkit.quality.styles import Style
 
 METHODS = ("flat", "sequential", "stratified")
 PRECISION, SPREAD = 0.005, 0.03
 _WORST = 3
 """Without a pilot, the worst page is taken to lie this many standard deviations out."""
 _FEWEST_PAGES = 10
+_RARE_SHARE, _RARE = 0.01, "rare styles"
+"""Rarer styles share a stratum, or a varied collection would have to be drawn whole."""
+_STYLES_TITLE = "Styles of the collection"
 
 
 class Allocation(NamedTuple):
@@ -50,6 +56,8 @@ class Census:
     remarks: list[str]
     kept: int = 0
     """How many of the pages the worklist had before it was extended."""
+    styles: Path | None = None
+    """The page that shows a few lines of each style."""
 
 
 def census(
@@ -73,9 +81,9 @@ def census(
 ) -> Census:
     """Draw `pages` of a folder or manifest, or as many as a `precision` of accuracy needs.
 
-    `by` makes strata: of `folder`, of metadata, or of `quality` or another image measure. The
-    worklist names a file in the folder `truth` for each page. `extend` adds to the worklist
-    `out` until it is that large. With `dry_run` or `out=None` nothing is written.
+    `by` makes strata: of `folder`, of metadata, of `style`, or of `quality` or another image
+    measure. The worklist names a file in the folder `truth` for each page. `extend` adds to the
+    worklist `out` until it is that large. With `dry_run` or `out=None` nothing is written.
     """
     method = method or ("stratified" if by else "flat")
     _check(method, by, pages, precision, pilot, spread)
@@ -83,6 +91,12 @@ def census(
     worklist = Path(out) if out else None
     _check_worklist(worklist if extend or not dry_run else None, extend)
     listed, remarks = list_pages(Path(source), name_fields)
+    styles, shown = None, None
+    wanted_fields, known = check_strata(listed, by, strata) if by else ([], set())
+    if STYLE in wanted_fields and STYLE not in known:
+        shown = worklist.with_suffix(".styles.html") if worklist and not dry_run else None
+        claim_files(shown, mark=f"<title>{_STYLES_TITLE}<".encode())
+        listed, styles = _with_styles(listed, workers, progress)
     if method == "stratified":
         names, numbers = stratify(listed, by or "folder", strata, workers, progress)
     else:
@@ -129,9 +143,36 @@ def census(
             save_csv(worklist, header, (map(row.get, header) for row in rows))
         elif rows:
             add_rows(worklist, rows, dict(zip(names, counts, strict=True)))
+    if shown and styles is not None:
+        _show_styles(shown, styles, listed)
     expected = variation.precision(len(drawn), len(listed))
     ids = [listed[number].id for number in drawn]
-    return Census(method, len(listed), ids, shares, expected, basis, worklist, home, remarks, kept)
+    return Census(
+        method, len(listed), ids, shares, expected, basis, worklist, home, remarks, kept, shown
+    )
+
+
+def _with_styles(
+    pages: list[ListedPage], workers: int | None, progress: bool
+) -> tuple[list[ListedPage], list[Style]]:
+    from evalkit.quality.styles import style_names
+    from evalkit.running.styling import styles_of
+
+    styles = styles_of([page.sample() for page in pages], workers, progress)
+    pooled = [
+        s._replace(name=_RARE) if len(s.pages) < _RARE_SHARE * len(pages) else s for s in styles
+    ]
+    return [
+        page._replace(fields={**page.fields, STYLE: name or NO_VALUE})
+        for page, name in zip(pages, style_names(pooled, len(pages)), strict=True)
+    ], styles
+
+
+def _show_styles(path: Path, styles: list[Style], pages: list[ListedPage]) -> None:
+    from evalkit.analyses.styles.section import styles_section
+    from evalkit.report.page import write_page
+
+    write_page(path, _STYLES_TITLE, [styles_section(styles, [page.sample() for page in pages])])
 
 
 def _check_worklist(worklist: Path | None, extend: bool) -> None:

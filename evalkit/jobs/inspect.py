@@ -18,9 +18,11 @@ from evalkit.formats.images import read_headers, read_pages, write_image
 from evalkit.quality.bleed_through import Side
 from evalkit.quality.features import worst_fault
 from evalkit.quality.leaves import MeasuredPage, lay_verso
-from evalkit.quality.names import BLEED_THROUGH, FEATURES
+from evalkit.quality.names import BLEED_THROUGH, FEATURES, STYLE, page_name
 from evalkit.quality.sequence import PageWithVerso, page_order, pair_leaves, paired
-from evalkit.records import Raster
+from evalkit.quality.styles import Style, find_styles, style_names
+from evalkit.quality.typeface import Typeface, typeface
+from evalkit.records import ImageFile, Raster, Sample
 from evalkit.support.output import claim_folder
 from evalkit.support.parallel import in_parallel
 
@@ -49,6 +51,7 @@ def inspect(
     *,
     verso: str | Path | None = None,
     leaves: bool = False,
+    styles: bool = False,
     pages: PageChoice | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
@@ -57,8 +60,9 @@ def inspect(
     """Measure images or PDFs, all those in folders, or images in memory. `pages` picks pages.
 
     `verso` is the back of the one image given, as it was scanned. With `leaves` the images are
-    consecutive pages, and each is paired with the neighbour that is its other side. `out` is a
-    folder for a page of the results and for pictures of the bleed-through.
+    consecutive pages, and each is paired with the neighbour that is its other side. `styles`
+    gives each page a `style`, by the look of its type. `out` is a folder for a page of the
+    results, with a few lines of each style, and for pictures of the bleed-through.
     """
     given = [images] if isinstance(images, str | Path) else images
     given = list(given) if isinstance(given, Iterator) else given
@@ -73,6 +77,7 @@ def inspect(
                 files,
                 verso=verso,
                 leaves=leaves,
+                styles=styles,
                 pages=pages,
                 out=out,
                 workers=workers,
@@ -93,8 +98,15 @@ def inspect(
             found.unreadable.append({"path": str(path), "message": str(error)})
             return []
 
+    faces: dict[tuple[str, int], Typeface | None] = {}
+
+    def noted(page: MeasuredPage) -> MeasuredPage:
+        if styles:
+            faces[page.name, page.number] = typeface(page.scan)
+        return page
+
     def page(place: tuple[Path, int]) -> Sequence[MeasuredPage]:
-        return unless_unreadable(place[0], lambda: [_page(*place)])
+        return unless_unreadable(place[0], lambda: [noted(_page(*place))])
 
     # One page at a time, so that a long file takes no more memory than a short one.
     chosen = None if pages is None else parse_pages(pages)
@@ -102,7 +114,8 @@ def inspect(
 
     results: Iterable[PageWithVerso]
     if verso:
-        results = [_leaf(paths, Path(verso), leaves)]
+        results = [leaf := _leaf(paths, Path(verso), leaves)]
+        noted(leaf[0])
     else:
         measured = chain.from_iterable(in_parallel(page, places, workers, progress))
         results = pair_leaves(measured, workers) if leaves else map(PageWithVerso, measured)
@@ -110,9 +123,14 @@ def inspect(
     found.unreadable.sort(key=lambda entry: entry["path"])
     if not found.images:
         raise EvalkitError(found.unreadable[0]["message"])
+    in_order, grouped = list(found.images), None
+    if styles:
+        grouped = find_styles([faces[image["path"], image["page"]] for image in in_order])
+        for image, name in zip(in_order, style_names(grouped, len(in_order)), strict=True):
+            image[STYLE] = name
     found.images.sort(key=lambda image: image["quality"])
     if folder:
-        _publish(found, folder)
+        _publish(found, folder, grouped, in_order)
     return found
 
 
@@ -179,8 +197,11 @@ def _claimed(folder: Path) -> Path:
     return folder
 
 
-def _publish(found: Inspection, folder: Path) -> None:
+def _publish(
+    found: Inspection, folder: Path, styles: list[Style] | None, in_order: list[dict[str, Any]]
+) -> None:
     from evalkit.analyses.inspection.section import sections
+    from evalkit.analyses.styles.section import styles_section
     from evalkit.report.page import write_page
     from evalkit.support.output import write_whole
 
@@ -197,4 +218,12 @@ def _publish(found: Inspection, folder: Path) -> None:
         "unreadable": [{"path": names[entry["path"]]} for entry in found.unreadable],
     }
     write_whole(folder / _SUMMARY, json.dumps(saved, indent=1))
-    write_page(folder / "index.html", "Image quality", sections(saved, Path(root), folder))
+    shown = list(sections(saved, Path(root), folder))
+    if styles is not None:
+        places = [(image["path"], image["page"]) for image in in_order]
+        pages = [
+            Sample(page_name(names[path], n), None, ImageFile(path, page=n), path)
+            for path, n in places
+        ]
+        shown.insert(0, styles_section(styles, pages))
+    write_page(folder / "index.html", "Image quality", shown)

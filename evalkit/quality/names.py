@@ -1,5 +1,7 @@
 """What each measure is called and what it means. Light to import."""
 
+STYLE = "style"
+"""The field that holds a page's style."""
 FEATURES = {
     "quality": "all of the others in one figure, from 0 (worst) to 1",
     "black_specks": "specks of ink for each character",

@@ -37,7 +37,7 @@ def measure_samples(
     return {sample.id: found for sample, found in zip(pictured, measured, strict=True) if found}
 
 
-def _rasters(sample: Sample) -> Iterator[Raster]:
+def rasters_of(sample: Sample) -> Iterator[Raster]:
     """One at a time, up to any that cannot be read."""
     shared = _SYNTHESIS if sample.defects or isinstance(sample.image, Typeset) else nullcontext()
     with suppress(EvalkitError):
@@ -50,13 +50,13 @@ def _rasters(sample: Sample) -> Iterator[Raster]:
 
 
 def _measured(sample: Sample) -> dict[str, float]:
-    return mean_features([measure(raster) for raster in _rasters(sample)])
+    return mean_features([measure(raster) for raster in rasters_of(sample)])
 
 
 def _with_bleed_through(
     samples: list[Sample], workers: int | None, progress: bool
 ) -> dict[str, dict[str, float]]:
-    pages = ((raster, sample.id) for sample in samples for raster in _rasters(sample))
+    pages = ((raster, sample.id) for sample in samples for raster in rasters_of(sample))
 
     parts = defaultdict(list)
     in_order = in_parallel(lambda page: MeasuredPage.of(*page), pages, workers, progress)

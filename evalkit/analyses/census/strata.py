@@ -16,7 +16,7 @@ from evalkit.corpus.paged import page_id, page_texts
 from evalkit.corpus.pictures import count_pages, left_out
 from evalkit.corpus.transcripts import documents_of
 from evalkit.errors import EvalkitError, unknown
-from evalkit.quality.names import FEATURES
+from evalkit.quality.names import FEATURES, STYLE
 from evalkit.records import ImageFile, Sample, Value
 from evalkit.stats.arrays import Indices
 from evalkit.support.wording import NO_VALUE, as_text
@@ -31,6 +31,9 @@ class ListedPage(NamedTuple):
     fields: Mapping[str, Value]
     truth: Path | None = None
     page: int | None = None
+
+    def sample(self) -> Sample:
+        return Sample(self.id, None, ImageFile(self.image, page=self.page), self.id)
 
 
 def list_pages(source: Path, name_fields: str | None) -> tuple[list[ListedPage], list[str]]:
@@ -101,24 +104,30 @@ def _by_folder(source: str, names: list[str]) -> list[ListedPage]:
     return [ListedPage(n, f"{source}/{n}", fields[f]) for n, f in zip(names, folders, strict=True)]
 
 
-def stratify(
-    pages: Sequence[ListedPage], by: str, bands: int, workers: int | None, progress: bool
-) -> tuple[list[str], Indices]:
-    """The strata's names, and each page's stratum. `by` may name several fields, with commas."""
+def check_strata(pages: Sequence[ListedPage], by: str, bands: int) -> tuple[list[str], set[str]]:
+    """The fields that `by` names, with commas, and those that the pages have."""
     fields = [field.strip() for field in by.split(",")]
     known = {name for page in pages for name in page.fields}
     for field in fields:
         if field == "folder" and field not in known:
             raise EvalkitError("the pages are all in one folder: make strata with --name-fields")
-        if field not in known and field not in FEATURES:
-            raise EvalkitError(f"--by: {unknown('field', field, [*known, *FEATURES])}")
+        if field not in known and field not in (*FEATURES, STYLE):
+            raise EvalkitError(f"--by: {unknown('field', field, [*known, *FEATURES, STYLE])}")
     if bands < 1:
         raise EvalkitError(f"strata should be 1 or more, not {bands}")
+    return fields, known
+
+
+def stratify(
+    pages: Sequence[ListedPage], by: str, bands: int, workers: int | None, progress: bool
+) -> tuple[list[str], Indices]:
+    """The strata's names, and each page's stratum."""
+    fields, known = check_strata(pages, by, bands)
     measures: dict[str, dict[str, float]] = {}
     if not known.issuperset(fields):
         from evalkit.running.inspecting import measure_samples
 
-        samples = (Sample(p.id, None, ImageFile(p.image, page=p.page), p.id) for p in pages)
+        samples = (page.sample() for page in pages)
         measures = measure_samples(samples, workers=workers, progress=progress)
     columns = []
     for field in fields:

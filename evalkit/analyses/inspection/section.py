@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.formats.images import read_image, read_pages
-from evalkit.quality.names import BLEED_THROUGH, FEATURES, HEADINGS, page_name, shown
+from evalkit.quality.names import BLEED_THROUGH, FEATURES, HEADINGS, STYLE, page_name, shown
 from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
 from evalkit.support.wording import listing, plural
 
@@ -42,9 +42,11 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
         )
         for image in images[:_PICTURES]
     ]
+    styled = STYLE in images[0]
     rows: list[list[Cell | str]] = [
         [
             _name(image),
+            *([image[STYLE] or "none"] if styled else []),
             image["worst_fault"] or "none",
             *(Cell(shown(name, image[name]), image[name]) for name in HEADINGS),
         ]
@@ -54,7 +56,11 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
     meanings = [[heading, name, FEATURES[name]] for name, (heading, _) in HEADINGS.items()]
     blocks: list[Block] = [
         Gallery("The worst pages", pictures),
-        Table(title, ["Image", "Worst fault", *(row[0] for row in meanings)], rows),
+        Table(
+            title,
+            ["Image", *["Style"] * styled, "Worst fault", *(row[0] for row in meanings)],
+            rows,
+        ),
         Table("What the measures mean", ["Column", "Name", "Meaning"], meanings, folded=True),
     ]
     return Section("Quality", blocks, answers)

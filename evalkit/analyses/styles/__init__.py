@@ -1,0 +1,1 @@
+"""Pages grouped by the look of their type."""

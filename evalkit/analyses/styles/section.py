@@ -1,0 +1,44 @@
+"""A few lines of each style."""
+
+from collections.abc import Sequence
+
+from evalkit.corpus.render import render
+from evalkit.quality.ink import separate
+from evalkit.quality.styles import Style
+from evalkit.quality.typeface import specimen
+from evalkit.records import Sample
+from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
+from evalkit.report.cells import count_cell, percent_cell
+from evalkit.support.wording import first_few, plural
+
+_PICTURED, _ROWS = 60, 2000
+
+
+def styles_section(styles: Sequence[Style], pages: Sequence[Sample]) -> Section:
+    styled = sum(len(style.pages) for style in styles)
+    said = f"The type of {plural(styled, 'page')} falls into {plural(len(styles), 'style')}."
+    answer = [Paragraph(said)] if styles else []
+    if rest := len(pages) - styled:
+        answer.append(Paragraph(f"No style for {plural(rest, 'page')} with too little clear text."))
+    rows: list[list[Cell | str]] = [
+        [
+            name,
+            count_cell(len(own)),
+            percent_cell(len(own) / len(pages)),
+            first_few([pages[place].id for place in own]),
+        ]
+        for name, own in styles[:_ROWS]
+    ]
+    pictures = [
+        Picture(
+            specimen(separate(render(pages[own[0]])[0].pixels)),
+            f"{name}, {plural(len(own), 'page')}: from {pages[own[0]].id}",
+        )
+        for name, own in styles[:_PICTURED]
+    ]
+    shown = "each style" if len(styles) <= _PICTURED else f"the {_PICTURED} largest styles"
+    blocks: list[Block] = [
+        Gallery(f"A few lines of {shown}", pictures),
+        Table("Styles, the largest first", ["Style", "Pages", "Share", "Most typical"], rows),
+    ]
+    return Section("Styles", blocks if styles else [], answer)
