@@ -78,6 +78,14 @@ class Notes:
     runs = _Note[list[tuple[int, float]]](list)
     """The last serial number before each run, and when it began."""
     editions = _Note[dict[str, EditionNote]](dict)
+    drawings = _Note[dict[str, dict[str, Any]]](dict)
+    """For reviews: the places drawn from each state of the outputs, with the engines' readings."""
+    suspects = _Note[dict[str, dict[str, Any]]](dict)
+    """The places drawn because all engines agree against the truth."""
+    reviews = _Note[dict[str, list[str]]](dict)
+    """The places that each round asked about."""
+    answers = _Note[list[dict[str, str | None]]](list)
+    """Those of each file, in the order given. None is ever removed."""
     finished = _Note[bool](bool)
     """Set last of all, and lost at any change of the samples or outcomes."""
 

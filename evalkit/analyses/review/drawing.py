@@ -1,0 +1,192 @@
+"""One random order of all the pieces of a run's pages. Each round asks for the next of them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from evalkit.analyses.review.pieces import Page, cut_page, edges, flat
+from evalkit.analyses.review.stats import Floats
+from evalkit.scoring.rules import Rules
+
+Outputs = Mapping[str, Mapping[str, str]]
+"""The text of each engine, by sample."""
+
+VERSION = 1
+"""Raise it whenever the pieces or their order could change."""
+_PAGES_TO_RANK = 200
+_BEHIND_TIMES, _BEHIND_POINTS = 3, 0.05
+"""An engine contends unless it seems this far behind the second. Agreement can mislead."""
+_MOST_CONTENDERS = 5
+_OF_CONTENDERS, _OF_OTHERS = 0.7, 0.15
+"""The attention that a pair gets, where the two likeliest leaders get 1."""
+_UNDISPUTED = 0.1
+
+
+@dataclass(frozen=True)
+class Draw:
+    id: str
+    sample: str
+    before: str
+    after: str
+    texts: list[str]
+    """Of each engine."""
+    starts: list[int]
+    """Where each lies in that engine's page, in code points."""
+    edges: Sequence[str]
+    """The spaces that `texts` have around a reading."""
+    weight: float
+    next_key: float | None
+    """Pieces come by rising key, an exponential draw over their weight. The last has no next."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    id: str
+    rules: dict[str, Any]
+    samples: list[str]
+    engines: list[str]
+    """The likeliest leader first."""
+    contenders: int
+    digests: list[str]
+    lengths: list[int]
+    totals: list[int]
+    """The edit distance of each of `pairs`."""
+    scales: list[float]
+    """For each pair, the most that a piece's distance is of its weight."""
+    disputed: int
+    weight_of_character: float
+    """The least, in an undisputed line."""
+    draws: list[Draw]
+    """As far as any round has asked."""
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.engines)), 2))
+
+    def readings(self, draw: Draw) -> set[str]:
+        return {text.strip() for text in draw.texts[: self.contenders]}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Drawing:
+        return cls(**{**stored, "draws": [Draw(**draw) for draw in stored["draws"]]})
+
+
+def name_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]
+
+
+def digest_of(outputs: Outputs, engine: str, samples: Sequence[str]) -> str:
+    return name_of([outputs.get(sample, {}).get(engine) for sample in samples])
+
+
+def contending(outputs: Outputs, rules: Rules) -> tuple[list[str], int]:
+    """The engines by their likely error, and how many of them could be the best."""
+    pages = list(outputs.values())[:: max(1, len(outputs) // _PAGES_TO_RANK)]
+    texts = {label: [flat(page[label], rules) for page in pages] for label in pages[0]}
+    labels, size = list(texts), len(texts)
+    if size == 2:
+        # Misreading makes new words.
+        words = {label: " ".join(texts[label]).split() for label in labels}
+        return sorted(labels, key=lambda e: len(set(words[e])) / (len(words[e]) or 0.5)), size
+    apart = dict.fromkeys(labels, 0)
+    for one, other in combinations(labels, 2):
+        distance = int(_distances(texts[one], texts[other]).sum())
+        apart[one], apart[other] = apart[one] + distance, apart[other] + distance
+    labels.sort(key=apart.__getitem__)
+    # By least squares, if each distance is the sum of two engines' errors.
+    errors = [(apart[e] - sum(apart.values()) / (2 * size - 2)) / (size - 2) for e in labels]
+    limit = _BEHIND_TIMES * max(errors[1], 0) + _BEHIND_POINTS * sum(map(len, texts[labels[0]]))
+    return labels, min(sum(error <= limit for error in errors), _MOST_CONTENDERS)
+
+
+def _distances(first: Sequence[Any], second: Sequence[Any]) -> Any:
+    return cpdist(first, second, scorer=Levenshtein.distance)
+
+
+class Frame:
+    """All the pieces, each with the weight that it is drawn with."""
+
+    def __init__(self, outputs: Outputs, rules: Rules) -> None:
+        self._outputs, self._rules, self._samples = outputs, rules, list(outputs)
+        self.engines, self.contenders = contending(outputs, rules)
+        self._digests = [digest_of(outputs, label, self._samples) for label in self.engines]
+        pairs = list(combinations(range(len(self.engines)), 2))
+        measured = [self._measure(sample, pairs) for sample in self._samples]
+        self._firsts = np.cumsum([0, *(each.shape[1] for each in measured)])
+        self._lengths, self._distances = np.split(np.hstack(measured), [len(self.engines)])
+        contend = np.array([second < self.contenders for _, second in pairs])
+        self._disputed = self._distances[contend].any(axis=0)
+        attention = np.where(contend, _OF_CONTENDERS, _OF_OTHERS)
+        attention[0] = 1
+        weights: Floats = np.zeros(len(self._disputed))
+        for share, distances in zip(attention, self._distances, strict=True):
+            weights = np.maximum(weights, share * distances / max(distances.sum(), 1))
+        plain = self._lengths[0] * ~self._disputed
+        mass = (weights[self._disputed].sum() or 1) * _UNDISPUTED / (1 - _UNDISPUTED)
+        self._of_character = float(mass / max(plain.sum(), 1))
+        self._weights = np.maximum(weights, plain * self._of_character)
+
+    def page(self, sample: str) -> Page:
+        texts = [self._outputs[sample][label] for label in self.engines]
+        return cut_page(texts, self.contenders, self._rules)
+
+    def _measure(self, sample: str, pairs: list[tuple[int, int]]) -> Any:
+        page = self.page(sample)
+        pieces = [page.pieces(text) for text in range(len(self.engines))]
+        distances = [_distances(pieces[one], pieces[other]) for one, other in pairs]
+        return np.vstack([np.diff(page.cuts), *distances]).astype(np.int32)
+
+    def id(self, seed: int) -> str:
+        rules = self._rules.to_json()
+        return name_of(VERSION, seed, rules, self._samples, self.engines, self._digests)
+
+    def draw(self, count: int, seed: int) -> Drawing:
+        """The first `count` pieces. The same texts, rules and seed give the same order."""
+        name, pieces = self.id(seed), np.flatnonzero(self._weights)
+        weights = self._weights[pieces]
+        keys = np.random.default_rng(int(name, 16)).exponential(size=len(pieces)) / weights
+        order = np.argsort(keys)[: count + 1]
+        return Drawing(
+            name,
+            self._rules.to_json(),
+            self._samples,
+            self.engines,
+            self.contenders,
+            self._digests,
+            self._lengths.sum(axis=1).tolist(),
+            self._distances.sum(axis=1).tolist(),
+            [float((each[pieces] / weights).max(initial=0)) for each in self._distances],
+            int(self._disputed.sum()),
+            self._of_character,
+            list(self._draws(name, pieces[order[:count]].tolist(), keys[order[1:]].tolist())),
+        )
+
+    def _draws(self, name: str, pieces: list[int], keys: list[float]) -> Iterator[Draw]:
+        pages: dict[str, Page] = {}
+        for position, (piece, key) in enumerate(zip(pieces, [*keys, None], strict=False), 1):
+            index = int(np.searchsorted(self._firsts, piece, "right")) - 1
+            sample, number = self._samples[index], piece - int(self._firsts[index])
+            page = pages[sample] = pages.get(sample) or self.page(sample)
+            texts = [page.piece(text, number) for text in range(len(self.engines))]
+            guide = page.guides[number]
+            context, starts = page.context(guide, number), page.starts(number)
+            weight = float(self._weights[piece])
+            yield Draw(
+                f"{name}-{position}",
+                sample,
+                *context,
+                texts,
+                starts,
+                edges(texts[guide]),
+                weight,
+                key,
+            )

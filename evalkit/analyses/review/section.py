@@ -1,0 +1,59 @@
+"""The answers to reviews, in the report."""
+
+from evalkit.analyses.review.text import cautions, needed, verdicts
+from evalkit.analyses.review.views import Reviewed, reviewed, truth_mistakes
+from evalkit.report.blocks import Block, Cell, Examples, Paragraph, Section, Table
+from evalkit.report.cells import engine_cell, estimate_cell
+from evalkit.report.figures import points_cell
+from evalkit.results.run import Run
+
+
+def section(run: Run) -> Section | None:
+    if not (found := reviewed(run)):
+        return None
+    tables = [_differences(found), _accuracies(found), _mistakes(run)]
+    blocks: list[Block] = [table for table in tables if table.rows]
+    blocks += map(Paragraph, cautions(found, len(run.samples)))
+    answer = [Paragraph(text) for text in verdicts(found, len(truth_mistakes(run)))]
+    return Section("Review", blocks, answer)
+
+
+def _differences(found: Reviewed) -> Table:
+    rows = []
+    for pair in found.differences:
+        ahead = pair.of(pair.against) if (pair.value or 0) > 0 else pair
+        if ahead.value is not None and ahead.low is not None and ahead.high is not None:
+            figure = points_cell(ahead.value, ahead.low, ahead.high)
+            more = Cell(needed(ahead), ahead.answers_to_settle)
+            rows.append([engine_cell(ahead.engine), engine_cell(ahead.against), figure, more])
+    return Table(
+        "Differences in character error rate",
+        ["Engine", "Against", "Difference (points)", "More answers needed"],
+        rows,
+        "Below zero, the first engine makes fewer errors. The 95% intervals are for these pages, "
+        "and hold whenever the review is stopped.",
+    )
+
+
+def _accuracies(found: Reviewed) -> Table:
+    ranked = sorted(found.accuracies.items(), key=lambda item: -(item[1].value or 0))
+    return Table(
+        "Each engine's own accuracy",
+        ["Engine", "Character accuracy"],
+        [[engine_cell(label), estimate_cell(accuracy, 1)] for label, accuracy in ranked],
+        "Errors that the engines share show only in the few undisputed lines, so these are rough. "
+        "Compare engines by the differences.",
+    )
+
+
+def _mistakes(run: Run) -> Table:
+    rows = [
+        [Cell(sample, examples=Examples(samples=[sample])), *map(Cell, texts)]
+        for sample, *texts in truth_mistakes(run).itertuples(index=False)
+    ]
+    return Table(
+        "Likely mistakes in the truth",
+        ["Sample", "Before", "The truth has", "The page has", "After"],
+        rows,
+        "Correct them in the truth's files, and run again: until then, they count against engines.",
+    )

@@ -1,0 +1,56 @@
+"""The places where all engines agree against the truth."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from evalkit.analyses.review.drawing import name_of
+from evalkit.analyses.review.pieces import cut_page
+from evalkit.results.run import Run
+
+_CHOICE = 5
+"""Pages are searched until there are so many times the places wanted, to spread a round widely."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    id: str
+    sample: str
+    before: str
+    after: str
+    read: str
+    truth: str
+    starts: list[int]
+    """Where the reading lies in each engine's page, in code points."""
+    in_truth: str
+    """The truth with its own context, by which to tell whether it has been corrected."""
+
+
+def draw_suspects(run: Run, count: int, answered: Container[str], seed: int) -> list[Suspect]:
+    shuffler, found = random.Random(seed), dict[str, Suspect]()
+    for sample in shuffler.sample(run.compared, len(run.compared)):
+        found |= {each.id: each for each in _suspects(run, sample) if each.id not in answered}
+        if len(found) >= _CHOICE * count:
+            break
+    return shuffler.sample(list(found.values()), min(count, len(found)))
+
+
+def _suspects(run: Run, sample: str) -> Iterator[Suspect]:
+    best, *others = run.by_character_errors
+    if not (first := run.scored(best, sample)) or not first.output or first.output == first.truth:
+        return
+    rest = filter(None, (run.scored(label, sample) for label in others))
+    texts = [first.given_output, first.given_truth, *(read.given_output for read in rest)]
+    page = cut_page(texts, 2, run.rules)
+    for number in range(len(page.guides)):
+        read, truth, *more = (page.piece(text, number) for text in range(len(texts)))
+        is_wildcard = run.rules.has_marks and "~" in truth
+        if read.strip() != truth.strip() and not is_wildcard and all(t == read for t in more):
+            context, (start, _, *starts) = page.context(0, number), page.starts(number)
+            start += read.startswith(" ")
+            read, truth = read.strip(), truth.strip()
+            in_truth = truth.join(page.context(1, number))
+            name = name_of(sample, context, read, truth)
+            yield Suspect(name, sample, *context, read, truth, [start, *starts], in_truth)
