@@ -24,6 +24,7 @@ from .jobs.map import map as map
 from .jobs.predict import predict as predict
 from .jobs.report import load as load
 from .jobs.report import write_report as write_report
+from .jobs.review import review as review
 from .jobs.run import run as run
 from .jobs.score import score_files as score_files
 from .jobs.synth import synth as synth

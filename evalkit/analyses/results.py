@@ -16,6 +16,7 @@ from evalkit.analyses.layout import views as layout_views
 from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views
 from evalkit.analyses.reject import views as reject_views
+from evalkit.analyses.review import views as review_views
 from evalkit.analyses.speed import views as speed_views
 from evalkit.analyses.structure import views as structure_views
 from evalkit.analyses.voting import views as voting_views
@@ -81,6 +82,8 @@ class Results:
     compare = _method(comparison_views.compare)
     changes = _method(comparison_views.changes)
     changed_samples = _method(comparison_views.changed_samples)
+    review_differences = _method(review_views.review_differences)
+    truth_mistakes = _method(review_views.truth_mistakes)
     speed = _method(speed_views.speed)
     throughput = _method(speed_views.throughput)
     layout_map = _method(layout_views.layout_map)
