@@ -19,7 +19,8 @@ def styles_section(styles: Sequence[Style], pages: Sequence[Sample]) -> Section:
     said = f"The type of {plural(styled, 'page')} falls into {plural(len(styles), 'style')}."
     answer = [Paragraph(said)] if styles else []
     if rest := len(pages) - styled:
-        answer.append(Paragraph(f"No style for {plural(rest, 'page')} with too little clear text."))
+        reason = "too little clear text, or a file that cannot be read"
+        answer.append(Paragraph(f"No style for {plural(rest, 'page')}: {reason}."))
     rows: list[list[Cell | str]] = [
         [
             name,
