@@ -14,13 +14,15 @@ from PIL import Image
 from evalkit.analyses.review.crops_finding import Sighting
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
-from evalkit.records import Box, ImageFile, Pixels, Raster, Sample
+from evalkit.formats.images import grey
+from evalkit.records import Box, Document, ImageFile, Pixels, Raster, Sample
 
 _BESIDE, _ABOVE = 14, 1.6
 """What a crop shows around the place, in heights of a line."""
 _TALLEST_LINE = 56
 """In pixels. Larger print is shrunk."""
 _SAME_ASPECT = 0.03
+_STRIDE, _LEAST_EDGE = 4, 30  # in rows, and in levels of grey
 _MOST_PAGES = 5
 """That are shown for a place whose page is unknown."""
 _STEPS = ((3600, 70), (2400, 45), (2000, 30), (1600, 20))
@@ -35,8 +37,8 @@ class Crop(NamedTuple):
     marks: Sequence[Sequence[float]] = ()
     exact: bool = False
     line_height: float | None = None
-    share: float = 0
-    """Of a whole page's text, which comes before the place."""
+    depth: float = 0
+    """About how far down a whole page the place is, as a share of its height."""
 
 
 def crops_of(
@@ -59,17 +61,17 @@ def crops_of(
     wholes: list[list[Crop]] = [[] for _ in places]
     for number, members in sorted(on_part.items()):
         with suppress(EvalkitError, OSError):
-            part, lost = parts[number], []
+            part, lost = parts[number], {}
             for place in members:
                 seen = [s for s in ranked[place] if len(parts) == 1 or _is_on(sample, s, number)]
                 cuts = (list(_cut(sample, part, one, allowance)) for one in seen if one.boxes)
                 crops[place] += next(filter(None, cuts), [])
                 if not crops[place]:
-                    lost.append((place, seen[0].share if seen and not _zones(sample) else 0))
+                    lost[place] = seen[0].share if seen and not _zones(sample) else 0
             if lost:
                 picture = _encoded(part.pixels, 1, allowance * len(lost))
-                for place, share in lost:
-                    wholes[place].append(Crop(picture, _size(part.pixels), share=share))
+                for place, depth in zip(lost, _depths(part.pixels, [*lost.values()]), strict=True):
+                    wholes[place].append(Crop(picture, _size(part.pixels), depth=depth))
     return [cut or whole for cut, whole in zip(crops, wholes, strict=True)]
 
 
@@ -116,6 +118,8 @@ def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> It
         return
     size, height = _size(part.pixels), max(sighting.line_height * scale[1], 1)
     boxes = np.array(sighting.boxes) * np.tile(scale, 2) - np.tile(part.origin, 2)
+    if _counts_from_bottom(sighting.document, scale, part.pixels):
+        boxes[:, [1, 3]] = size[1] - boxes[:, [3, 1]]
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     inside = ((middles >= 0) & (middles < size)).all(axis=1)
     if not (inside.any() if _zones(sample) else inside.all()):
@@ -123,7 +127,8 @@ def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> It
     lines = _lines(boxes[inside].clip(0, np.tile(size, 2)).round().astype(int).tolist())
     # The two ends of a line break lie far apart, so each gets a crop of its own.
     groups = [[line] for line in lines] if len(lines) == 2 else [lines]
-    margin = np.array([-_BESIDE, -_ABOVE / len(groups), _BESIDE, _ABOVE / len(groups)]) * height
+    above = _ABOVE / len(groups) if sighting.exact else _ABOVE
+    margin = np.array([-_BESIDE, -above, _BESIDE, above]) * height
     shrink = min(_TALLEST_LINE / height, 1)
     for group in groups:
         left, top, right, bottom = (_around(group) + margin).clip(0, np.tile(size, 2)).astype(int)
@@ -131,6 +136,25 @@ def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> It
             marks = (np.array(group) - (left, top, left, top)) / np.tile(_size(pixels), 2)
             picture = _encoded(pixels, shrink, allowance // len(groups))
             yield Crop(picture, _size(pixels), marks.round(4).tolist(), sighting.exact, height)
+
+
+def _counts_from_bottom(document: Document, scale: tuple[float, float], pixels: Pixels) -> bool:
+    """As OCRopus does. Lines also run upward on a page that lies upside down: the ink decides."""
+    given = list(dict.fromkeys(word.box for word in document.words if word.box))
+    tops = [line[1] for line in _lines(given)] if given else []
+    if np.sign(np.diff(tops)).sum() >= 0:
+        return False
+    under = np.zeros(pixels.shape[:2], bool)
+    for left, top, right, bottom in (given * np.tile(scale, 2)).clip(0).astype(int):
+        under[top:bottom, left:right] = True
+    return bool(pixels[under[::-1]].sum() < pixels[under].sum())
+
+
+def _depths(pixels: Pixels, shares: Sequence[float]) -> list[float]:
+    """How far down the page these shares of its print end. Edges count, so borders do not."""
+    edges = np.abs(np.diff(grey(pixels)[::_STRIDE].astype(np.int16))) > _LEAST_EDGE
+    running = edges.sum(axis=1).cumsum()
+    return [int(running.searchsorted(share * running[-1])) / len(running) for share in shares]
 
 
 def _lines(boxes: Sequence[Box]) -> list[Box]:

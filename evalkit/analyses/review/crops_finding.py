@@ -1,7 +1,7 @@
 """Where a stretch of text lies on the image, by the boxes of any document of that image."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -90,8 +90,9 @@ class Finder:
             on_page = list(span)
         for pieces, owners in ((self._document.words, self._words), (regions, self._regions)):
             chosen = sorted({owners[place] for place in on_page}) if owners else []
-            if boxes := [box for n in chosen if (box := pieces[n].box) and _has_area(box)]:
-                covered = sum(map(owners.count, chosen))
+            if boxes := [box for _, box in _boxed(pieces[n] for n in chosen)]:
+                # Where a source has only boxes of lines, each word repeats its line's.
+                covered = sum(pieces[owner].box in boxes for owner in owners)
                 exact = likeness == 100 and covered == end - start and len(boxes) == len(chosen)
                 height = _line_height(pieces, chosen)
                 merit = (2 if pieces is regions else 3, exact, start < end, likeness, end - start)
@@ -116,15 +117,16 @@ class Finder:
         return "".join(self._rules.normalise(text).split())
 
 
-def _has_area(box: Box) -> bool:
-    return box[0] < box[2] and box[1] < box[3]
+def _boxed(pieces: Iterable[Word | Region]) -> Iterator[tuple[str, Box]]:
+    for piece in pieces:
+        if (box := piece.box) and box[0] < box[2] and box[1] < box[3]:
+            yield piece.text, box
 
 
 def _line_height(pieces: Sequence[Word | Region], chosen: Sequence[int]) -> float:
     """From the neighbours too, since the place may be a full stop or a blot."""
     near = pieces[max(chosen[0] - _NEIGHBOURS, 0) : chosen[-1] + _NEIGHBOURS + 1]
     return median(
-        min(box[2] - box[0], (box[3] - box[1]) / (piece.text.strip().count("\n") + 1))
-        for piece in near
-        if (box := piece.box) and _has_area(box)
+        min(right - left, (bottom - top) / (text.strip().count("\n") + 1))
+        for text, (left, top, right, bottom) in _boxed(near)
     )

@@ -114,6 +114,22 @@ def test_a_region_stands_in_for_words(tmp_path, sample):
     assert words_marked(shown(tmp_path, sample, {"a": read}, spot(TEXTS[0], "echo"))) == ["echo"]
 
 
+@pytest.mark.parametrize("upside_down", [False, True])
+def test_lines_that_run_upward_are_placed_by_their_ink(tmp_path, sample, upside_down):
+    if upside_down:
+        printed(TEXTS[0]).transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(sample.image.path)
+    words = boxed(TEXTS[0]).words
+    turned = (Word(t, (b[0], SIZE[1] - b[3], b[2], SIZE[1] - b[1])) for t, b, *_ in words)
+    read = Document(TEXTS[0], tuple(turned))
+    assert words_marked(shown(tmp_path, sample, {"a": read}, spot(TEXTS[0], "echo"))) == ["echo"]
+
+
+def test_the_box_of_a_line_is_not_passed_off_as_a_word_s(tmp_path, sample):
+    read = Document(TEXTS[0], tuple(Word(t, (100, 100, 750, 130)) for t in TEXTS[0].split()))
+    data = shown(tmp_path, sample, {"a": read}, spot(TEXTS[0], "bravo"))
+    assert "dashed frame" in data["places"][0]["where"]
+
+
 def test_the_truth_can_give_the_box(tmp_path, sample):
     strings = "".join(
         f'<String CONTENT="{text}" HPOS="{box[0]}" VPOS="{box[1]}" WIDTH="150" HEIGHT="30"/><SP/>'
@@ -164,6 +180,9 @@ def test_without_boxes_the_page_is_shown_and_embedded_once(tmp_path, sample):
     data = shown(tmp_path, sample, {"a": Document(TEXTS[0])}, *spots)
     assert len(data["pictures"]) == 1
     assert [c["size"] for p in data["places"] for c in p["crops"]] == [list(SIZE)] * 2
+    echo, bravo = (place["crops"][0]["depth"] * SIZE[1] for place in data["places"])
+    assert 100 <= bravo <= 130
+    assert 220 <= echo <= 250
 
 
 def test_an_image_that_is_gone_is_said_to_be(tmp_path, sample):

@@ -96,7 +96,7 @@ function sizePictures(recentre) {
     const frame = $("pictures").children[number];
     const [left, top, right, bottom] = crop.marks.length
       ? [Math.min, Math.min, Math.max, Math.max].map((most, edge) => most(...crop.marks.map((mark) => mark[edge])))
-      : [0, crop.share, 1, crop.share];
+      : [0, crop.depth, 1, crop.depth];
     const [x, y] = recentre ? [(left + right) / 2, (top + bottom) / 2] : [
       (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth,
       (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight,
