@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 USUAL_COUNT, MOST_SPOTS = 100, 2000
 _SHOWN = ("id", "sample", "before", "after", "readings")
-_MARKS = {"review.html": rb'name="generator" content="evalkit', "review.json": rb'"spots": \['}
+_MARK = rb'"spots": \['
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ def review(
 def _write_round(folder: Path, count: int) -> tuple[str, list[Spot]]:
     from evalkit.analyses.review.page import write_review_page
 
-    for name, mark in _MARKS.items():
-        if (folder / name).exists() and not is_ours(folder / name, mark):
-            raise EvalkitError(f"{folder / name} is not a review that evalkit drew: move it away")
+    # Answers may have been saved under this very name.
+    if (listed := folder / "review.json").exists() and not is_ours(listed, _MARK):
+        raise EvalkitError(f"{listed} is not a review that evalkit drew: give it another name")
     with Store.create(folder) as store:
         if not (run := Run(store)).finished:
             raise EvalkitError(f"the run in {folder} is unfinished: the same command resumes it")
@@ -85,5 +85,5 @@ def _write_round(folder: Path, count: int) -> tuple[str, list[Spot]]:
         else:
             (folder / "review.html").unlink(missing_ok=True)
         shown = [{key: getattr(spot, key) for key in _SHOWN} for spot in spots]
-        write_whole(folder / "review.json", to_json({"review": name, "spots": shown}))
+        write_whole(listed, to_json({"review": name, "spots": shown}))
     return name, spots

@@ -34,6 +34,9 @@ class Evidence:
         self._drawn_by = Rules.from_json(drawing.rules)
         answered = [n for n, draw in enumerate(drawing.draws, 1) if draw.id in answers]
         self.answered, self.draws = len(answered), drawing.draws[: max(answered, default=0)]
+        self.disputes_left = drawing.disputed - sum(
+            len(drawing.readings(draw)) > 1 for draw in drawing.draws if draw.id in answers
+        )
         judged = [self._judge(draw, answers.get(draw.id)) for draw in self.draws]
         self._errors = np.array([each.errors for each in judged])
         self._lengths = np.array([each.length for each in judged])

@@ -68,7 +68,7 @@ def cut_page(given: Sequence[str], contenders: int, rules: Rules) -> Page:
     along = texts[guide]
     edits = [align(along, text).edits if text != along else [] for text in texts]
     starts, ends = _disputes(along, [edit for each in edits[:contenders] for edit in each])
-    lines = rules.spaced.lines(given[guide])
+    lines = rules.lines(given[guide])
     line_ends = np.array([*accumulate(len(rules.characters(line)) + 1 for line in lines)], int) - 1
     is_free = np.searchsorted(starts - 1, line_ends, "right") == np.searchsorted(ends, line_ends)
     free = [end for end in line_ends[is_free].tolist() if end < len(along) and along[end] == " "]

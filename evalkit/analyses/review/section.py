@@ -1,7 +1,8 @@
 """The answers to reviews, in the report."""
 
+from evalkit.analyses.review.outcome import Reviewed
 from evalkit.analyses.review.text import cautions, needed, verdicts
-from evalkit.analyses.review.views import Reviewed, reviewed, truth_mistakes
+from evalkit.analyses.review.views import reviewed, truth_mistakes
 from evalkit.report.blocks import Block, Cell, Examples, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, estimate_cell
 from evalkit.report.figures import points_cell

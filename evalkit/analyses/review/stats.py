@@ -21,6 +21,7 @@ _RISK = 0.025
 _STAKES = np.array([0.07, 0.15, 0.25, 0.4, 0.6, 0.9])[:, None]
 """Shares of wealth. Small ones pay on close engines after many answers, large ones after few."""
 _HALVINGS = 40
+_LEAST_GROWTH = 1.1
 _RISK_OF_TOTAL = 0.005
 """On each side of an interval that is no confidence sequence, to allow for repeated looks."""
 
@@ -94,7 +95,7 @@ def growth_to_settle(found: Estimate, unknown: float) -> float | None:
     if (lead := abs(value) - unknown) <= 0:
         return None
     margin = value - low if value > 0 else high - value
-    return ((margin - unknown) / lead) ** 2
+    return max(((margin - unknown) / lead) ** 2, _LEAST_GROWTH)
 
 
 def total(counts: Floats, chances: Floats, unseen: float) -> Estimate:

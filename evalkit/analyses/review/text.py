@@ -1,13 +1,7 @@
 """A review's verdict and its limits, in words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from evalkit.analyses.review.outcome import Difference, Reviewed
 from evalkit.support.wording import listing, plural
-
-if TYPE_CHECKING:
-    from evalkit.analyses.review.views import Difference, Reviewed
 
 _WORTH_ASKING = 1000
 

@@ -3,80 +3,25 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from evalkit.analyses.review.answers import standing
 from evalkit.analyses.review.drawing import Drawing, digest_of
 from evalkit.analyses.review.evidence import Evidence
+from evalkit.analyses.review.outcome import Difference, Reviewed
 from evalkit.analyses.review.pieces import flat
 from evalkit.analyses.review.stats import difference, growth_to_settle, unknown_part
 from evalkit.analyses.review.tally import outputs
+from evalkit.analyses.review.text import cautions, verdicts
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
 from evalkit.scoring.rules import Rules
 
 _ROUNDED_TO = 10
-
-
-class Difference(NamedTuple):
-    """The first's CER less the second's."""
-
-    engine: str
-    against: str
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    answers_to_settle: int | None = None
-    """0 if it is settled, and None if there is no telling."""
-
-    def of(self, engine: str) -> Difference:
-        """With that engine first."""
-        if engine == self.engine:
-            return self
-        value, high, low = (None if figure is None else 0 - figure for figure in self[2:5])
-        return Difference(self.against, self.engine, value, low, high, self.answers_to_settle)
-
-
-@dataclass(frozen=True)
-class Reviewed:
-    answered: int
-    cannot_tell: int
-    passed_over: int
-    set_aside: int
-    """Answers about other output, pages or rules than the run now has."""
-    pages: int
-    differences: list[Difference]
-    accuracies: dict[str, Estimate]
-    truth_checked: int
-
-    def rivals(self, engine: str) -> list[Difference]:
-        return [each.of(engine) for each in self.differences if engine in each[:2]]
-
-    @property
-    def leader(self) -> str | None:
-        """The engine that is least behind any other."""
-        known = [each for each in self.differences if each.value is not None]
-        engines = dict.fromkeys(label for each in known for label in each[:2])
-
-        def behind(engine: str) -> float:
-            return max(each.value for each in self.rivals(engine) if each.value is not None)
-
-        return min(engines, key=behind, default=None)
-
-    @property
-    def best(self) -> str | None:
-        """The leader, if it is shown to be ahead of every other."""
-        rivals = self.rivals(self.leader or "")
-        return self.leader if all((each.high or 0) < 0 for each in rivals) else None
-
-    @property
-    def answers_to_settle(self) -> int | None:
-        needs = [each.answers_to_settle for each in self.rivals(self.leader or "")]
-        return None if None in needs or not needs else max(need or 0 for need in needs)
 
 
 def _carries_over(drawn_by: Rules, rules: Rules) -> bool:
@@ -121,10 +66,8 @@ def compare(engine: str, against: str, evidence: list[Evidence]) -> Difference:
     found, answered = difference(trials), sum(each.answered for each in evidence)
     more = None
     if growth := growth_to_settle(found, unknown_part(trials)):
-        more = math.ceil(answered * (growth - 1) / _ROUNDED_TO) * _ROUNDED_TO
-        more = min(more, evidence[-1].drawing.disputed)
-    if (found.low or 0) <= 0 <= (found.high or 0) and found.low != found.high:
-        more = None if more is None else max(more, 1)
+        left = max(min(each.disputes_left for each in evidence), 1)
+        more = math.ceil(min(answered * (growth - 1), left) / _ROUNDED_TO) * _ROUNDED_TO
     characters = max(evidence, key=lambda each: each.answered).characters()
     value, low, high = ((figure or 0) / characters for figure in found)
     return Difference(engine, against, value, low, high, more)
@@ -177,8 +120,6 @@ def truth_mistakes(run: Run) -> pd.DataFrame:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    from evalkit.analyses.review.text import cautions, verdicts
-
     if not (found := reviewed(run)):
         return {}
     engines = [
