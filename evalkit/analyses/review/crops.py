@@ -15,6 +15,7 @@ from evalkit.analyses.review.crops_finding import Sighting
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import grey
+from evalkit.quality.ink import separate
 from evalkit.records import Box, Document, ImageFile, Pixels, Raster, Sample
 
 _BESIDE, _ABOVE = 14, 1.6
@@ -92,8 +93,7 @@ def _likely_parts(sample: Sample, count: int, seen: Sequence[Sighting]) -> range
     if count == 1 or _zones(sample):
         return range(count)
     for one in seen:
-        # A text that has all on its first page may only have lost the breaks.
-        if one.page and one.page <= count and one.document.regions[-1].page > 1:
+        if one.page and one.page <= count:
             return range(one.page - 1, one.page)
     middle = int(seen[0].share * count) if seen else 0
     first = max(min(middle - _MOST_PAGES // 2, count - _MOST_PAGES), 0)
@@ -198,3 +198,5 @@ def _versions(pixels: Pixels, shrink: float) -> Iterator[tuple[Image.Image, str,
         factor = min(shrink, side / max(image.size))
         size = max(round(image.width * factor), 1), max(round(image.height * factor), 1)
         yield image.resize(size, Image.Resampling.BOX), "webp", {"quality": quality, "method": 1}
+    # A whole page of small print stays legible in fewer bytes as black and white.
+    yield Image.fromarray(separate(pixels).ink() == 0), "png", {}

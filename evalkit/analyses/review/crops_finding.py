@@ -25,7 +25,7 @@ class Sighting(NamedTuple):
 
     document: Document
     page: int | None
-    """Counted from 1."""
+    """Counted from 1. None in a document without page breaks, which may only have lost them."""
     share: float
     """Of that page's text, or else of the whole, which comes before it."""
     boxes: list[Box]
@@ -81,7 +81,8 @@ class Finder:
         # Where this document has nothing, the place lies between its neighbours.
         span = range(start, end) if start < end else range(max(start - 1, 0), min(start, last) + 1)
         page, share = None, span[0] / len(self._ink)
-        if regions := self._document.regions:
+        regions = self._document.regions
+        if regions and regions[-1].page > 1 and self._regions:
             pages = [regions[owner].page for owner in self._regions]
             page = pages[span[0]]
             share = pages[: span[0]].count(page) / pages.count(page)

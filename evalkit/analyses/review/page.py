@@ -91,5 +91,5 @@ def _where(spot: Spot, crops: Sequence[Crop]) -> str:
         which = "this picture" if len(crops) == 1 else "one of these pictures"
         return f"The place is not marked: find it in {which} by the grey words around it."
     if not crops[0].exact:
-        return "The place is in or beside the dashed frame: find it by the grey words around it."
+        return "The place is in or beside the dashed frame."
     return "The place is framed." if len(crops) == 1 else "The place goes on over a line break."
