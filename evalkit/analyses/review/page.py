@@ -47,7 +47,7 @@ def write_review_page(path: Path, run: Run, review_id: str, spots: Sequence[Spot
         for spot, own in zip(members, each, strict=True)
     }
     pictures: dict[str, int] = {}
-    places = [_place(spot, crops[spot.id], pictures, run) for spot in spots]
+    places = [_place(spot, crops[spot.id], pictures) for spot in spots]
     data = {"review": review_id, "places": places, "pictures": list(pictures)}
     template = templates("evalkit.analyses.review").get_template("review.html.j2")
     write_whole(path, template.render(data=data, rules=rules_in_words(run.rules)))
@@ -66,7 +66,7 @@ def _documents(run: Run, name: str) -> Iterator[tuple[str, Document]]:
             yield "", parse_original(sample.truth_file)
 
 
-def _place(spot: Spot, crops: Sequence[Crop], pictures: dict[str, int], run: Run) -> dict[str, Any]:
+def _place(spot: Spot, crops: Sequence[Crop], pictures: dict[str, int]) -> dict[str, Any]:
     """`pictures` numbers each picture, so that places on one page share it."""
     return {
         "id": spot.id,
@@ -74,7 +74,6 @@ def _place(spot: Spot, crops: Sequence[Crop], pictures: dict[str, int], run: Run
         "after": spot.after,
         "readings": [spelt_out(reading, spot.readings) for reading in spot.readings],
         "direction": direction("".join([spot.before, *spot.readings, spot.after])),
-        "spaced": "spaces" not in run.rules.fold and " " in spot.before + spot.after,
         "where": _where(spot, crops),
         "crops": [
             crop._asdict() | {"picture": pictures.setdefault(crop.picture, len(pictures))}

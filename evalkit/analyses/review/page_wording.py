@@ -17,7 +17,6 @@ _MOST_NOTES = 5
 _ALIKE = ("lI1i", "O0o", "S5s", "B8", "Z2z", "Cc", "Uu", "Vv", "Ww", "Xx", "Kk", "Pp")
 _NAMES = {
     " ": "a space",
-    "\n": "a line break",
     "l": "small letter L",
     "I": "capital letter i",
     ".": "full stop",
@@ -49,14 +48,16 @@ _MOST_EQUIVALENCES = 20
 def rules_in_words(rules: Rules) -> list[str]:
     said = [_IGNORED[name] for name in rules.fold]
     counting = {"case": "capitals", "diacritics": "accents", "punctuation": "punctuation"}
-    counting |= {"typography": "the kind of quote or dash", "spaces": "spaces"}
+    counting |= {"typography": "the kind of quote, dash or s (long or round)", "spaces": "spaces"}
     if counted := [words for name, words in counting.items() if name not in rules.fold]:
         said.insert(0, f"These count: {', '.join(counted)}.")
     if "spaces" not in rules.fold:
-        end = "a space" if rules.line_break == " " else "shown as ↵, and typed with Shift+Enter"
-        said.append(f"A short bar shows a space, also at an end of the box. A line's end is {end}.")
+        said.append(
+            "The end of a line is a space, and ␣ shows a space that is in doubt. Spaces at the "
+            "ends of the box do not count."
+        )
     if "hyphenation" not in rules.fold:
-        said.append("A word that is split at the end of a line keeps its hyphen, and stays split.")
+        said.append("A word that is split at the end of a line stays split, as in “ex- ample”.")
     if pairs := [f"“{old}” as “{new}”" for old, new in rules.equivalences]:
         more = ", and more" * (len(pairs) > _MOST_EQUIVALENCES)
         said.append(f"These are taken as the same: {', '.join(pairs[:_MOST_EQUIVALENCES])}{more}.")

@@ -12,7 +12,7 @@ from evalkit.analyses.review.spots import Spot
 from evalkit.records import Document, EngineInfo, ImageFile, Outcome, Sample, Word
 from evalkit.results.run import Run
 from evalkit.store import Store
-from tests.helpers import needs
+from tests.helpers import evalkit, needs
 
 pytestmark = needs("chromium")
 
@@ -101,7 +101,7 @@ def test_a_whole_review_by_keyboard(visit, review):
 
 def test_progress_is_kept_and_an_answer_can_be_changed(visit, review):
     page = visit(review)
-    press(page, "t", "s", "1", "Enter", "1")
+    press(page, "t", "s", "1", "Space", "Enter", "1")
     page.reload()
     expect(page.locator("#count")).to_have_text("Place 3 of 4")
     press(page, "ArrowLeft", "ArrowLeft")
@@ -147,8 +147,30 @@ def test_on_a_phone_the_mark_is_in_sight_and_nothing_overflows(visit, review):
     assert mark["height"] >= 19
     page.tap("#larger")
     assert page.locator(".mark").bounding_box()["width"] > 1.3 * mark["width"]
+    expect(page.locator("#slide")).to_be_visible()
     for _ in SPOTS:
         assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
         page.locator(".edit").first.tap()
         page.get_by_role("button", name="Use this").tap()
     assert texts(page) == [spot.readings[0] for spot in SPOTS]
+
+
+def test_from_drawing_to_the_report(visit, tmp_path):
+    truth = "שלום עולם טוב מאוד היום יש שמש גדולה בשמים"
+    outputs = {"one": truth.replace("עולם", "עולס"), "two": truth.replace("שמש", "טמט")}
+    for name, text in outputs.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "page.txt").write_text(text, "utf-8")
+    out = tmp_path / "out"
+    evalkit("score", *(tmp_path / name for name in outputs), "--without-truth", "--out", out)
+    evalkit("review", out)
+    page = visit(out / "review.html")
+    for spot in json.loads((out / "review.json").read_text("utf-8"))["spots"]:
+        right = [f" {reading} " in f" {truth} " for reading in spot["readings"]]
+        press(page, str(right.index(True) + 1))
+    with page.expect_download() as download:
+        press(page, "s")
+    evalkit("review", out, "--answers", download.value.path())
+    (difference,) = json.loads((out / "summary.json").read_text("utf-8"))["review"]["differences"]
+    fewer = -1 if difference["engine"] == "one" else 1
+    assert difference["value"] == pytest.approx(fewer / len(truth))

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import random
 import re
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from evalkit.formats.answers import joined
 from evalkit.formats.documents import original_of
 from evalkit.records import Document, EngineInfo, ImageFile, Outcome, Region, Sample, Typeset, Word
 from evalkit.results.run import Run
-from evalkit.scoring.rules import make_rules
+from evalkit.scoring.rules import FOLDS, make_rules
 from evalkit.store import Store
 from tests.helpers import needs
 
@@ -212,3 +213,22 @@ def test_a_typeset_and_degraded_word_reads_the_same_in_its_mark(tmp_path):
     (image,) = marked(shown(tmp_path, sample, {"a": read}, spot(TEXTS[0], "charlie")))
     padded = np.pad(image, 10, constant_values=255)
     assert pytesseract.image_to_string(padded, config="--psm 7").strip() == "charlie"
+
+
+def test_odd_texts_and_boxes_give_a_page(tmp_path, sample):
+    chance = random.Random(0)
+
+    def text(most):
+        return "".join(chance.choices("ab -\n.é\u200f", k=chance.randrange(most)))
+
+    def box():
+        return chance.choice([None, *[tuple(chance.choices(range(-50, 950), k=4))] * 3])
+
+    for _ in range(25):
+        whole, first = text(30), chance.randrange(9)
+        regions = tuple(Region(line, box(), page=n) for n, line in enumerate(whole.split("\n"), 1))
+        read = Document(whole, tuple(Word(word, box()) for word in whole.split()), regions=regions)
+        known = [{}, {}, {"a": range(first, first + chance.randrange(3))}]
+        spots = [Spot(text(9), "s", text(5), text(5), (text(4), text(4)), w) for w in known]
+        rules = make_rules(fold=chance.sample(list(FOLDS), 2))
+        assert len(shown(tmp_path, sample, {"a": read}, *spots, rules=rules)["places"]) == 3

@@ -3,7 +3,7 @@ const $ = (id) => document.getElementById(id);
 const { review, places, pictures } = JSON.parse($("data").textContent);
 const STORAGE_KEY = `evalkit-review-${review}`;
 const FILE_NAME = `answers-${review}.json`;
-const LEAST_TYPE = 20, MOST_TYPE = 52; // the height of a line of print on the screen, in pixels
+const LEAST_TYPE = 12, MOST_TYPE = 52; // the height of a line of print on the screen, in pixels
 const SHORT_ANSWER = 12; // in characters: it fits on one line of any screen
 const ZOOM_STEP = 1.4, MOST_ZOOM = 8;
 
@@ -43,12 +43,8 @@ function firstOpen() {
 
 function inContext(place, pieces) {
   const box = element("span", "answer");
-  pieces.forEach(([text, differs], number) => {
-    const parts = text.split(/([ \n])/).filter(Boolean).map((part, index, all) => {
-      const atEnd = (!number && !index) || (number === pieces.length - 1 && index === all.length - 1);
-      if (part === "\n") return "↵";
-      return part === " " && (differs || atEnd) ? element("span", "space", " ") : part;
-    });
+  pieces.forEach(([text, differs]) => {
+    const parts = text.split(/( )/).map((part) => (part === " " && differs ? element("span", "space", " ") : part));
     box.append(element(differs ? "mark" : "span", "", ...parts));
   });
   box.classList.toggle("short", box.textContent.length < SHORT_ANSWER);
@@ -92,6 +88,7 @@ function picture(crop) {
 }
 
 function sizePictures(recentre) {
+  $("slide").hidden = true;
   places[current]?.crops.forEach((crop, number) => {
     const frame = $("pictures").children[number];
     const [left, top, right, bottom] = crop.marks.length
@@ -104,10 +101,11 @@ function sizePictures(recentre) {
     let width = frame.clientWidth;
     if (crop.line_height) {
       const lines = crop.size[0] / crop.line_height;
-      const fitting = Math.min(0.8 * width / (right - left) / lines, innerHeight / 16, width / 12);
+      const fitting = Math.min(0.9 * width / (right - left) / lines, innerHeight / 16, width / 12);
       width = lines * Math.max(LEAST_TYPE, Math.min(MOST_TYPE, fitting));
     }
     frame.firstChild.style.width = `${width * zoom}px`;
+    if (crop.marks.length && width * zoom * (right - left) > frame.clientWidth) $("slide").hidden = false;
     frame.scrollTo(x * frame.scrollWidth - frame.clientWidth / 2, y * frame.scrollHeight - frame.clientHeight / 2);
   });
 }
@@ -161,20 +159,16 @@ function type(number) {
   const { text } = readings[startedFrom];
   Object.assign($("typed"), { value: text, dir: place.direction });
   setTyping(true);
-  $("typed").setSelectionRange(text.trimEnd().length, text.trimEnd().length);
+  $("typed").setSelectionRange(text.length, text.length);
   preview();
 }
 
-// A space that is missing at an end is easily overlooked, and would count as an error.
+// As the answer will be taken: the spaces around the box belong to the grey text.
+const typed = () => $("typed").value.trim().replace(/\s+/g, " ");
+
 function preview() {
-  const place = places[current], text = $("typed").value;
-  $("preview").replaceChildren(inContext(place, [[text, false]]));
-  const touch = (first, second) => place.spaced && /\S$/.test(first) && /^\S/.test(second);
-  $("joins").textContent = [
-    text ? "" : "Nothing is printed here.",
-    touch(place.before, text || place.after) ? "There is no space after the grey text that comes before." : "",
-    touch(text, place.after) ? "There is no space before the grey text that follows." : "",
-  ].join(" ").trim();
+  $("preview").replaceChildren(inContext(places[current], [[typed(), false]]));
+  $("nothing").hidden = Boolean(typed());
 }
 
 function save() {
@@ -201,7 +195,7 @@ function whileTyping(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.key === "Escape") return $("cancel").onclick;
   if (event.target !== $("typed")) return null;
-  if (event.key === "Enter" && !event.shiftKey) return () => $("typing").requestSubmit();
+  if (event.key === "Enter") return () => $("typing").requestSubmit();
   return step && untouched ? () => type(startedFrom + step) : null;
 }
 
@@ -226,7 +220,7 @@ addEventListener("beforeunload", (event) => unsaved && !keeps && event.preventDe
 addEventListener("resize", () => sizePictures(false));
 $("typing").onsubmit = (event) => {
   event.preventDefault();
-  answer($("typed").value);
+  answer(typed());
 };
 $("typed").oninput = preview;
 $("cancel").onclick = () => setTyping(false);
