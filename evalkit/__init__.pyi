@@ -15,6 +15,7 @@ from .jobs.cost import cost as cost
 from .jobs.defects import defects as defects
 from .jobs.degrade import degrade_file as degrade_file
 from .jobs.demo import demo as demo
+from .jobs.draft import write_drafts as write_drafts
 from .jobs.engines import check_engine as check_engine
 from .jobs.engines import list_engines as list_engines
 from .jobs.fit import fit as fit

@@ -250,6 +250,11 @@ class Sample:
         """Whether engines can be compared on it."""
         return self.truth is not None and self.series != MAP_SERIES
 
+    @property
+    def is_untranscribed(self) -> bool:
+        """Whether engines can only be compared with each other on it."""
+        return self.truth is None and self.series != MAP_SERIES
+
 
 SAMPLE_COLUMNS = ("source", "dataset", "series", "unit")
 """The fields of a sample that results can be grouped by, beside its defects and metadata."""

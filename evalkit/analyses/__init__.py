@@ -23,6 +23,7 @@ ANALYSES = [
     "census",
     "cost",
     "comparison",
+    "agreement",
     "structure",
     "layout",
     "degradation",

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
+from evalkit.analyses.agreement import text as agreement_text
+from evalkit.analyses.agreement import views as agreement_views
 from evalkit.analyses.breakdown import views as breakdown_views
 from evalkit.analyses.census import views as census_views
 from evalkit.analyses.comparison import views as comparison_views
@@ -69,7 +71,10 @@ class Results:
     def _repr_html_(self) -> str:
         from evalkit.report.leaderboard import as_html
 
-        return as_html(self._run)
+        if (run := self._run).untranscribed and not run.compared:
+            said = [agreement_text.hint(run), *agreement_text.cautions(run)]
+            return as_html(run, agreement_text.table(run), said)
+        return as_html(run)
 
     outcome = _method(Run.outcome)
     outcomes = _method(Run.outcomes)
@@ -87,6 +92,8 @@ class Results:
     speed = _method(speed_views.speed)
     throughput = _method(speed_views.throughput)
     layout_map = _method(layout_views.layout_map)
+    agreement = _method(agreement_views.agreement)
+    disagreement = _method(agreement_views.disagreement)
     voting = _method(voting_views.voting)
     error_overlap = _method(voting_views.error_overlap)
     reject_curve = _method(reject_views.reject_curve)

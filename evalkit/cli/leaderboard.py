@@ -1,5 +1,7 @@
 """The leaderboard in the terminal."""
 
+import shlex
+
 from evalkit.cli.decision_tables import print_decisions
 from evalkit.cli.terminal import print_table, say, warn
 from evalkit.jobs.paths import Stored, as_run
@@ -7,7 +9,9 @@ from evalkit.report.cells import ABSENT, percent
 from evalkit.report.leaderboard import doubts, leaderboard
 from evalkit.results.run import Run
 from evalkit.results.totals import on_intervals
-from evalkit.support.wording import capitalised
+from evalkit.support.wording import capitalised, listing
+
+_NAMED_PAGES = 3
 
 
 def print_results(results: Stored) -> None:
@@ -21,6 +25,8 @@ def print_results(results: Stored) -> None:
         print_table(header, rows)
         _print_structure(run)
         say(f"\nRules: {run.rules.signature}")
+    if run.untranscribed and (len(run.labels) > 1 or not run.compared):
+        _print_agreement(run)
     if (run.notes.study).get("map"):
         from evalkit.cli.map_tables import print_map
 
@@ -30,6 +36,23 @@ def print_results(results: Stored) -> None:
         say(caveat)
     if run.folder:
         say(f"Report: {run.folder / 'index.html'}")
+
+
+def _print_agreement(run: Run) -> None:
+    from evalkit.analyses.agreement import text
+    from evalkit.analyses.agreement.views import page_rows
+
+    if run.compared:
+        say()
+    header, *rows = text.table(run)
+    print_table(header, rows)
+    said = [text.hint(run), *text.cautions(run)]
+    pages = [page for page in page_rows(run)[:_NAMED_PAGES] if page["disagreement"]]
+    if pages and len(run.untranscribed) > 1:
+        named = [f"{page['sample']} ({percent(page['disagreement'], 1)})" for page in pages]
+        said.append(f"Engines differ most on {listing(named)}.")
+    folder = shlex.quote(str(run.folder)) if run.folder else None
+    say("\n".join(["", *said, *text.next_step(run, folder)]))
 
 
 def _print_structure(run: Run) -> None:

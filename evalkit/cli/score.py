@@ -123,6 +123,10 @@ def _print_json(run: Run, tables: list[str], groups: dict[str, str]) -> None:
     for remark in run.remarks:
         warn(remark)
     result = headline(run)
+    if run.untranscribed:
+        from evalkit.analyses.agreement import views as agreement
+
+        result |= agreement.summarise(run)
     if run.notes.census:
         from evalkit.analyses.census import views as census
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evalkit.corpus.drafts import is_draft, on_drafts
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, require, suffix
 from evalkit.corpus.folders import (
     PairedImages,
@@ -87,21 +88,21 @@ def find_samples(
     if dpi:
         paired.entries[:] = (entry._replace(dpi=dpi) for entry in paired.entries)
     found = Transcripts(paired, chosen, encoding, options, listed_truth)
-    parts, orphans = found.parts, paired.truth_without_image
+    orphans = paired.truth_without_image
+    drafts = on_drafts([p.entry.id or p.entry.name for p in found.parts if is_draft(p.text)])
+    parts = [p._replace(text=None, original=None) if is_draft(p.text) else p for p in found.parts]
     untranscribed = [part.entry.id or part.entry.name for part in parts if part.text is None]
     if not without_truth:
         parts = [part for part in parts if part.text is not None]
-    if not parts and (found.remarks or not found.parts):
-        causes = " ".join(found.remarks) or f"--pages {chosen} picks none of its rows."
-        raise EvalkitError(f"nothing in {source} can be scored. {causes}")
+    if not parts and (found.remarks or drafts or not found.parts):
+        causes = " ".join(found.remarks + drafts) or f"--pages {chosen} picks none of its rows."
+        advice = f"\n{_without_truth(source)}" if found.parts else ""
+        raise EvalkitError(f"nothing in {source} can be scored. {causes}{advice}")
     if not parts:
-        raise EvalkitError(
-            f"{_no_pairs(source, truth, paired.entries, orphans)}.\nIf you have no truth, compare "
-            f"engines by their agreement: evalkit run {shlex.quote(str(source))} --without-truth "
-            "--engine tesseract --engine rapidocr --engine ocrad"
-        )
+        cause = _no_pairs(source, truth, paired.entries, orphans)
+        raise EvalkitError(f"{cause}.\n{_without_truth(source)}")
     fate = "read but not scored" if without_truth else "left out"
-    remarks = paired.remarks + found.remarks
+    remarks = paired.remarks + found.remarks + drafts
     if any(part.text is not None for part in parts):
         remarks += counted(untranscribed, "image", f"without truth, {fate}")
     remarks += counted(orphans, "truth file", "without an image, left out")
@@ -194,6 +195,14 @@ def _listed(
     names = [entry.name for entry in absent]
     paired.remarks.extend(counted(names, "image", "in the manifest but not on disk"))
     return paired, not truth and any(map(gives_truth, entries))
+
+
+def _without_truth(source: Path) -> str:
+    return (
+        f"If you have no truth, compare engines by their agreement: evalkit run "
+        f"{shlex.quote(str(source))} --without-truth --engine rapidocr --engine tesseract "
+        "--engine ocrad"
+    )
 
 
 def _no_pairs(

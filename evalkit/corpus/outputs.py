@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from evalkit.corpus.annotations import kept_document
 from evalkit.corpus.collation import Collated, Collation, Part
+from evalkit.corpus.drafts import is_draft, on_drafts
 from evalkit.corpus.fields import format_of_truth
 from evalkit.corpus.files import require, suffix
 from evalkit.corpus.lists import NEVER_LISTS
@@ -81,10 +82,11 @@ def pair_outputs(
     wanted = None if pages is None else parse_pages(pages)
     collation = Collation(side, list(zip(others, matches, strict=True)), wanted)
     rows = list(collation)
-    if not rows:
-        why = " ".join(collation.remarks) or f"It has none of the pages {wanted}."
+    drafts = on_drafts([row.id for row in rows if is_draft(row.truth.document.text)])
+    if not (rows := [row for row in rows if not is_draft(row.truth.document.text)]):
+        why = " ".join(collation.remarks + drafts) or f"It has none of the pages {wanted}."
         raise EvalkitError(f"nothing in {truth} can be scored. {why}")
-    remarks += collation.remarks
+    remarks += collation.remarks + drafts
     pictures: list[ImageFile | None] = [None] * len(rows)
     if images or zones:
         from evalkit.corpus import placing
@@ -255,7 +257,7 @@ def outputs_in_table(
             raise EvalkitError(
                 f"row {name}: '{wrong[0]}' is not text: read the table with dtype=str"
             )
-        if texts[truth] is None and not without_truth:
+        if (texts[truth] is None or is_draft(texts[truth])) and not without_truth:
             untranscribed.append(name)
             continue
         source = str(row.pop("source", name))

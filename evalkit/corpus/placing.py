@@ -67,8 +67,8 @@ def find_pictures(images: Path, truth: Side, rows: Sequence[Collated]) -> list[I
     pictures = list(map(picture, rows))
     if not any(pictures):
         raise EvalkitError(
-            f"no image in {images} pairs with the truth, such as {rows[0].id}: give each image "
-            "the name and subfolder of its truth"
+            f"no image in {images} pairs with a text, such as {rows[0].id}: give each image "
+            "the name and subfolder of its text"
         )
     return pictures
 

@@ -17,7 +17,7 @@ from evalkit.findings.base import (
 from evalkit.scoring.folds import MUFI
 from evalkit.scoring.score import Score
 
-_PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010fffd]")
+PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010fffd]")
 _LONGEST_READING = 3
 _LEAST_SHARE, _LISTED = 0.05, 6
 _TRUTH, _OUTPUT = "T", "O"
@@ -31,7 +31,7 @@ class PrivateUse(Detector):
         # Private-use characters are unprintable, which is far quicker to test.
         if pair.truth.isprintable() and pair.output.isprintable():
             return None
-        if not _PRIVATE.search(pair.truth + pair.output):
+        if not PRIVATE.search(pair.truth + pair.output):
             return None
         found: Counter[str] = Counter()
         truth, output, _, _ = pair.alignment
@@ -39,7 +39,7 @@ class PrivateUse(Detector):
             lost, put = "".join(truth[start:end]), "".join(output[output_start:output_end])
             errors = max(end - start, output_end - output_start)
             for side, own, other in (_TRUTH, lost, put), (_OUTPUT, put, lost):
-                if private := _PRIVATE.findall(own):
+                if private := PRIVATE.findall(own):
                     alone = len(own) == 1 and len(other) <= _LONGEST_READING
                     found.update(side + each + other * alone for each in private)
                     found[ERRORS] += min(

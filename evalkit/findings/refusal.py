@@ -24,6 +24,12 @@ _DECLINES = (
 )
 
 
+def declining(text: str) -> str:
+    """The words in which a short answer declines, if it does."""
+    found = len(text) <= _LONGEST and re.search(_DECLINES, text.lower()[:_OPENING])
+    return found[0] if found else ""
+
+
 class Refusal(Detector):
     name, least_cer, voids = "refusal", 0.6, True
 

@@ -10,10 +10,10 @@ from evalkit.records import Read
 from evalkit.scoring.score import Score
 from evalkit.scoring.segments import clusters
 
-_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _FEWEST_ERRORS = 4
 
-_TURNS: list[Callable[[str], str]] = [
+TURNS: list[Callable[[str], str]] = [
     lambda line: line[::-1],
     lambda line: "".join(reversed(clusters(line))),
     lambda line: " ".join(reversed(line.split())),
@@ -30,14 +30,14 @@ class Reversed(Detector):
         if (
             pair.truth.isascii()
             or errors < _FEWEST_ERRORS
-            or not re.search(_RIGHT_TO_LEFT, pair.truth)
+            or not re.search(RIGHT_TO_LEFT, pair.truth)
         ):
             return None
         # Text in visual order often has presentation forms too.
         rules, lines = pair.rules.with_fold("typography"), pair.given_output.splitlines()
         truth = rules.normalise(pair.given_truth)
         before = distance(truth, rules.normalise(pair.given_output))
-        turned = (rules.normalise("\n".join(map(turn, lines))) for turn in _TURNS)
+        turned = (rules.normalise("\n".join(map(turn, lines))) for turn in TURNS)
         after = min(distance(truth, text, score_cutoff=before // 2) for text in turned)
         return {ERRORS: errors * (before - after) // before} if 2 * after < before else None
 

@@ -42,7 +42,7 @@ class WrongScript(Detector):
     def count(self, pair: Score) -> dict[str, int] | None:
         if pair.truth.isascii() and pair.output.isascii():
             return None
-        truth, output = _letters(pair.truth), _letters(pair.output)
+        truth, output = letters_by_script(pair.truth), letters_by_script(pair.output)
         lacking = {
             s: n for s, n in truth.items() if n >= _FEWEST_LETTERS and output[s] <= _KEPT * n
         }
@@ -74,7 +74,7 @@ def _advice(engine: EngineInfo, script: str) -> str:
     return f"Give it a model for the language: in Tesseract, for example, {model}."
 
 
-def _letters(text: str) -> Counter[str]:
+def letters_by_script(text: str) -> Counter[str]:
     """How many are of each script. A long text is sampled."""
     step = len(text) // _SAMPLED | 1  # Odd, as every other character may be a space.
     seen = Counter(map(_script, text[::step]))

@@ -77,9 +77,10 @@ def _from_run(model: SavedModel, run: Run, measuring: dict[str, Any]) -> list[pd
     measures = features_of(run, samples, **measuring)
     tables = []
     for engine in engines:
-        symptoms = page_symptoms(run, engine.label, measures, samples)
+        models = model.engines[engine.label].among(run.engines)
+        symptoms = page_symptoms(run, engine.label, measures, samples, models.peers)
         read = [sample for sample in samples if sample in symptoms]
-        tables.append(model.engines[engine.label].predict(read, measures, symptoms, engine))
+        tables.append(models.predict(read, measures, symptoms, engine))
     return tables
 
 

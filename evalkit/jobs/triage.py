@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from evalkit.formats.tabular import save_csv
 from evalkit.jobs.fit import features_of
 from evalkit.jobs.paths import Stored, as_run, run_or_images
 from evalkit.jobs.predict import predict
-from evalkit.records import MAP_SERIES, READ
+from evalkit.records import MAP_SERIES, READ, EngineInfo
 from evalkit.results.run import Run
 from evalkit.study.decisions import fraction, inner_fraction
 from evalkit.support.output import claim_files
+from evalkit.support.wording import listing
 
 _LISTED = ["sample", "predicted", "low", "high", "reason"]
 _NO_TRIAGE = "no triage is possible"
@@ -39,7 +41,9 @@ class Triaged(Triage):
         return self.collection.loc[self.collection["check"], _LISTED]
 
 
-def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
+def triager_for(
+    run: Run, workers: int | None, progress: bool, peers: Sequence[EngineInfo] = ()
+) -> Triager:
     """One that measures the run's images if it must. Stored output has none."""
     pictured = any(sample.is_read for sample in run.samples.values())
     return Triager(
@@ -47,6 +51,7 @@ def triager_for(run: Run, workers: int | None, progress: bool) -> Triager:
         lambda: (
             features_of(run, run.compared, workers=workers, progress=progress) if pictured else {}
         ),
+        peers,
     )
 
 
@@ -94,10 +99,17 @@ def triage(
         pages.label(engine)
         if not pages.finished:
             raise EvalkitError("the run on the collection is unfinished: resume it first")
-    triager = triager_for(run, workers, progress)
+    peers = pages.engines if isinstance(pages, Run) else () if pages else run.engines
+    triager = triager_for(run, workers, progress, peers)
     found, _ = triager.triage(engine, share, error, "image" if isinstance(pages, Path) else "full")
     drawn, table = design(run), None
     remarks = run.remarks + (drawn.remarks() if drawn else [])
+    fit = None if found.obstacle or pages is not None else triager.fit()
+    if fit and engine in fit.model.engines and (used := fit.model.engines[engine].peers):
+        remarks.append(
+            f"These figures use disagreement with {listing([peer.label for peer in used])}: they "
+            "hold for a collection that those engines read too."
+        )
     if pages is not None:
         table = apply_triage(found, triager, pages, workers, progress)
         remarks += pictures_in(pages)[1] if isinstance(pages, Path) else []

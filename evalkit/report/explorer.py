@@ -126,10 +126,16 @@ def _index(results: Run, groupings: Groupings) -> dict[str, Any]:
         "statuses": statuses,
         "status": status,
         "errors": errors,
+        "disagreement": {numbers[name]: round(d, 4) for name, d in _disagreement(results).items()},
         "groups": list(_groups(results, groupings)),
         "folder": FOLDER,
         "samples_a_file": _SAMPLES_A_FILE,
     }
+
+
+def _disagreement(results: Run) -> dict[str, float]:
+    pages = results.untranscribed.items() if len(results.labels) > 1 else ()
+    return {name: page.disagreement for name, page in pages if page.size}
 
 
 def _groups(results: Run, groupings: Groupings) -> Iterator[dict[str, Any]]:
@@ -156,6 +162,7 @@ def _favoured(results: Run) -> set[str]:
         }
         for reads in results.counted.values()
     ]
+    rates += filter(None, [_disagreement(results)])
     overall = {s: sum(each.get(s, 0) for each in rates) for s in results.samples}
     queues = [sorted(each, key=each.__getitem__, reverse=True) for each in (overall, *rates)]
     queues.append(random.Random(0).sample(list(results.samples), len(results.samples)))

@@ -1,5 +1,6 @@
 """The leaderboard as plain rows, for the terminal and for notebooks."""
 
+from collections.abc import Sequence
 from html import escape
 
 from evalkit.report.cells import ABSENT, interval, percent
@@ -58,13 +59,14 @@ def doubts(run: Run) -> list[str]:
     return [*said, *filter(None, [withheld(run)])]
 
 
-def as_html(run: Run) -> str:
+def as_html(run: Run, instead: Sequence[list[str]] = (), notes: Sequence[str] = ()) -> str:
+    """`instead` is the table of a run that has no leaderboard."""
     rows = (
         "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for number, row in enumerate(leaderboard(run) if run.compared else ())
+        for number, row in enumerate(leaderboard(run) if run.compared else instead)
         for tag in ["td" if number else "th"]
     )
-    said = [*run.remarks, *on_intervals(run), f"Rules: {run.rules.signature}"]
+    said = [*notes, *run.remarks, *on_intervals(run), f"Rules: {run.rules.signature}"]
     table = "".join(f"<tr>{row}</tr>" for row in rows)
     before, after = (
         "".join(f"<p>{escape(line)}</p>" for line in part) for part in (doubts(run), said)

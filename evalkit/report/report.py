@@ -15,6 +15,10 @@ _HOW_TO_EXPLORE = (
     "The worst come first. In each engine's text, grey and underlined is truth that it missed, and "
     "yellow is what it wrote instead. Click an image to enlarge it."
 )
+_WITHOUT_TRUTH = (
+    "Where there is no truth, each text is set against the nearest other engine's: yellow is what "
+    "it wrote, and grey and underlined what the other has instead. Either may be right."
+)
 
 
 def write_index(
@@ -27,7 +31,9 @@ def write_index(
     def sections() -> Iterator[Section]:
         for found in filter(None, chain([findings.section(run)], evidence)):
             yield found if found.opens else Section(found.title, [*found.answer, *found.blocks])
-        notes = Paragraph(" ".join([_HOW_TO_EXPLORE, *explorer.remarks]))
+        guide = [_HOW_TO_EXPLORE] if len(run.untranscribed) < len(run.samples) else []
+        guide += [_WITHOUT_TRUTH] if run.untranscribed and len(run.labels) > 1 else []
+        notes = Paragraph(" ".join([*guide, *explorer.remarks]))
         yield from (Section("Samples", [notes, Explorer()]), methods.section(run))
 
     sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), "sample")]

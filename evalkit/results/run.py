@@ -7,6 +7,7 @@ import functools
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,12 +15,14 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.findings import DETECTORS
 from evalkit.findings.base import Detector, Finding, Survey
 from evalkit.findings.failures import Failures
+from evalkit.findings.without_truth import findings_from
 from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure, StructureMeasure
 from evalkit.measures.criterion import Criterion, Rates
 from evalkit.measures.own import StoredMeasure
 from evalkit.records import NO_TRANSCRIPTION, EngineInfo, Outcome, Read
 from evalkit.results.counting import Counting
+from evalkit.results.disagreement import DISAGREEMENT, Distances
 from evalkit.results.table import describe, frame
 from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
 from evalkit.scoring.counts import Counts
@@ -100,8 +103,9 @@ class Run:
     def remarks(self) -> list[str]:
         """What a reader should know of the data: how it was paired, and what is missing."""
         remarks = self.notes.remarks + [measure.absence for measure in self._lost_measures]
-        comparable = sum(sample.is_comparable for sample in self.samples.values())
-        if unread := comparable - len(self.compared) + self._store.unreached():
+        wanted = sum(s.is_comparable or s.is_untranscribed for s in self.samples.values())
+        read = len(self.compared) + len(self.untranscribed)
+        if unread := wanted - read + self._store.unreached():
             remarks.append(
                 f"The run is unfinished: {unread:,} samples that not every engine has read are "
                 "left out. The same command resumes it."
@@ -203,10 +207,30 @@ class Run:
     @property
     def findings(self) -> list[Finding]:
         """The reasons to doubt the figures."""
-        return [finding for found in self.found.values() for finding in found]
+        oddities = {
+            label: {
+                name: odd[label] for name, (_, odd) in self._disagreement.items() if label in odd
+            }
+            for label in self.labels
+        }
+        return [*chain(*self.found.values()), *findings_from(oddities, len(self._disagreement))]
+
+    @functools.cached_property
+    def _disagreement(self) -> dict[str, Any]:
+        if not (names := [s.id for s in self.samples.values() if s.is_untranscribed]):
+            return {}
+        found = {name: row for batch in self.tallied(DISAGREEMENT) for name, row in batch.items()}
+        return {name: found[name] for name in names if name in found}
+
+    @functools.cached_property
+    def untranscribed(self) -> dict[str, Distances]:
+        """The samples without truth that all engines read, and how far apart the texts are."""
+        return {name: Distances(*row) for name, (row, _) in self._disagreement.items()}
 
     def empty_outputs(self, engine: str) -> int:
-        empty = (f for f in self.findings if (f.kind, f.engine) == ("empty_output", engine))
+        empty = (
+            f for f in chain(*self.found.values()) if (f.kind, f.engine) == ("empty_output", engine)
+        )
         return sum(len(finding.samples) for finding in empty)
 
     @functools.cached_property

@@ -20,7 +20,8 @@ def withheld(run: Run) -> str | None:
     if not run.compared:
         return None
     leader, *rivals = ranking(run)
-    lacking = {f.engine: f.samples for f in run.findings if f.kind == "wrong_script"}
+    against_truth = (finding for found in run.found.values() for finding in found)
+    lacking = {f.engine: f.samples for f in against_truth if f.kind == "wrong_script"}
     every = len(lacking) == len(run.labels)
     if len(lacking.get(leader, ())) > len(run.compared) * (_SOME if every else _MOST):
         who = "every engine" if rivals and every else leader

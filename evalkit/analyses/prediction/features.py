@@ -34,6 +34,7 @@ _DOUBTS: dict[str, Callable[[Array, Array], Array]] = {
 _BLEEDS = {"bleed-through apart": "ma", "bleed-through on letters": "ms"}
 _PRIORS = {
     **dict.fromkeys([*_SYMPTOMS, "unread ink"], (1.0, 1.0)),
+    **dict.fromkeys(["disagreement", "outvoted"], (0.5, 1.0)),
     **dict.fromkeys([*_DOUBTS, *_BLEEDS, "shortness"], (0.0, 1.0)),
 }
 _OF_THE_IMAGE = (0.0, 0.1)

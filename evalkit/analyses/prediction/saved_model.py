@@ -1,9 +1,9 @@
 """A fitted model as a JSON file, and its use on pages without truth."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import pandas as pd
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -25,6 +25,18 @@ class EngineModels:
     """The limits of each feature within which a page is like those of the fit."""
     spearman: dict[Kind, float]
     """How well each model ranked held-out pages; 0 if that is undefined."""
+    peers: tuple[EngineInfo, ...] = ()
+    """The engines whose disagreement with this one the full model uses."""
+    alone: tuple[Model, float] | None = None
+    """The full model for a run that lacks one of them, and how well it ranked."""
+
+    def among(self, engines: Sequence[EngineInfo]) -> Self:
+        """The models that apply to a run of these engines."""
+        if not self.alone or all(peer in engines for peer in self.peers):
+            return self
+        models, spearman = dict(self.models), dict(self.spearman)
+        models["full"], spearman["full"] = self.alone
+        return replace(self, models=models, spearman=spearman, peers=(), alone=None)
 
     def predict(
         self,
@@ -40,7 +52,10 @@ class EngineModels:
         predicted = self.models[kind].predict(outputs if kind == "full" else images)
         changed = [] if engine in (None, self.engine) else ["engine version or options"]
         reasons = [
-            changed + _missing(image) + unlike(image | dict(output), self.like)
+            changed
+            + _missing(image)
+            + self._unchecked(output)
+            + unlike(image | dict(output), self.like)
             for image, output in zip(images, outputs, strict=True)
         ]
         table = pd.DataFrame({"sample": samples, "engine": self.engine.label, "model": kind})
@@ -51,6 +66,10 @@ class EngineModels:
         return table.assign(
             unlike=list(map(bool, reasons)), unlike_in=list(map("; ".join, reasons))
         )
+
+    def _unchecked(self, output: Mapping[str, float]) -> list[str]:
+        is_alone = self.peers and output and "disagreement" not in output
+        return ["no text from the other engines"] if is_alone else []
 
 
 def _missing(image: Mapping[str, float]) -> list[str]:

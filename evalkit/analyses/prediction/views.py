@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evalkit.analyses.agreement.views import alike
+from evalkit.analyses.prediction.disagreement import disagreement_tally
 from evalkit.analyses.prediction.features import image_features, output_symptoms, symptoms
 from evalkit.analyses.prediction.saved_model import EngineModels, PageFeatures, SavedModel
 from evalkit.analyses.prediction.stats import (
@@ -22,6 +24,7 @@ from evalkit.analyses.prediction.stats import (
     spearman,
 )
 from evalkit.errors import EvalkitError, unknown
+from evalkit.records import EngineInfo
 from evalkit.results.run import Run, view
 from evalkit.results.tallies import Batch, Tally
 from evalkit.stats.intervals import as_columns
@@ -50,8 +53,17 @@ def fit_run(
     by: str | None = None,
     *,
     leaves: bool = False,
+    among: Sequence[EngineInfo] | None = None,
 ) -> Fit:
-    """Fit both models of each engine. A page's error is its CER, or 1 if that is greater."""
+    """Fit both models of each engine. A page's error is its CER, or 1 if that is greater.
+
+    The full model uses disagreement with the run's other engines, or those of them `among` these.
+    """
+    usable = [engine for engine in run.engines if among is None or engine in among]
+    peers = {
+        own.label: tuple(e for e in usable if e != own and not alike(run, own.label, e.label))
+        for own in run.engines
+    }
     by = by or ("book" if len(set(run.columns.get("book", {}).values())) >= FEWEST_GROUPS else None)
     table = run.table.assign(group=_groups(run, by or "source"))
     table = table[(table["characters"] > 0) & table["sample"].isin(list(measures))]
@@ -62,7 +74,7 @@ def fit_run(
         samples = rows["sample"].tolist()
         errors, groups = rows["error"].to_numpy(), rows["group"].to_numpy(str)
         image = [image_features(measures[sample]) for sample in samples]
-        found = page_symptoms(run, engine.label, measures, set(samples))
+        found = page_symptoms(run, engine.label, measures, set(samples), peers[engine.label])
         models, ranking = {}, {}
         for kind, pages in zip(KINDS, (image, [found[s] for s in samples]), strict=True):
             if fitted := fit_model(kind, pages, errors, groups, rows["characters"].median()):
@@ -76,7 +88,13 @@ def fit_run(
         if models:
             doubts = [{"doubt": page["doubt"]} for page in found.values() if "doubt" in page]
             like = ranges(image) | ranges(doubts)
-            engines[engine.label] = EngineModels(engine, models, like, ranking)
+            own, alone = peers[engine.label] if "full" in models else (), None
+            if own:
+                found = page_symptoms(run, engine.label, measures, set(samples))
+                pages = [found[s] for s in samples]
+                if fitted := fit_model("full", pages, errors, groups, rows["characters"].median()):
+                    alone = fitted[0], spearman(fitted[1].error, errors, groups).value or 0.0
+            engines[engine.label] = EngineModels(engine, models, like, ranking, own, alone)
     if not engines:
         raise TooFewPagesError(
             f"a model needs at least {FEWEST_PAGES} pages with truth and an image, from "
@@ -95,11 +113,17 @@ def _count(batch: Batch) -> dict[str, dict[str, dict[str, float]]]:
 
 
 def page_symptoms(
-    run: Run, engine: str, measures: PageFeatures, samples: Collection[str]
+    run: Run,
+    engine: str,
+    measures: PageFeatures,
+    samples: Collection[str],
+    peers: Sequence[EngineInfo] = (),
 ) -> dict[str, dict[str, float]]:
     """For those of the samples that the engine has an outcome for."""
     batches = (batch[engine] for batch in run.tallied(Tally("symptoms", 1, _count)))
     found = {s: output for batch in batches for s, output in batch.items() if s in samples}
+    for batch in run.tallied(disagreement_tally(engine, [p.label for p in peers])) if peers else ():
+        found |= {s: found[s] | apart for s, apart in batch.items() if found.get(s)}
     return {s: symptoms(found[s], measures.get(s, {})) for s in run.samples if s in found}
 
 

@@ -1,6 +1,6 @@
 """Triage of a run's pages under a quality contract."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -15,7 +15,7 @@ from evalkit.analyses.prediction.stats import FEWEST_PAGES, FOLDS, Kind, ranges,
 from evalkit.analyses.prediction.views import Fit, TooFewPagesError, fit_run, page_symptoms
 from evalkit.analyses.triage.stats import choose_threshold
 from evalkit.errors import EvalkitError
-from evalkit.records import READ, Estimate
+from evalkit.records import READ, EngineInfo, Estimate
 from evalkit.results.run import Run
 from evalkit.stats.arrays import Flags, Floats
 from evalkit.stats.sampling import pages_needed
@@ -47,8 +47,14 @@ class Triage:
 class Triager:
     """Fits the model of page error once, and only if it is needed."""
 
-    def __init__(self, run: Run, measure: Callable[[], PageFeatures] | None = None) -> None:
-        self.run = run
+    def __init__(
+        self,
+        run: Run,
+        measure: Callable[[], PageFeatures] | None = None,
+        peers: Sequence[EngineInfo] = (),
+    ) -> None:
+        """`peers` are the engines that read the whole collection, so that they can be compared."""
+        self.run, self._peers = run, peers
         self._measure = measure or (lambda: run.notes.features)
         self._measures: PageFeatures | None = None
         self._fit: Fit | None = None
@@ -58,7 +64,7 @@ class Triager:
             self._measures = self._measure() if len(self.run.compared) >= FEWEST_PAGES else {}
             try:
                 # The model goes on to triage other pages of the same books, so pages are held out.
-                self._fit = fit_run(self.run, self._measures, "source")
+                self._fit = fit_run(self.run, self._measures, "source", among=self._peers)
             except TooFewPagesError:
                 self._fit = None
         return self._fit
@@ -131,7 +137,9 @@ class Triager:
         if not fit or not models or kind not in models.models:
             return None
         ids = pages.rows["sample"].tolist()
-        symptoms = page_symptoms(self.run, engine, measures, set(ids)) if kind == "full" else None
+        symptoms = None
+        if kind == "full":
+            symptoms = page_symptoms(self.run, engine, measures, set(ids), models.peers)
         table = models.predict(ids, measures, symptoms)
         held = fit.held_out[(fit.held_out["engine"] == engine) & (fit.held_out["model"] == kind)]
         # A page that is not among the held-out ones, such as a blank one, was never fitted to.

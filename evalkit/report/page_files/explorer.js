@@ -5,6 +5,7 @@ const { colours, links, index, details } = JSON.parse(document.getElementById("e
 const controls = document.getElementById("controls");
 const cards = document.getElementById("cards");
 const PAGE_SIZE = 8;
+const compared = index.characters.some((count) => count !== null);
 let link = null;
 let matches = [];
 let start = 0;
@@ -22,13 +23,15 @@ function figures(sample, engines) {
   const read = engines.filter((engine) => index.status[engine][sample] !== null);
   const errors = read.map((engine) => index.errors[engine][sample] ?? 0);
   const rates = errors.map((count) => count / Math.max(1, index.characters[sample] ?? 0));
+  // Without truth, the engines' distance from each other orders a sample.
+  const apart = index.disagreement[sample];
   return {
     sample,
     statuses: read.map((engine) => index.statuses[index.status[engine][sample]]),
     errors: errors.reduce((sum, count) => sum + count, 0),
     rate: rates.reduce((sum, rate) => sum + rate, 0) / rates.length,
     worst: Math.max(...rates),
-    gap: Math.max(...rates) - Math.min(...rates),
+    gap: apart ?? Math.max(...rates) - Math.min(...rates),
   };
 }
 
@@ -115,9 +118,11 @@ function card(sample) {
     hasTruth && [element("div", { className: "who" }, "Truth"), element("div", { className: "text", dir: "auto" }, truth)],
     engines.flatMap((engine) => reading(sample, engine, detail.reads[engine])),
   );
+  const apart = index.disagreement[sample];
+  const about = [detail.about, apart !== undefined && `no truth; engines differ by ${(100 * apart).toFixed(1)}%`];
   made.classList.toggle("page", detail.unit === "page");
   made.append(
-    element("p", { className: "reading" }, detail.about),
+    element("p", { className: "reading" }, about.filter(Boolean).join(" · ")),
     element("div", { className: "body" }, detail.image && picture(detail, engines, made), texts),
   );
   return made;
@@ -185,6 +190,10 @@ index.groups.forEach(({ name, levels }, field) => {
   const options = levels.map((level, n) => new Option(`${name}: ${level}`, `${field}:${n}`));
   controls.group.append(element("optgroup", { label: name }, options));
 });
+if (!compared) {
+  controls.error.closest("label").style.display = "none";
+  controls.sort.replaceChildren(...[...controls.sort.options].filter(({ value }) => !["worst", "best", "errors"].includes(value)));
+}
 controls.addEventListener("input", filter);
 controls.addEventListener("submit", (event) => event.preventDefault());
 document.getElementById("everything").addEventListener("click", () => follow(null));

@@ -1,0 +1,1 @@
+"""What the engines' agreement says of their errors, where there is no truth."""

@@ -1,0 +1,97 @@
+"""What agreement allows one to say, for the terminal, a notebook and the report alike."""
+
+from evalkit.analyses.agreement.stats import CLOSE, FEWEST_ENGINES
+from evalkit.analyses.agreement.views import (
+    alike,
+    engine_rows,
+    estimates,
+    pair_distances,
+    witnesses,
+)
+from evalkit.report.cells import duration, percent
+from evalkit.results.run import Run
+from evalkit.support.wording import listing, plural
+
+_FEW_CHARACTERS, _POOR = 2_000, 0.1
+
+
+def table(run: Run) -> list[list[str]]:
+    """The header, and a row for each engine."""
+    rows = engine_rows(run)
+    columns = {"Engine": [row["engine"] for row in rows]}
+    for name in ("samples", "failed", "empty", "characters"):
+        columns[name.title()] = [f"{row[name]:,}" for row in rows]
+    if any(row["estimated_cer"] is not None for row in rows):
+        columns["Estimated CER"] = [percent(row["estimated_cer"], 1) for row in rows]
+    if any(row["seconds"] is not None for row in rows):
+        columns["Time a sample"] = [duration(row["seconds"]) for row in rows]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def hint(run: Run) -> str:
+    pages = f"{plural(len(run.untranscribed), 'sample')} without truth"
+    if len(run.labels) == 1:
+        return (
+            f"{run.labels[0]} read {pages}. With no other engine to compare, nothing can be said "
+            "of its error: add two more, or transcribe a few pages."
+        )
+    if _is_estimated(run):
+        known = sorted((e, label) for label, e in estimates(run).items() if e is not None)
+        figures = listing([f"{percent(error, 1)} for {label}" for error, label in known])
+        return (
+            f"On {pages}, agreement suggests a character error rate (CER) of about {figures}. "
+            "This is a hint, not a measurement: mistakes that engines share go unseen, and count "
+            "against an engine that avoids them."
+        )
+    needed = f"An estimate for each takes text from {FEWEST_ENGINES} unlike engines."
+    if not (pairs := pair_distances(run)):
+        return f"No two engines gave text for the same one of {pages}. {needed}"
+    (one, other), apart = max(pairs.items(), key=lambda pair: pair[1])
+    if not apart:
+        return f"On {pages}, the texts are the same, which does not make them right. {needed}"
+    return (
+        f"On {pages}, {one} and {other} differ in {percent(apart, 1)} of their characters, so at "
+        f"least one has about half that many errors or more. This hint cannot say which. {needed}"
+    )
+
+
+def _is_estimated(run: Run) -> bool:
+    read = [row for row in engine_rows(run) if row["characters"]]
+    return any(row["estimated_cer"] is not None for row in read)
+
+
+def cautions(run: Run) -> list[str]:
+    said = [
+        f"{listing(group)} are one program or give nearly the same text, so they count as one "
+        "engine: their agreement shows nothing."
+        for group in witnesses(run)
+        if len(group) > 1
+    ]
+    if _is_estimated(run):
+        pairs = {pair: d for pair, d in pair_distances(run).items() if not alike(run, *pair)}
+        closest = min(pairs, key=pairs.__getitem__)
+        to_rest = (d for pair, d in pairs.items() if len({*pair} & {*closest}) == 1)
+        if pairs[closest] > _POOR:
+            said.append(
+                f"Even the closest two engines differ in {percent(pairs[closest], 0)} of their "
+                "characters, so these figures are rough: a good engine beside poor ones looks "
+                "worse than it is."
+            )
+        elif pairs[closest] <= CLOSE * min(to_rest, default=0):
+            said.append(
+                f"{listing(closest)} are far closer to each other than to the rest: either both "
+                "read well, or they make the same mistakes."
+            )
+        if sum(page.size for page in run.untranscribed.values()) < _FEW_CHARACTERS:
+            said.append("There is little text, so a few characters can change the order.")
+    if cached := [r["engine"] for r in engine_rows(run) if 2 * r["cached"] > r["samples"]]:
+        said.append(f"Times of {listing(cached)} were mostly measured in an earlier run.")
+    return said
+
+
+def next_step(run: Run, folder: str | None) -> list[str]:
+    """`folder` is the results folder as it is to be typed, if there is one."""
+    if not any(pair_distances(run).values()):
+        return []
+    step = f"evalkit review {folder}" if folder else "add --out DIR, then run evalkit review DIR"
+    return [f"To settle which engine to use, judge 100 places where they differ: {step}"]
