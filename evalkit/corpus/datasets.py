@@ -99,8 +99,7 @@ def find_samples(
         advice = f"\n{_without_truth(source)}" if found.parts else ""
         raise EvalkitError(f"nothing in {source} can be scored. {causes}{advice}")
     if not parts:
-        cause = _no_pairs(source, truth, paired.entries, orphans)
-        raise EvalkitError(f"{cause}.\n{_without_truth(source)}")
+        raise _no_pairs(source, truth, paired.entries, orphans)
     fate = "read but not scored" if without_truth else "left out"
     remarks = paired.remarks + found.remarks + drafts
     if any(part.text is not None for part in parts):
@@ -211,7 +210,8 @@ def _no_pairs(
     if entries[0].row is not None and not truth:
         return EvalkitError(
             f"no image in {source} has truth: looked for a column 'text', "
-            "for the files in a column 'truth' or, without either, for .gt.txt beside the images"
+            "for the files in a column 'truth' or, without either, for .gt.txt beside the images."
+            f"\n{_without_truth(source)}"
         )
     folder, _, image = entries[0].name.rpartition("/")
     stem = untagged(image)
@@ -227,6 +227,7 @@ def _no_pairs(
     elif orphans:
         advice += ", or a list of labels, with --truth-format kaldi if its rows are ids and texts"
         advice = f"Found {', '.join(orphans[:3])}, which match no image. {advice}"
+    advice += "" if others else f".\n{_without_truth(source)}"
     return EvalkitError(
         f"no image in {source} has truth: for {entries[0].name}, looked "
         f"{f'in {truth}' if truth else 'beside it'} for {stem}.gt.txt, {stem}.txt, {stem}.xml "

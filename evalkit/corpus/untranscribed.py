@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evalkit.corpus.collation import Collated, Collation
 from evalkit.corpus.files import require
+from evalkit.corpus.manifests import Entry
 from evalkit.corpus.matching import match
 from evalkit.corpus.outputs import StoredOutput, engine_labels, outcomes_of, samples_of
 from evalkit.corpus.paged import PageChoice, parse_pages
@@ -40,7 +41,7 @@ def pair_without_truth(
     unpaired = [set(side.names.parts) for side in sides]
     rows: list[Collated] = []
     pictures: list[ImageFile | None] = []
-    entries = {}
+    entries: dict[str, Entry] = {}
     # The fullest names the samples, as a truth would; the others add those that it lacks.
     for number in sorted(range(len(sides)), key=lambda n: (-len(unpaired[n]), labels[n])):
         left = [_only(side, names) for side, names in zip(sides, unpaired, strict=True)]

@@ -16,8 +16,8 @@ _HOW_TO_EXPLORE = (
     "yellow is what it wrote instead. Click an image to enlarge it."
 )
 _WITHOUT_TRUTH = (
-    "Where there is no truth, each text is set against the nearest other engine's: yellow is what "
-    "it wrote, and grey and underlined what the other has instead. Either may be right."
+    "Where there is no truth, each text is set against the nearest one that differs: yellow is "
+    "what it wrote, and grey and underlined what the other has instead. Either may be right."
 )
 
 

@@ -1,6 +1,7 @@
 """Each output beside its truth, or else the nearest other output, as runs that match or differ."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ def _runs(read: Scored, siblings: Mapping[str, Scored]) -> list[Any]:
         if not text or not any(map(str.strip, others)):
             return [read.outcome.recognition.text]
         pairs = (Score(other, text, rules) for other in others if other.strip())
-        pair = min(pairs, key=lambda each: each.character_errors)
+        pair = min(pairs, key=lambda each: each.character_errors or math.inf)
     return [truth if truth == output else (truth, output) for truth, output in pair.differences()]
 
 

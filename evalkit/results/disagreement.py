@@ -16,6 +16,7 @@ from evalkit.scoring.rules import Rules
 
 CONVENTIONS = ("hyphenation", "typography")
 """Always folded: with no truth to set the convention, neither way of writing is an error."""
+_UNEVEN = 1.2
 
 
 class Distances(NamedTuple):
@@ -80,6 +81,11 @@ def _distances(reads: Mapping[str, Scored], rules: Rules) -> Distances:
     answered = sum(read.outcome.status in READ for read in reads.values())
     # What one engine alone finds may be specks on a blank page.
     is_blank = not given or (len(given) == 1 < answered and not is_prose(max(texts).split()))
+    if given and max(given) > _UNEVEN * min(given):
+        # Two engines that make scraps of a page do not show that it holds little.
+        given = [
+            n for n, text in zip(lengths, texts, strict=True) if is_prose(text.split())
+        ] or given
     edits = [edits_between(*pair, rules) for pair in combinations(texts, 2)]
     return Distances(0 if is_blank else median(given), lengths, edits)
 

@@ -18,6 +18,8 @@ _NOISE = 0.002
 _FAR = 0.1
 """If even the closest two engines are this far apart, their errors fall on the same text."""
 _GRAM = 3
+_RUNAWAY = 2
+"""Times the usual length of a page's texts."""
 
 
 def families(distances: Mapping[Pair, float], programs: Sequence[str | None]) -> list[int]:
@@ -66,17 +68,19 @@ def estimate_errors(
     by whose text is stranger. A page that an engine gave no text for is all errors.
     """
     engines, read = lengths.shape[1], lengths > 0
-    surplus = np.abs(lengths - sizes[:, None])
+    # Text that is missing, or runs away, is not strange, but is plainly that engine's own error.
+    plain = np.abs(lengths - np.clip(lengths, sizes[:, None], _RUNAWAY * sizes[:, None]))
     distances, blame, weight = {}, np.zeros(engines), np.zeros(engines)
     for pair, own in zip(combinations(range(engines), 2), edits.T, strict=True):
         two = list(pair)
         both = read[:, two].all(1) & (sizes > 0)
         if pair in pairs and (size := sizes[both].sum()):
             distances[pair] = apart = own[both].sum() / size
-            # Text that is missing is not strange: a gap in length is laid to the unusual length.
-            gap = np.abs(np.diff(lengths[both][:, two])).sum() / size
-            shared = gap * _parts(surplus[both][:, two].sum(0))
-            blame[two] += (shared + (apart - gap) * _parts(strange[two])) / (apart + _NOISE)
+            gaps = np.minimum(plain[both][:, two].sum(1), own[both]).sum() / size
+            shares = gaps * _parts(plain[both][:, two].sum(0)) + (apart - gaps) * _parts(
+                strange[two]
+            )
+            blame[two] += shares / (apart + _NOISE)
             weight[two] += 1 / (apart + _NOISE)
     errors = np.full(engines, np.nan)
     triangles = [
