@@ -145,7 +145,7 @@ def _counts_from_bottom(document: Document, scale: tuple[float, float], pixels: 
     if np.sign(np.diff(tops)).sum() >= 0:
         return False
     under = np.zeros(pixels.shape[:2], bool)
-    for left, top, right, bottom in (given * np.tile(scale, 2)).clip(0).astype(int):
+    for left, top, right, bottom in np.multiply(given, np.tile(scale, 2)).clip(0).astype(int):
         under[top:bottom, left:right] = True
     return bool(pixels[under[::-1]].sum() < pixels[under].sum())
 
