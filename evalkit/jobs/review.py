@@ -79,7 +79,7 @@ def _write_round(folder: Path, count: int) -> tuple[str, list[Spot]]:
     with Store.create(folder) as store:
         if not (run := Run(store)).finished:
             raise EvalkitError(f"the run in {folder} is unfinished: the same command resumes it")
-        name, spots = next_round(run, count)
+        name, spots = next_round(run, store, count)
         if spots:
             write_review_page(folder / "review.html", run, name, spots)
         else:

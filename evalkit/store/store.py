@@ -316,6 +316,11 @@ class Store:
             return 0, None
         return row.serial, row.unpacked(self._engines[engine].parsing)
 
+    def without_words(self, engine: str, sample: str) -> Outcome | None:
+        """The outcome, which may lack its words: they take far longer to read than the text."""
+        row = self.stored(engine, sample)
+        return row._replace(words="").unpacked(self._engines[engine].parsing) if row else None
+
     def outcomes(self, engine: str, samples: Iterable[str]) -> Iterator[Outcome]:
         """The engine's outcomes for those of `samples` that have one, in their order."""
         return filter(None, (self.held(engine, sample)[1] for sample in samples))

@@ -15,12 +15,16 @@ from evalkit.analyses.review.tally import outputs
 from evalkit.errors import EvalkitError
 from evalkit.results.run import Run
 from evalkit.scoring.alignment import sources
+from evalkit.store import Store
 
 
-def next_round(run: Run, count: int) -> tuple[str, list[Spot]]:
+def next_round(run: Run, store: Store, count: int) -> tuple[str, list[Spot]]:
     """Its id and spots. Until some are answered, it is the same round."""
     seed = run.notes.study.get("seed", 0)
-    spots = (_against_truth if run.compared else _among_engines)(run, count, seed)
+    if run.compared:
+        spots = _against_truth(run, store, count, seed)
+    else:
+        spots = _among_engines(run, count, seed)
     name = name_of(names := [spot.id for spot in spots])
     if spots:
         run.notes.reviews |= {name: names}
@@ -44,10 +48,10 @@ def _among_engines(run: Run, count: int, seed: int) -> list[Spot]:
     ]
 
 
-def _against_truth(run: Run, count: int, seed: int) -> list[Spot]:
+def _against_truth(run: Run, store: Store, count: int, seed: int) -> list[Spot]:
     if not run.has_text:
         raise EvalkitError("there is nothing to review: the truth is not a transcription")
-    found, engines = draw_suspects(run, count, standing(run.notes), seed), run.by_character_errors
+    found, engines = draw_suspects(run, store, count, seed), run.by_character_errors
     rules = run.rules.to_json()
     run.notes.suspects |= {each.id: asdict(each) | {"rules": rules} for each in found}
     return [_spot(run, s, {s.read, s.truth}, engines, [s.read] * len(engines)) for s in found]

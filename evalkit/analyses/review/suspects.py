@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evalkit.analyses.review.answers import standing
 from evalkit.analyses.review.drawing import name_of
 from evalkit.analyses.review.pieces import cut_page
 from evalkit.results.run import Run
+from evalkit.results.tallies import Scored
+from evalkit.store import Store
 
 _CHOICE = 5
 """Pages are searched until there are so many times the places wanted, to spread a round widely."""
@@ -28,24 +31,30 @@ class Suspect:
     """The truth with its own context, by which to tell whether it has been corrected."""
 
 
-def draw_suspects(run: Run, count: int, answered: Container[str], seed: int) -> list[Suspect]:
+def draw_suspects(run: Run, store: Store, count: int, seed: int) -> list[Suspect]:
     shuffler, found = random.Random(seed), dict[str, Suspect]()
+    answered = standing(run.notes)
     for sample in shuffler.sample(run.compared, len(run.compared)):
-        found |= {each.id: each for each in _suspects(run, sample) if each.id not in answered}
+        found |= {
+            each.id: each for each in _suspects(run, store, sample) if each.id not in answered
+        }
         if len(found) >= _CHOICE * count:
             break
     return shuffler.sample(list(found.values()), min(count, len(found)))
 
 
-def _suspects(run: Run, sample: str) -> Iterator[Suspect]:
-    best, *others = run.by_character_errors
-    if not (first := run.scored(best, sample)) or not first.output or first.output == first.truth:
+def _suspects(run: Run, store: Store, sample: str) -> Iterator[Suspect]:
+    outcomes = filter(None, (store.without_words(e, sample) for e in run.by_character_errors))
+    reads = (Scored(run.samples[sample], outcome, run.rules) for outcome in outcomes)
+    if (best := next(reads)).output in ("", best.truth):
         return
-    rest = filter(None, (run.scored(label, sample) for label in others))
-    texts = [first.given_output, first.given_truth, *(read.given_output for read in rest)]
+    texts = [best.given_output, best.given_truth, *(read.given_output for read in reads)]
     page = cut_page(texts, 2, run.rules)
-    for number in range(len(page.guides)):
-        read, truth, *more = (page.piece(text, number) for text in range(len(texts)))
+    pieces = zip(*map(page.pieces, range(len(texts))), strict=True)
+    for number, both in enumerate(pieces):
+        if both[0] == both[1]:
+            continue
+        read, truth, *more = map("".join, both)
         is_wildcard = run.rules.has_marks and "~" in truth
         if read.strip() != truth.strip() and not is_wildcard and all(t == read for t in more):
             context, (start, _, *starts) = page.context(0, number), page.starts(number)
