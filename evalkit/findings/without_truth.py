@@ -8,6 +8,7 @@ from Levenshtein import distance
 
 from evalkit.findings.base import Finding, where
 from evalkit.findings.private_use import PRIVATE
+from evalkit.findings.prose import is_prose
 from evalkit.findings.refusal import declining
 from evalkit.findings.reversed import RIGHT_TO_LEFT, TURNS
 from evalkit.findings.wrong_script import letters_by_script
@@ -89,7 +90,7 @@ def _beside(given: str, text: str, others: Sequence[str], rules: Rules) -> str |
     lengths = [len(other) for other in others]
     if _much_longer(len(text), max(lengths)):
         return "invented"
-    if _much_longer(min(lengths), len(text)):
+    if _much_longer(min(lengths), len(text)) and is_prose(max(others, key=len).split()):
         return "omitted"
     if not text.isascii() and PRIVATE.search(text) and not any(map(PRIVATE.search, others)):
         return "private_use"

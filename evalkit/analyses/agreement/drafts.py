@@ -8,7 +8,7 @@ from evalkit.results.disagreement import texts_of, written
 from evalkit.results.run import Run
 from evalkit.scoring.rules import Rules
 
-_WORST_VOTER, _SLACK = 4, 0.01
+_WORST_VOTER, _SLACK = 3, 0.01
 """An engine with this many times the errors of the first, and more, spoils a vote."""
 
 
