@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from evalkit.results.tallies import Tally
 
 ANALYSES = [
-    "review",
     "check",
     "census",
     "cost",
     "comparison",
+    "review",
     "agreement",
     "structure",
     "layout",

@@ -13,6 +13,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
+from evalkit.analyses.agreement.stats import additive_errors
 from evalkit.analyses.review.pieces import Page, cut_page, edges, flat
 from evalkit.analyses.review.stats import Floats
 from evalkit.scoring.rules import Rules
@@ -23,7 +24,7 @@ Outputs = Mapping[str, Mapping[str, str]]
 VERSION = 1
 """Raise it whenever the pieces or their order could change."""
 _PAGES_TO_RANK = 200
-_BEHIND_TIMES, _BEHIND_POINTS = 3, 0.05
+_BEHIND_TIMES, _BEHIND_POINTS = 3, 0.1
 """An engine contends unless it seems this far behind the second. Agreement can mislead."""
 _MOST_CONTENDERS = 5
 _OF_CONTENDERS, _OF_OTHERS = 0.7, 0.15
@@ -97,15 +98,15 @@ def contending(outputs: Outputs, rules: Rules) -> tuple[list[str], int]:
         # Misreading makes new words.
         words = {label: " ".join(texts[label]).split() for label in labels}
         return sorted(labels, key=lambda e: len(set(words[e])) / (len(words[e]) or 0.5)), size
-    apart = dict.fromkeys(labels, 0)
-    for one, other in combinations(labels, 2):
-        distance = int(_distances(texts[one], texts[other]).sum())
-        apart[one], apart[other] = apart[one] + distance, apart[other] + distance
-    labels.sort(key=apart.__getitem__)
-    # By least squares, if each distance is the sum of two engines' errors.
-    errors = [(apart[e] - sum(apart.values()) / (2 * size - 2)) / (size - 2) for e in labels]
-    limit = _BEHIND_TIMES * max(errors[1], 0) + _BEHIND_POINTS * sum(map(len, texts[labels[0]]))
-    return labels, min(sum(error <= limit for error in errors), _MOST_CONTENDERS)
+    length = max(sum(map(len, each)) for each in texts.values()) or 1
+    apart = {
+        (one, other): float(_distances(texts[labels[one]], texts[labels[other]]).sum()) / length
+        for one, other in combinations(range(size), 2)
+    }
+    errors = additive_errors(apart, size)
+    limit = _BEHIND_TIMES * np.sort(errors)[1] + _BEHIND_POINTS
+    ranked = [labels[number] for number in np.argsort(errors.round(9), kind="stable")]
+    return ranked, min(int((errors <= limit).sum()), _MOST_CONTENDERS)
 
 
 def _distances(first: Sequence[Any], second: Sequence[Any]) -> Any:

@@ -22,7 +22,7 @@ def _points(share: float | None) -> str:
 
 def _verdict(found: Reviewed) -> str:
     if not (leader := found.leader):
-        return "No verdict: no answer is about the present results. `evalkit review` draws anew."
+        return "No verdict: no answer is about the present results. Review again."
     rivals = found.rivals(leader)
     by = f"By a review of {plural(found.answered - found.set_aside - found.truth_checked, 'place')}"
     if found.best:
@@ -35,7 +35,7 @@ def _verdict(found: Reviewed) -> str:
     if new := [each.against for each in rivals if each.value is None]:
         return (
             f"No verdict: no answer is about the present output of {listing(new)}. "
-            "`evalkit review` draws another round, which adds to the answers so far."
+            "Review again: the new round adds to the answers so far."
         )
     close = [each for each in rivals if (each.high or 0) >= 0]
     names = listing([each.against for each in close])
@@ -52,7 +52,7 @@ def _next_step(more: int | None) -> str:
     if more and more <= _WORTH_ASKING:
         return (
             f"About {plural(more, 'more answer')} would settle it, if they go as these did: "
-            f"`evalkit review --count {more}` draws them."
+            f"review again, with --count {more}."
         )
     if more:
         return f"Settling it would take about {more:,} more answers: choose by speed or cost."
