@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from evalkit.results.tallies import Tally
 
 ANALYSES = [
+    "review",
+    "headroom",
     "check",
     "census",
     "cost",

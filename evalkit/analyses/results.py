@@ -14,6 +14,7 @@ from evalkit.analyses.comparison import views as comparison_views
 from evalkit.analyses.degradation import views as degradation_views
 from evalkit.analyses.errors import views as error_views
 from evalkit.analyses.groups import views as group_views
+from evalkit.analyses.headroom import views as headroom_views
 from evalkit.analyses.layout import views as layout_views
 from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views
@@ -106,6 +107,8 @@ class Results:
     degradation = _method(degradation_views.degradation)
     breaking_points = _method(degradation_views.breaking_points)
     robustness = _method(degradation_views.robustness)
+    headroom = _method(headroom_views.headroom)
+    losses = _method(headroom_views.losses)
     competency = _method(map_views.competency)
     margins = _method(map_views.margins)
     map_surface = _method(map_views.map_surface)

@@ -14,12 +14,20 @@ from evalkit.errors import EvalkitError
     "--axis",
     "axes",
     multiple=True,
-    required=True,
     metavar="NAME=LOW:HIGH",
-    help="A defect parameter and its range; one to six. See `evalkit defects`.",
+    help="A defect parameter and its range; up to six. See `evalkit defects`.",
+)
+@click.option(
+    "--defect",
+    "defects",
+    multiple=True,
+    callback=options.split_names,
+    metavar="NAME,...",
+    help="With no --axis, try only these of: resolution, jpeg, blur, noise, contrast, skew.",
 )
 @click.option("--set", "fixed", multiple=True, metavar="NAME=V", help="A defect of every sample.")
-@click.option("--target", default=0.95, show_default=True, help="The accuracy to meet.")
+@click.option("--target", type=float, help="The accuracy to meet, with --axis.  [default: 0.95]")
+@options.loss
 @click.option("--budget", default=300, show_default=True, help="The most reads for each engine.")
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/map]")
 @click.option(
@@ -40,6 +48,12 @@ from evalkit.errors import EvalkitError
 @click.option("--font", "fonts", multiple=True, help="A font's name or file; repeat for several.")
 @click.option("--images", type=options.EXISTING, help="Degrade your own images or PDFs instead.")
 @options.truth
+@click.option(
+    "--without-truth",
+    is_flag=True,
+    default=None,
+    help="Measure the loss from each engine's own reading of the images as they are.",
+)
 @options.pages
 @options.parsing
 @options.unit
@@ -58,7 +72,11 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Find the region of defects in which each engine meets a target.
+    """Find how much worse pages can get before each engine fails.
+
+    With no --axis, it tries resolution, JPEG quality, blur, noise, contrast and skew one at a time,
+    and says how far each can go before an engine loses --loss, by default 2%. With --axis, it maps
+    the region of defects in which each engine meets --target, or keeps within --loss.
 
     The same command again resumes, and a larger budget builds on the reads already made.
     `evalkit training` then exports fresh samples from just beyond the boundary.
@@ -75,9 +93,10 @@ def command(
         axes=_ranges(axes), set=options.single_values(fixed), mark=point, progress=True, **settings
     )
     if as_json:
-        from evalkit.analyses.maps.views import summarise
+        from evalkit.analyses.headroom import views as headroom
+        from evalkit.analyses.maps import views as maps
 
-        print_json(summarise(as_run(results)))
+        print_json((maps if axes else headroom).summarise(as_run(results)))
     else:
         print_results(results)
 

@@ -1,9 +1,12 @@
 """A run's competency maps in the terminal."""
 
+from evalkit.analyses.headroom import words
+from evalkit.analyses.headroom.section import limit_table
+from evalkit.analyses.headroom.views import pages_of, plan_of
 from evalkit.analyses.maps.fitted import all_maps
 from evalkit.analyses.maps.section import answer, breaking_table, margin_table
 from evalkit.cli.terminal import print_table, say
-from evalkit.report.blocks import Cell
+from evalkit.report.blocks import Cell, Table
 from evalkit.results.run import Run
 
 
@@ -11,14 +14,25 @@ def print_map(run: Run) -> None:
     """Print the map that the study asked for, if it did."""
     if run.study.map is None:
         return
+    if (plan := plan_of(run)) and plan.loss and pages_of(run):
+        for engine in run.labels:
+            say(words.advice(run, engine) + "\n")
+        _print(limit_table(run, plan.loss))
+        say(" ".join(words.basis(run)) + "\n")
+        return
     for found in all_maps(run)[:1]:
         say(answer(run, found).text + "\n")
         for table in [
             breaking_table(run, found),
             *([margin_table(run, found)] if found.mark else []),
         ]:
-            print_table(table.header, ([_text(cell) for cell in row] for row in table.rows))
-            say()
+            _print(table)
+
+
+def _print(table: Table) -> None:
+    if table.rows:
+        print_table(table.header, ([_text(cell) for cell in row] for row in table.rows))
+        say()
 
 
 def _text(cell: Cell | str) -> str:

@@ -95,6 +95,9 @@ workers = click.option(
 rate = click.option(
     "--rate", metavar="NAME", help="Judge by this, such as wer.  [default: character_accuracy]"
 )
+loss = click.option(
+    "--loss", metavar="2%", help="In place of a target: the points that an engine may lose."
+)
 measures = click.option(
     "--add-measure", "measures", multiple=True, metavar="FILE:NAME", help="A measure of your own."
 )

@@ -85,11 +85,13 @@ class Reading(Calibrating, total=False):
 class Studying(Reading, total=False):
     """
     target: the accuracy that counts as working; by default 0.95.
+    loss: in its place in sweeps, the points that may be lost, such as "2%" or 0.02.
     set, sweep, grid: defects of every sample; levels of one at a time; levels of all together.
     text, map, datasets: as in a study file.
     """
 
     target: float | None
+    loss: float | str | None
     set: Mapping[str, Value]
     sweep: Mapping[str, Sequence[Value]]
     grid: Mapping[str, Sequence[Value]]

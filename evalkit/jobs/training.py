@@ -43,6 +43,8 @@ def training(
     if (plan := run.study.map_plan) is None:
         raise EvalkitError("a training set is drawn from a map: make one with `evalkit map`")
     found = find_map(run, None)
+    if plan.without_truth and not text:
+        raise EvalkitError("a training set needs truth, and this map was made without it")
     if engine is None and len(run.labels) > 1:
         raise EvalkitError(f"name the engine to train, with --engine: {', '.join(run.labels)}")
     label = run.label(engine or run.labels[0])

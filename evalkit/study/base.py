@@ -13,6 +13,24 @@ def listed(value: object) -> Any:
     return [value] if isinstance(value, str) or hasattr(value, "rates") else value
 
 
+def parse_loss(given: object) -> float | None:
+    if given is None:
+        return None
+    text = str(given).strip().replace(",", ".")
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if not 0 < share < _MOST_LOSS:
+        raise EvalkitError(
+            f"write it as 2% or 0.02, over 0 and under {_MOST_LOSS:.0%}, not {given}"
+        )
+    return round(share, 12)
+
+
+_MOST_LOSS = 0.5
+Points = Annotated[float | None, BeforeValidator(parse_loss)]
+"""Points of accuracy that may be lost, as a share."""
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 
 

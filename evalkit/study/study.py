@@ -9,10 +9,10 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 
 from evalkit.errors import EvalkitError
 from evalkit.scoring.rules import make_rules
-from evalkit.study.base import Names, Strict, listed
+from evalkit.study.base import Names, Points, Strict, listed
 from evalkit.study.datasets import DatasetPlan
 from evalkit.study.decisions import Costs, Requirements
-from evalkit.study.map import MapPlan
+from evalkit.study.map import DEFAULT_LOSS, MapPlan
 
 
 class Study(Strict):
@@ -31,6 +31,8 @@ class Study(Strict):
     """The user's own: each `file.py:name` or, in Python, a class or an object."""
     target: float = Field(0.95, gt=0, lt=1)
     """The accuracy below which an engine has broken down."""
+    loss: Points = None
+    """In sweeps and the map, in its place: the points whose loss counts as breaking down."""
     groups: str | None = None
     measure: bool = False
     """Whether to measure the quality of each image."""
@@ -58,14 +60,27 @@ class Study(Strict):
         labels = Counter(dataset.label for dataset in self.datasets)
         if repeated := [label for label, times in labels.items() if times > 1]:
             raise EvalkitError(f"two datasets are called '{repeated[0]}': give each its own `name`")
+        lack_truth = self.datasets and all(dataset.without_truth for dataset in self.datasets)
+        if self.loss and lack_truth and not self.map:
+            raise EvalkitError(
+                "a loss in sweeps needs truth. Without it, use `evalkit map --images DIR "
+                "--without-truth`, or a [map] in the study"
+            )
         return self
 
     @property
     def map_plan(self) -> MapPlan | None:
-        """The `[map]`, with the study's target unless it has its own."""
+        """The `[map]`, with the study's target or loss unless it has its own."""
         if self.map is None or "target" in self.map.model_fields_set:
             return self.map
-        return self.map.model_copy(update={"target": self.target})
+        plan = self.map
+        own = next((d for d in self.datasets if plan.dataset in (None, d.label)), None)
+        loss = plan.loss or self.loss
+        if plan.without_truth or not plan.axes:
+            loss = loss or DEFAULT_LOSS
+        without_truth = plan.without_truth or bool(loss and own and own.without_truth)
+        aim = {"target": self.target, "loss": loss, "without_truth": without_truth}
+        return plan.model_copy(update=aim)
 
 
 def validate_study(table: Mapping[str, Any], origin: str = "") -> Study:

@@ -17,6 +17,7 @@ from evalkit.results.run import Run
 from evalkit.support.wording import listing
 
 _PANELS = 4
+_LEAST_TARGET = 1e-6
 _READING = (
     "Marks are the levels read, joined by the curve that gives the breaking points. Shading is the "
     "95% interval, and the dotted line is the target."
@@ -62,20 +63,26 @@ def _with_unit(name: str, sweep: Sweep) -> str:
 
 
 def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
-    levels, target = sweep.numeric_levels, results.target
+    levels, loss = sweep.numeric_levels, results.study.loss
     places = range(len(sweep.levels)) if levels is None else levels
-    seen = [target]
+    seen = []
     for label, error in sweep.errors.items():
-        at, drawn = (np.array(places), error) if levels is None else curve(levels, error, target)
+        target = 1 - error.value[sweep.clean] - loss if loss else results.target
+        colour = charts.engine_colour(results.labels, label) if loss else charts.GREY
+        axes.axhline(target, color=colour, linestyle=":", linewidth=1)
+        at, drawn = (
+            (np.array(places), error)
+            if levels is None
+            else curve(levels, error, max(target, _LEAST_TARGET))
+        )
         accuracy = pd.DataFrame(drawn.complement()._asdict())
         read = np.searchsorted(at, places).tolist()
         draw_band(
             axes, results.labels, label, at, accuracy, "value", markersize=3.5, markevery=read
         )
-        seen += (1 - error.value).tolist()
+        seen += [target, *(1 - error.value)]
     if levels is None:
         names = [str(level).replace("(", "\n(").replace("/", "\n/") for level in sweep.levels]
         axes.set_xticks(places, names, rotation=90 if len(names) > 4 else 0, fontsize=7.5)
         axes.margins(x=0.15)
-    axes.axhline(target, color=charts.GREY, linestyle=":", linewidth=1)
     accuracy_axis(axes, pd.Series(seen))

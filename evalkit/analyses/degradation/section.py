@@ -10,7 +10,7 @@ from evalkit.report.cells import ABSENT, engine_cell, known, number, percent_cel
 from evalkit.report.figures import Row, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
-from evalkit.support.wording import as_text, listing, plural
+from evalkit.support.wording import as_text, listing, plural, points
 
 _MOST_ENGINES, _MOST_DEFECTS = 4, 6
 _PLAIN_WORDS = {
@@ -49,6 +49,9 @@ def section(results: Run) -> Section | None:
         return None
     named = list(zip(_names(found), found, strict=True))
     target = results.rate.said(results.target, None)
+    if loss := results.study.loss:
+        way = "less" if results.rate.higher_is_better else "plus"
+        target = f"its clean {results.rate.title} {way} {points(loss)}"
     blocks: list[Block] = [
         *sweep_charts(results, named),
         _break_table(results, named, target),
@@ -134,14 +137,14 @@ def _some(names: list[str]) -> str:
 
 
 def _break_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> Table:
-    points = breaking_points(results)
+    found = breaking_points(results)
     rows = [
         [
             Cell(name, aside=sweep.unit),
             *(_break_cell([s for s in sides if s["engine"] == label]) for label in results.labels),
         ]
         for name, sweep in named
-        for sides in [_of(points, sweep)]
+        for sides in [_of(found, sweep)]
     ]
     reading = (
         f"Where each engine {_WORSE[results.rate.higher_is_better]['falls']} {target}, "

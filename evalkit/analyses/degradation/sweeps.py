@@ -10,7 +10,8 @@ from evalkit.records import Value
 from evalkit.results.matrices import by_source, numbers
 from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats
-from evalkit.stats.intervals import Band, ratio_band
+from evalkit.stats.intervals import Band, divide, ratio_band
+from evalkit.stats.loss import difference, loss_band
 from evalkit.support.wording import as_text
 from evalkit.synthesis.parameters import parameters
 
@@ -36,6 +37,8 @@ class Sweep(NamedTuple):
     """For each level."""
     errors: dict[str, Band]
     """Each engine's errors at each level, by the run's rate."""
+    losses: dict[str, Band]
+    """The same, less those of the same sources at the clean level."""
 
     @property
     def numeric_levels(self) -> Floats | None:
@@ -72,6 +75,8 @@ def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep
         distance = np.abs(np.array(levels) - declared.neutral)
     by_engine = dict(list(rows.groupby("engine")))
     samples = by_engine[run.labels[0]].groupby(name)["sample"].agg(list)
+    clean = int(distance.argmin())
+    counts = {label: by_source(by_engine[label], name, levels, run.rate) for label in run.labels}
     return Sweep(
         rows["dataset"].iloc[0],
         rows["series"].iloc[0],
@@ -79,13 +84,21 @@ def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep
         declared.unit if declared else "",
         tuple(other for other in varying if other != name and rows[other].nunique() > 1),
         levels,
-        int(distance.argmin()),
+        clean,
         [samples.loc[level] for level in levels],
-        {
-            label: ratio_band(*by_source(by_engine[label], name, levels, run.rate))
-            for label in run.labels
-        },
+        {label: ratio_band(*own) for label, own in counts.items()},
+        {label: _losses(*own, clean) for label, own in counts.items()},
     )
+
+
+def _losses(errors: Floats, sizes: Floats, clean: int) -> Band:
+    before = divide(errors[:, clean], sizes[:, clean])
+    if np.isfinite(before[sizes.any(1)]).all():
+        band = loss_band(errors - np.nan_to_num(before)[:, None] * sizes, sizes)
+    else:  # Levels with sources of their own, as in a manifest, cannot be paired.
+        rates = ratio_band(errors, sizes)
+        band = difference(rates, Band(*(column[[clean]] for column in rates)))
+    return Band(*(np.where(np.arange(len(column)) == clean, 0, column) for column in band))
 
 
 def _levels(given: "pd.Series[Any]") -> "pd.Series[Any]":

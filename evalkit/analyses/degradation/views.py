@@ -8,6 +8,7 @@ from evalkit.analyses.degradation.stats import breaks
 from evalkit.analyses.degradation.sweeps import Sweep, sweeps
 from evalkit.errors import EvalkitError
 from evalkit.results.run import Run, view
+from evalkit.study.base import parse_loss
 
 _KEY = ["dataset", "series", "parameter", "engine"]
 
@@ -27,25 +28,33 @@ def degradation(run: Run) -> pd.DataFrame:
 
 
 @view
-def breaking_points(run: Run, target: float | None = None) -> pd.DataFrame:
+def breaking_points(
+    run: Run, target: float | None = None, loss: float | str | None = None
+) -> pd.DataFrame:
     """The level at which accuracy falls under the target, on each `side` of the clean level.
 
     `verdict` is "breaks", "never breaks" or "never meets" if the intervals show it, or else
     "undecided". The estimate crosses between the levels `last_good` and `first_bad`; a bound is NaN
     where the levels read do not confine it.
+
+    With a `loss`, by default the study's, it is the level at which that much is lost against the
+    clean level, and the column `loss` takes the place of `target`.
     """
+    if target is not None and loss is not None:
+        raise EvalkitError("give either a target or a loss, not both")
+    loss = parse_loss(loss) or (run.study.loss if target is None else None)
     target = run.study.target if target is None else target
     if not 0 < target < 1:
         raise EvalkitError(f"give the target as a fraction, such as 0.95, not {target}")
-    target = run.rate.accuracy_target(target)
+    target = 1 - loss if loss else run.rate.accuracy_target(target)
     rows = [
-        (*_key(sweep), label, sweep.unit, side, verdict, target, *level, *bracket)
+        (*_key(sweep), label, sweep.unit, side, verdict, loss or target, *level, *bracket)
         for sweep in sweeps(run)
         if (levels := sweep.numeric_levels) is not None
-        for label, error in sweep.errors.items()
+        for label, error in (sweep.losses if loss else sweep.errors).items()
         for side, verdict, level, *bracket in breaks(levels, error, sweep.clean, target)
     ]
-    figures = ["target", "level", "low", "high", "last_good", "first_bad"]
+    figures = ["loss" if loss else "target", "level", "low", "high", "last_good", "first_bad"]
     table = pd.DataFrame(rows, columns=[*_KEY, "unit", "side", "verdict", *figures])
     return table.astype(dict.fromkeys(figures, float))
 

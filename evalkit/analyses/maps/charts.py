@@ -56,7 +56,7 @@ def axis_label(axis: str) -> str:
 def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
     """A map on one axis: every engine's accuracy along it."""
     (axis,) = found.space.names
-    figure, axes = new_chart(axis_label(axis), found.rate.heading)
+    figure, axes = new_chart(axis_label(axis), found.heading)
     line = np.linspace(0, 1, 101)
     floor = max(0, 1 - 6 * (1 - found.target))
     examples: list[Examples] = []
@@ -84,7 +84,7 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
         reading += (
             f" A hollow triangle is a dot below the scale: down to {percent(min(clipped), 0)}."
         )
-    return Chart(f"{found.rate.heading} against {axis}", figure, reading, examples)
+    return Chart(f"{found.heading} against {axis}", figure, reading, examples)
 
 
 def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
@@ -120,7 +120,7 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     bar.set_ticks(levels[1:-1], labels=[f"{100 * level:.4g}%" for level in levels[1:-1]])
     bar.outline.set_visible(False)
     reading = (
-        f"{found.rate.heading}: plain green meets the target, and hatching is undecided. "
+        f"{found.heading}: plain green meets the target, and hatching is undecided. "
         "The line is the boundary, between the dashes of its 95% band. Dots are reads, white "
         "where they met the target."
     )
@@ -149,8 +149,9 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
     figure.legend(
         keys, names, loc="lower center", bbox_to_anchor=(0.5, top), ncols=3, handlelength=1
     )
+    leads = "clearly loses the least" if found.loss else "is clearly the most accurate"
     reading = (
-        "Lines are the engines' boundaries. A tint is the engine that is clearly the most accurate "
+        f"Lines are the engines' boundaries. A tint is the engine that {leads} "
         "there and meets the target; grey is undecided; in white, every engine misses the target."
     )
     return Chart("Which engine wins where", figure, reading)

@@ -134,7 +134,7 @@ def contest(surfaces: Sequence[Surface], points: Floats) -> Contest:
     # The leader is picked after the fact, so the test is two-sided; it has to beat every other.
     leader, each = error.argmin(0), np.arange(len(points))
     behind = error - error[leader, each] > np.hypot(error - least, (most - error)[leader, each])
-    side = sides(low.max(0), high.max(0), surfaces[0].link.target)
+    side = sides(low.max(0), high.max(0), surfaces[0].target)
     return Contest(leader, behind.sum(0) == len(surfaces) - 1, side)
 
 
@@ -143,6 +143,6 @@ def just_beyond(surface: Surface, count: int, seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     points = rng.random((_TRIED, surface.axes))
     mean = surface.predict(points)[0]
-    errors = (1 - surface.accuracy(mean)) / (1 - surface.link.target)
+    errors = (1 - surface.accuracy(mean)) / (1 - surface.target)
     found = points[(mean > 0) & (errors <= _JUST_BEYOND)]
     return np.resize(found, (count, surface.axes)) if len(found) else found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,9 @@ from evalkit.errors import EvalkitError, unknown
 from evalkit.measures.criterion import Criterion
 from evalkit.records import MAP_SERIES
 from evalkit.results.run import Run, view
-from evalkit.study.map import MAX_AXES
+from evalkit.stats.arrays import Floats
+from evalkit.study.map import MAX_AXES, MapPlan
+from evalkit.support.wording import points
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +37,25 @@ class Map:
     design: str
     reads: pd.DataFrame
     surfaces: dict[str, Surface]
+    terms: tuple[Floats, Floats]
+    """The errors and size of each read. Under a loss, the errors are those that it added."""
     mark: Mapping[str, float] = field(default_factory=dict)
+    loss: float | None = None
+
+    @property
+    def figure(self) -> str:
+        """What tables call the figure that is mapped. One less a loss is no accuracy."""
+        return "kept" if self.loss else "accuracy"
+
+    @property
+    def heading(self) -> str:
+        return "Kept (100% less the loss)" if self.loss else self.rate.heading
+
+    @property
+    def aim(self) -> str:
+        if self.loss:
+            return f"a limit of {points(self.loss)} lost"
+        return self.rate.meeting(self.target)
 
     @property
     def mildest(self) -> dict[str, float]:
@@ -51,7 +71,7 @@ class Map:
     def pooled(self, reads: pd.DataFrame, steps: int) -> pd.DataFrame:
         """One row for those of its reads in each small cell, so that thousands stay legible."""
         cells = list(np.round(self.space.in_cube(reads[self.space.names]) * steps).T)
-        errors, sizes = (terms[reads.index] for terms in self.rate.terms(self.reads))
+        errors, sizes = (terms[reads.index] for terms in self.terms)
         ways: dict[str, Any] = {"sample": list, "errors": "sum", "sizes": "sum"}
         ways |= dict.fromkeys(self.space.names, "mean")
         pooled = reads.assign(errors=errors, sizes=sizes).groupby(cells).agg(ways)
@@ -67,6 +87,8 @@ def unit_of(axis: str) -> str:
 
 @view
 def all_maps(run: Run) -> list[Map]:
+    if (plan := run.study.map_plan) and plan.loss:
+        return [*_of_loss(run, plan, plan.loss), *_grids(run)]
     countable = run.parameters and run.rate.terms(run.reads)[1].any()
     return [*_planned(run), *_grids(run)] if countable else []
 
@@ -85,6 +107,43 @@ def _planned(run: Run) -> Iterator[Map]:
     reads = run.reads[run.reads["series"] == MAP_SERIES]
     if (plan := run.study.map_plan) and len(reads) and set(plan.axes) <= set(reads):
         yield _fitted(run.rate, MAP_SERIES, plan.axes, plan.target, plan.design, reads, plan.mark)
+
+
+def _of_loss(run: Run, plan: MapPlan, loss: float) -> Iterator[Map]:
+    from evalkit.analyses.headroom.stored import baseline, is_baseline, trials
+    from evalkit.analyses.maps.points import Space
+
+    made = {
+        (sample.id, engine): (sample, outcome)
+        for engine in (run.labels if plan.axes else ())
+        for sample, outcome in trials(run, engine)
+        if not is_baseline(sample)
+    }
+    if not made:
+        return
+    reads = run.reads.set_index(["sample", "engine"]).loc[list(made)].reset_index()
+    starts = {engine: baseline(run, engine) for engine in run.labels}
+    terms = [starts[engine].levelled(*read) for (_, engine), read in made.items()]
+    errors, sizes = np.array(terms, float).T
+    space, surfaces = Space(plan.axes), {}
+    for engine, rows in reads.groupby("engine", sort=False):
+        start, own = starts[str(engine)], (errors[rows.index], sizes[rows.index])
+        surface = _surface(space, rows, own, start.target(str(engine), loss))
+        surfaces[str(engine)] = replace(surface, floor=start.rate)
+    floors = np.array([starts[engine].rate for _, engine in made])
+    lost = errors - floors * sizes, sizes
+    yield Map(
+        MAP_SERIES, space, run.rate, 1 - loss, plan.design, reads, surfaces, lost, plan.mark, loss
+    )
+
+
+def _surface(
+    space: Space, rows: pd.DataFrame, terms: tuple[Floats, Floats], target: float
+) -> Surface:
+    from evalkit.analyses.maps.surface import Reads, fit
+
+    sources = rows["source"].factorize()[0]
+    return fit(Reads(space.in_cube(rows[space.names]), *terms, sources), target)
 
 
 def _grids(run: Run) -> Iterator[Map]:
@@ -119,18 +178,11 @@ def _fitted(
     mark: Mapping[str, float],
 ) -> Map:
     from evalkit.analyses.maps.points import Space
-    from evalkit.analyses.maps.surface import Reads, fit
 
     space, target = Space(ranges), rate.accuracy_target(target)
     surfaces = {
-        str(engine): fit(
-            Reads(
-                space.in_cube(rows[space.names]),
-                *rate.terms(rows),
-                rows["source"].factorize()[0],
-            ),
-            target,
-        )
+        str(engine): _surface(space, rows, rate.terms(rows), target)
         for engine, rows in reads.groupby("engine", sort=False)
     }
-    return Map(name, space, rate, target, design, reads.reset_index(drop=True), surfaces, mark)
+    reads = reads.reset_index(drop=True)
+    return Map(name, space, rate, target, design, reads, surfaces, rate.terms(reads), mark)

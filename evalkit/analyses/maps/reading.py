@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evalkit.analyses.headroom.losses import Judge
+from evalkit.analyses.headroom.reading import draw_pages, read_baselines, read_headroom
 from evalkit.analyses.maps.design import Search, candidates
 from evalkit.analyses.maps.points import Space
 from evalkit.analyses.maps.surface import Reads
 from evalkit.errors import EvalkitError
 from evalkit.measures.base import Measure
 from evalkit.measures.criterion import Criterion
-from evalkit.records import MAP_SERIES, Document, Outcome, Sample
-from evalkit.results.tallies import Scored, counts_of
+from evalkit.records import MAP_SERIES, Document, ImageFile, Outcome, Sample
 from evalkit.scoring.rules import Rules
 from evalkit.stats.arrays import Floats
 from evalkit.synthesis.parameters import parameter
@@ -25,6 +24,9 @@ from evalkit.synthesis.parameters import parameter
 if TYPE_CHECKING:
     from evalkit.running.runner import Runner
     from evalkit.study.map import MapPlan
+
+_MOST_PAGES, _READS_A_PAGE = 32, 8
+"""Under a loss, each page is also read as it is, so a map keeps to some of them."""
 
 
 class Recipes:
@@ -68,14 +70,20 @@ def read_map(
 
     A second call makes the same choices, so it gets the reads already made from the store.
     """
-    bases = [base for base in bases if base.truth is not None]
-    if not any(rules.normalise(base.truth or "").strip() for base in bases):
-        raise EvalkitError("a map needs samples with truth, and its dataset has none")
-    faultless = (Outcome(base.id, "", "ok", Document(base.truth or "")) for base in bases)
-    ideal = map(Scored, bases, faultless, repeat(rules))
-    if not any(_terms(read, measures, rate)[1] for read in ideal):
-        raise EvalkitError(f"the truth holds nothing to count, so no {rate.title} can be mapped")
-    points = candidates(plan.design, len(plan.axes), plan.budget, seed)
+    judge = Judge(rules, measures, rate)
+    bases = _usable(plan, bases, judge)
+    if not plan.axes:
+        return read_headroom(plan, bases, runner, labels, judge, seed)
+    runner.expect(plan.budget * len(labels))
+    ids: list[str] = []
+    terms = dict.fromkeys(labels, judge.terms)
+    targets = dict.fromkeys(labels, rate.accuracy_target(plan.target))
+    if plan.loss:
+        bases = draw_pages(bases, min(_MOST_PAGES, plan.budget // _READS_A_PAGE), seed)
+        baselines, ids = read_baselines(bases, runner, labels, judge)
+        for label, baseline in baselines.items():
+            terms[label], targets[label] = baseline.levelled, baseline.target(label, plan.loss)
+    points = candidates(plan.design, len(plan.axes), plan.budget - len(ids) // len(labels), seed)
     recipes = Recipes(plan, bases, points, seed)
     points = recipes.points
     if plan.design != "adaptive":
@@ -83,13 +91,11 @@ def read_map(
         tasks = ((sample, label) for sample in samples for label in labels)
         for _ in runner.read(tasks, len(samples) * len(labels)):
             pass
-        return [sample.id for sample in samples]
+        return ids + [sample.id for sample in samples]
 
     sources = {source: n for n, source in enumerate(dict.fromkeys(b.source for b in bases))}
-    searches = {label: Search(points, rate.accuracy_target(plan.target)) for label in labels}
+    searches = {label: Search(points, targets[label]) for label in labels}
     rows: dict[str, list[tuple[int, float, float, int]]] = {label: [] for label in labels}
-    ids: list[str] = []
-    runner.expect(plan.budget * len(labels))
     while left := plan.budget - len(ids) // len(labels):
         batch = {}
         for label, search in searches.items():
@@ -101,7 +107,7 @@ def read_map(
                 batch[sample.id] = number, sample, label
         wanted = [(sample, label) for _, sample, label in batch.values()]
         counts = {
-            outcome.sample: _terms(Scored(batch[outcome.sample][1], outcome, rules), measures, rate)
+            outcome.sample: terms[outcome.engine](batch[outcome.sample][1], outcome)
             for outcome in runner.read(wanted, len(wanted))
         }
         for number, sample, label in batch.values():
@@ -110,9 +116,19 @@ def read_map(
     return ids
 
 
-def _terms(read: Scored, measures: Sequence[Measure], rate: Criterion) -> tuple[float, float]:
-    counts: dict[str, float] = defaultdict(lambda: np.nan, read.counts._asdict())
-    for measure in measures:
-        counts |= counts_of(measure, read) if rate.name in measure.rates else {}
-    errors, size = rate.terms(counts)
-    return float(errors), float(size)
+def _usable(plan: MapPlan, bases: Sequence[Sample], judge: Judge) -> list[Sample]:
+    if plan.without_truth:
+        if not all(isinstance(base.image, ImageFile) for base in bases):
+            raise EvalkitError("typeset text has its truth: remove without_truth from the map")
+        return [replace(base, truth=None, truth_file=None) for base in bases]
+    bases = [base for base in bases if base.truth is not None]
+    if not any(judge.rules.normalise(base.truth or "").strip() for base in bases):
+        raise EvalkitError(
+            "a map needs samples with truth, and its dataset has none: give a loss, such as "
+            "--without-truth --loss 2%"
+        )
+    if not any(judge.terms(b, Outcome(b.id, "", "ok", Document(b.truth or "")))[1] for b in bases):
+        raise EvalkitError(
+            f"the truth holds nothing to count, so no {judge.rate.title} can be mapped"
+        )
+    return bases

@@ -51,8 +51,20 @@ def answer(run: Run, found: Map) -> Paragraph:
 
     shares = competency(run, found.name).sort_values("share", ascending=False, kind="stable")
     parts = [f"{row['engine']} {_extent(row)}" for row in shares.to_dict("records")]
-    target = found.rate.meeting(found.target)
-    return Paragraph(f"Over {_ranges(found)}, {target} is met by {listing(parts)}.")
+    return Paragraph(
+        f"Over {_ranges(found)}, {found.aim} is met by {listing(parts)}.{_on_loss(run, found)}"
+    )
+
+
+def _on_loss(run: Run, found: Map) -> str:
+    if not (found.loss and (plan := run.study.map_plan) and plan.without_truth):
+        return ""
+    floors = [f"{percent(fit.floor, 1)} for {engine}" for engine, fit in found.surfaces.items()]
+    return (
+        " With no truth, a loss is how far an engine moves from its own reading, less what a "
+        f"harmless change moves it ({listing(floors)}). It says nothing of accuracy, and is rough "
+        "where that floor is over the limit."
+    )
 
 
 def _extent(row: dict[Any, Any]) -> str:
@@ -77,7 +89,7 @@ def _blocks(run: Run, found: Map) -> Iterator[Block]:
 
     named = f"In {found.name}, the" if len(all_maps(run)) > 1 else "The"
     yield Paragraph(
-        f"{named} region of {_ranges(found)} in which {found.rate.meeting(found.target)} is met, "
+        f"{named} region of {_ranges(found)} in which {found.aim} is met, "
         f"fitted to reads {_DESIGNS[found.design]}."
         + (" Each read is drawn on the nearest slice." if len(found.space.names) > 2 else "")
     )
@@ -150,7 +162,7 @@ def margin_table(run: Run, found: Map) -> Table:
         [
             engine_cell(row["engine"]),
             estimate_cell(
-                Estimate(row["accuracy"], row["accuracy_low"], row["accuracy_high"]),
+                Estimate(*(row[found.figure + end] for end in ("", "_low", "_high"))),
                 1,
                 _TONES[row["side"]],
             ),
@@ -162,7 +174,7 @@ def margin_table(run: Run, found: Map) -> Table:
         for row in margins(run, name=found.name).to_dict("records")
     ]
     reading = "From the mark to the nearest boundary along each axis: negative if it lies outside."
-    header = ["Engine", found.rate.heading, "Side", "Axis", "Mark", "Margin"]
+    header = ["Engine", found.heading, "Side", "Axis", "Mark", "Margin"]
     return Table("Margins of the mark", header, rows, reading)
 
 
@@ -195,7 +207,8 @@ def _galleries(run: Run, found: Map) -> Iterator[Gallery]:
                 # The scans, fonts or plug-ins may be gone by the time a report is made again.
                 continue
             point = ", ".join(f"{axis} {number(row[axis])}" for axis in found.space.names)
-            caption = f"{row['engine']} read {percent(row['accuracy'], 0)} at {point}"
+            verb = "kept" if found.loss else "read"
+            caption = f"{row['engine']} {verb} {percent(row[found.figure], 0)} at {point}"
             pictures.append(Picture(_middle(pixels), caption))
         if pictures:
             yield Gallery(f"Just {side} the boundary", pictures)

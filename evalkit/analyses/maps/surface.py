@@ -83,13 +83,19 @@ class Surface:
     """How many standard deviations a 95% interval extends each way."""
     overall_critical_value: float
     """The same for a figure of the whole boundary, in which the choice of sources weighs more."""
+    floor: float = 0
+    """Under a loss: the rate of errors that is there before any defect, and is not lost."""
+
+    @property
+    def target(self) -> float:
+        return self.link.target + self.floor
 
     @property
     def axes(self) -> int:
         return len(self.basis.length_scales)
 
     def accuracy(self, latent: Floats) -> Floats:
-        return 1 - self.link.rate(latent)
+        return np.minimum(1 - self.link.rate(latent) + self.floor, 1)
 
     @on_one_thread
     def predict(self, points: Floats) -> tuple[Floats, Floats]:

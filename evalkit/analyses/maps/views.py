@@ -11,15 +11,15 @@ import pandas as pd
 from evalkit.analyses.maps import domain
 from evalkit.analyses.maps.fitted import Map, all_maps, find_map, unit_of
 from evalkit.analyses.maps.points import even_lattice, far_apart
+from evalkit.records import Estimate
 from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats
-from evalkit.stats.intervals import Band, divide
+from evalkit.stats.intervals import Band, as_columns, divide
 from evalkit.stats.verdicts import sides
 from evalkit.study.map import check_point
 
 SIDES = {1: 101, 2: 41, 3: 21, 4: 11, 5: 7, 6: 5}
 """How many values of each axis a surface is given at, by the number of axes."""
-_GRIDS = {"accuracy": "accuracy", "accuracy_low": "low", "accuracy_high": "high"}
 _JUST_INSIDE, _JUST_OUTSIDE = 0.3, 4  # times the errors that the target allows
 _ENDS = {"lower": -1, "upper": 1}
 _WORST_FIRST = "never meets", "breaks", "undecided", "never breaks"
@@ -71,6 +71,7 @@ def map_surface(run: Run, name: str | None = None) -> pd.DataFrame:
         ],
         ignore_index=True,
     )
+    table = table.rename(columns={"accuracy": found.figure})
     return table.assign(side=sides(table["low"], table["high"], found.target))
 
 
@@ -94,12 +95,13 @@ def map_reads(run: Run, name: str | None = None) -> pd.DataFrame:
     """The reads behind a map, each with its own accuracy and the surface's at its point."""
     found = find_map(run, name)
     columns = ["engine", "sample", "source", *found.space.names, "status"]
-    table = found.reads[[*columns, "characters", "character_errors"]].reset_index(drop=True)
-    table["accuracy"] = 1 - divide(*found.rate.terms(found.reads))
+    counts = [] if found.loss else ["characters", "character_errors"]
+    table = found.reads[columns + counts].reset_index(drop=True)
+    table[found.figure] = 1 - divide(*found.terms)
     for engine, fitted in found.surfaces.items():
         own = table["engine"] == engine
         points = found.space.in_cube(table.loc[own, found.space.names])
-        table.loc[own, "expected_accuracy"] = domain.band(fitted, points).value
+        table.loc[own, f"expected_{found.figure}"] = domain.band(fitted, points).value
     return table
 
 
@@ -108,7 +110,7 @@ def map_examples(run: Run, name: str | None = None, count: int = 2) -> pd.DataFr
     found = find_map(run, name)
     reads = map_reads(run, name)
     allowed = 1 - found.target
-    expected, own = (1 - reads["expected_accuracy"]) / allowed, (1 - reads["accuracy"]) / allowed
+    expected, own = ((1 - reads[f"{kind}{found.figure}"]) / allowed for kind in ("expected_", ""))
     chosen = []
     seen: set[str] = set()
     for side, near in (
@@ -176,7 +178,8 @@ def margins(
         side = sides(low, high, found.target).item()
         rows.append(
             {key: row[key] for key in ("engine", "axis", "unit")}
-            | {"value": value, "accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
+            | {"value": value}
+            | as_columns(found.figure, Estimate(accuracy, low, high))
             | {"inside": side == "inside", "side": side}
             | _margin(row, value)
         )
@@ -239,6 +242,7 @@ def summarise(run: Run) -> dict[str, Any]:
             "name": found.name,
             "design": found.design,
             "target": found.target,
+            **({"loss": found.loss} if found.loss else {}),
             "axes": {
                 axis: {"low": low, "high": high, "unit": unit_of(axis)}
                 for axis, (low, high) in found.space.ranges.items()
@@ -268,15 +272,17 @@ def map_json(run: Run) -> dict[str, Any] | None:
     found = all_maps(run)[0]
     names, surface = found.space.names, map_surface(run, found.name)
     shape = [SIDES[len(names)]] * len(names)
+    columns = {found.figure: found.figure} | {f"{found.figure}_{e}": e for e in ("low", "high")}
     engines = []
     for row in competency(run, found.name).to_dict("records"):
         own = surface[surface["engine"] == row["engine"]]
         # Rounding down keeps an accuracy just short of the target on its own side.
         grids = {
             key: (np.floor(own[column].to_numpy() * 1e5) / 1e5).reshape(shape).tolist()
-            for key, column in _GRIDS.items()
+            for key, column in columns.items()
         }
         share = {"share": row["share"], "share_low": row["low"], "share_high": row["high"]}
         engines.append({"name": row["engine"], "reads": row["reads"]} | share | grids)
     axes = {axis: surface[axis].unique().tolist() for axis in names}
-    return {"axes": axes, "target": found.target, "engines": engines}
+    loss = {"loss": found.loss} if found.loss else {}
+    return {"axes": axes, "target": found.target, **loss, "engines": engines}

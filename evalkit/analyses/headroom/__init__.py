@@ -1,0 +1,1 @@
+"""How much worse pages can get before an engine loses some points."""
