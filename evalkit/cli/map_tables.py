@@ -18,7 +18,7 @@ def print_map(run: Run) -> None:
         for engine in run.labels:
             say(words.advice(run, engine) + "\n")
         _print(limit_table(run, plan.loss))
-        say(" ".join(words.basis(run)) + "\n")
+        say("\n".join(words.basis(run)) + "\n")
         return
     for found in all_maps(run)[:1]:
         say(answer(run, found).text + "\n")

@@ -37,6 +37,6 @@ def ladders(resolutions: Sequence[float]) -> dict[str, Ladder]:
         dpi = round(median_low(resolutions))
         first = Ladder("resolution", "resn", dpi, [d for d in _DPI if d < _SLIGHT * dpi], " dpi")
     else:
-        first = Ladder("image size", "size", 10, _SIZES, "%", 10)
+        first = Ladder("resolution", "size", 10, _SIZES, "%", 10)
     names = "resolution", "jpeg", "blur", "noise", "contrast", "skew"
     return dict(zip(names, (first, *_OTHERS), strict=True))

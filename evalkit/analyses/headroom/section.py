@@ -22,7 +22,7 @@ def section(run: Run) -> Section | None:
     if not ((plan := plan_of(run)) and plan.loss and pages_of(run)):
         return None
     blocks: list[Block] = [
-        Paragraph(" ".join(words.basis(run))),
+        *map(Paragraph, words.basis(run)),
         limit_table(run, plan.loss),
         *_charts(run, plan.loss),
         _level_table(run),
@@ -44,7 +44,7 @@ def limit_table(run: Run, loss: float) -> Table:
     ]
     reading = (
         "Limits are interpolated between the levels read, with 95% intervals. A ? is a bound that "
-        "these reads do not fix. Blur is a Gaussian's σ, and noise is σ as a share of black to white."
+        "the reads do not fix. Blur is a Gaussian's σ, and noise is σ over the range of greys."
     )
     return Table(
         "Limits", ["Engine", "Defect", "Safe to", f"Loses {points(loss)} at"], rows, reading

@@ -93,12 +93,12 @@ def headroom(run: Run) -> pd.DataFrame:
             if not start.size or start.rate > (UNSTEADY if plan.without_truth else 0.5):
                 rows.append(row | {"verdict": "unreadable"})
             else:
-                rows.append(row | _limit(ladder, own, plan.loss or 0))
+                rows.append(row | limit_of(ladder, own, plan.loss or 0))
     limits = pd.DataFrame(rows, columns=["engine", "defect", "parameter", "verdict", *_LIMITS])
     return limits.astype(dict.fromkeys(_LIMITS, float))
 
 
-def _limit(ladder: Ladder, read: pd.DataFrame, allowed: float) -> dict[str, Any]:
+def limit_of(ladder: Ladder, read: pd.DataFrame, allowed: float) -> dict[str, Any]:
     if read.empty:
         return {"verdict": "not read"}
     way = 1 if ladder.levels[0] > ladder.clean else -1

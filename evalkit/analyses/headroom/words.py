@@ -15,13 +15,14 @@ from evalkit.support.wording import capitalised, listing, plural, points
 
 _SAFE = {
     "resn": "scan{grey} at {} or more",
-    "size": "the images can shrink to {} of their width and height",
+    "size": "scan{grey} at {} of the present resolution or more{example}",
     "jpeg": "JPEG quality {} is safe{space}",
     "blur": "blur is safe up to {}",
     "sens": "noise is safe up to {}",
     "contrast": "contrast can fade to {} of what it is",
     "skew": "further skew is safe up to {}",
 }
+_USUAL_DPI = 300
 _PARTS = {3: "third", 4: "quarter", 5: "fifth", 6: "sixth", 7: "seventh", 8: "eighth", 9: "ninth"}
 
 
@@ -64,8 +65,10 @@ def advice(run: Run, engine: str) -> str:
 def _safe(run: Run, ladder: Ladder, row: Row) -> str:
     is_thresholded = run.study.map and "thrs" in run.study.map.set
     grey = " in black and white" if is_thresholded else " in grey" * _has_bilevel(run)
+    dpi = number(_USUAL_DPI * row["safe"] / ladder.clean) if ladder.parameter == "size" else ""
+    example = f" ({dpi} dpi, if that is {_USUAL_DPI})"
     return _SAFE[ladder.parameter].format(
-        level(ladder, row["safe"]), grey=grey, space=space_taken(row["space"])
+        level(ladder, row["safe"]), grey=grey, example=example, space=space_taken(row["space"])
     )
 
 
