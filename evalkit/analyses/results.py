@@ -14,7 +14,7 @@ from evalkit.analyses.comparison import views as comparison_views
 from evalkit.analyses.degradation import views as degradation_views
 from evalkit.analyses.errors import views as error_views
 from evalkit.analyses.groups import views as group_views
-from evalkit.analyses.headroom import views as headroom_views
+from evalkit.analyses.headroom import limits as headroom_views
 from evalkit.analyses.layout import views as layout_views
 from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views

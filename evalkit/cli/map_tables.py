@@ -1,8 +1,8 @@
 """A run's competency maps in the terminal."""
 
 from evalkit.analyses.headroom import words
+from evalkit.analyses.headroom.limits import pages_of, plan_of
 from evalkit.analyses.headroom.section import limit_table
-from evalkit.analyses.headroom.views import pages_of, plan_of
 from evalkit.analyses.maps.fitted import all_maps
 from evalkit.analyses.maps.section import answer, breaking_table, margin_table
 from evalkit.cli.terminal import print_table, say

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evalkit.analyses.headroom import words
 from evalkit.analyses.headroom.ladders import Ladder
-from evalkit.analyses.headroom.views import headroom, ladders_of, losses, pages_of, plan_of
+from evalkit.analyses.headroom.limits import headroom, ladders_of, losses, pages_of, plan_of
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
 from evalkit.report.cells import ABSENT, count_cell, engine_cell, known
@@ -53,7 +53,7 @@ def limit_table(run: Run, loss: float) -> Table:
 
 def _limit_cell(ladder: Ladder, row: Row) -> Cell:
     if row["verdict"] == "never breaks":
-        return Cell("no level tried", tone="good")
+        return Cell("none of the levels read", tone="good")
     if row["verdict"] == "breaks":
         return Cell(words.level(ladder, row["level"]), row["level"], words.bounds(ladder, row))
     guess = f", perhaps {words.level(ladder, row['level'])}" if known(row["level"]) else ""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from evalkit.analyses.headroom.ladders import Ladder
+from evalkit.analyses.headroom.limits import headroom, ladders_of, losses, pages_of
 from evalkit.analyses.headroom.losses import page_of
 from evalkit.analyses.headroom.pages import BILEVEL, DPI
 from evalkit.analyses.headroom.stored import baseline
-from evalkit.analyses.headroom.views import headroom, ladders_of, losses, pages_of
 from evalkit.records import ImageFile
 from evalkit.report.cells import known, number, percent
 from evalkit.report.figures import Row, records
