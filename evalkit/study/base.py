@@ -23,7 +23,7 @@ def parse_loss(given: object) -> float | None:
         share = 0
     if not 0 < share < _MOST_LOSS:
         raise EvalkitError(
-            f"write it as 2% or 0.02, over 0 and under {_MOST_LOSS:.0%}, not {given}"
+            f"write it as 2% or 0.02, over 0 and under {_MOST_LOSS:.0%}, not {given!r}"
         )
     return round(share, 12)
 
