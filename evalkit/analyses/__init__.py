@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from evalkit.results.tallies import Tally
 
 ANALYSES = [
-    "review",
     "headroom",
     "check",
     "census",

@@ -103,9 +103,10 @@ def basis(run: Run) -> list[str]:
         f"This rests on {plural(count, noun)}, drawn at random. A level is safe if the whole 95% "
         "interval of its loss is within the limit. Changes made together can cost more."
     ]
+    limits = headroom(run).query("verdict != 'unreadable'")
     if len({page.source for page in pages}) == 1:
         notes.append("One page gives no interval, so no level can be called safe: add pages.")
-    elif headroom(run)["verdict"].isin(["undecided", "not read"]).any():
+    elif (limits["safe"].isna() | (limits["verdict"] == "undecided")).any():
         notes.append("A larger --budget reads more pages, if there are any, and may settle more.")
     if plan.without_truth:
         notes.append(
