@@ -27,6 +27,7 @@ _PAGES_TO_RANK = 200
 _BEHIND_TIMES, _BEHIND_POINTS = 3, 0.1
 """An engine contends unless it seems this far behind the second. Agreement can mislead."""
 _MOST_CONTENDERS = 5
+_FAR_APART = 0.1
 _OF_CONTENDERS, _OF_OTHERS = 0.7, 0.15
 """The attention that a pair gets, where the two likeliest leaders get 1."""
 _UNDISPUTED = 0.1
@@ -94,15 +95,16 @@ def contending(outputs: Outputs, rules: Rules) -> tuple[list[str], int]:
     pages = list(outputs.values())[:: max(1, len(outputs) // _PAGES_TO_RANK)]
     texts = {label: [flat(page[label], rules) for page in pages] for label in pages[0]}
     labels, size = list(texts), len(texts)
-    if size == 2:
-        # Misreading makes new words.
-        words = {label: " ".join(texts[label]).split() for label in labels}
-        return sorted(labels, key=lambda e: len(set(words[e])) / (len(words[e]) or 0.5)), size
     length = max(sum(map(len, each)) for each in texts.values()) or 1
     apart = {
         (one, other): float(_distances(texts[labels[one]], texts[labels[other]]).sum()) / length
         for one, other in combinations(range(size), 2)
     }
+    if size == 2 or min(apart.values()) > _FAR_APART:
+        # Distances cannot tell which is better, but misreading makes new words.
+        words = {label: " ".join(texts[label]).split() for label in labels}
+        labels.sort(key=lambda label: (len(set(words[label])) + 1) / (len(words[label]) + 1))
+        return labels, min(size, _MOST_CONTENDERS)
     errors = additive_errors(apart, size)
     limit = _BEHIND_TIMES * np.sort(errors)[1] + _BEHIND_POINTS
     ranked = [labels[number] for number in np.argsort(errors.round(9), kind="stable")]

@@ -98,9 +98,10 @@ class Evidence:
             for guess in (0, bounds.mean(axis=1), np.maximum(bounds.max(axis=1), _UNSEEN_ERRORS))
         )
         characters = self.characters()
-        value_, high_ = value.value or 0, high.high or 0
-        low_ = min(low.low or 0, value_)
-        return Estimate(*(figure / characters for figure in (value_, low_, max(high_, value_))))
+        most = max(self.drawing.lengths[own], characters)
+        figures = sorted(min(figure or 0, most) for figure in (low.low, value.value, high.high))
+        least, likely, highest = (figure / characters for figure in figures)
+        return Estimate(likely, least, highest)
 
     def _weight_of_line(self) -> float:
         """How many lines that were not drawn each undisputed one stands for."""

@@ -11,6 +11,7 @@ from evalkit.analyses.review.drawing import name_of
 from evalkit.analyses.review.pieces import cut_page
 from evalkit.results.run import Run
 from evalkit.results.tallies import Scored
+from evalkit.scoring.folds import FOLDS
 from evalkit.store import Store
 
 _CHOICE = 5
@@ -56,10 +57,15 @@ def _suspects(run: Run, store: Store, sample: str) -> Iterator[Suspect]:
             continue
         read, truth, *more = map("".join, both)
         is_wildcard = run.rules.has_marks and "~" in truth
-        if read.strip() != truth.strip() and not is_wildcard and all(t == read for t in more):
+        if _joined(read) != _joined(truth) and not is_wildcard and all(t == read for t in more):
             context, (start, _, *starts) = page.context(0, number), page.starts(number)
             start += read.startswith(" ")
             read, truth = read.strip(), truth.strip()
             in_truth = truth.join(page.context(1, number))
             name = name_of(sample, context, read, truth)
             yield Suspect(name, sample, *context, read, truth, [start, *starts], in_truth)
+
+
+def _joined(text: str) -> str:
+    """To join words that are broken at a line's end is a convention, and no mistake."""
+    return " ".join(FOLDS["hyphenation"](text.replace(" ", "\n")).split())

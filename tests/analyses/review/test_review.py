@@ -9,6 +9,7 @@ from Levenshtein import distance
 import evalkit
 from evalkit import EvalkitError
 from evalkit.analyses.review.answers import read_answers
+from evalkit.analyses.review.drawing import contending
 from evalkit.analyses.review.pieces import cut_page
 from evalkit.analyses.review.rounds import next_round
 from evalkit.analyses.review.stats import Trials, difference, growth_to_settle
@@ -164,6 +165,7 @@ def test_answers_outlast_other_engines_rules_and_output(tmp_path, unreported):
 def test_the_truths_mistakes_are_listed_until_they_are_corrected(tmp_path, unreported):
     page = "It was the best of times and it was the worst of times in all the land"
     outputs = {"a": {"p": page.replace("land", "1and")}, "b": {"p": page.replace("all", "al1")}}
+    outputs = {e: {"p": of["p"].replace("times", "ti-\nmes", 1)} for e, of in outputs.items()}
     truth = page.replace("best", "bset").replace("worst", "worſt")
     folder = stored(tmp_path / "run", outputs, {"p": truth})
     spots = evalkit.review(folder).spots
@@ -228,3 +230,11 @@ def test_a_damaged_file_gives_answers_or_a_clear_error(tmp_path):
             assert read_answers(file).answers
         except EvalkitError as error:
             assert file.name in str(error)
+
+
+def test_twins_do_not_keep_a_better_engine_out_and_a_hopeless_one_is_not_shown():
+    truth = TRUTHS["p0"]
+    twin, hopeless = (misread(truth, rate, random.Random(0)) for rate in (0.06, 0.4))
+    page = {"hopeless": hopeless, "one": twin, "other": twin, "right": truth}
+    engines, contenders = contending({"p": page}, RULES)
+    assert set(engines[:contenders]) == {"one", "other", "right"}
