@@ -15,6 +15,7 @@ from .jobs.cost import cost as cost
 from .jobs.defects import defects as defects
 from .jobs.degrade import degrade_file as degrade_file
 from .jobs.demo import demo as demo
+from .jobs.draft import write_drafts as write_drafts
 from .jobs.engines import check_engine as check_engine
 from .jobs.engines import list_engines as list_engines
 from .jobs.fit import fit as fit
@@ -24,6 +25,7 @@ from .jobs.map import map as map
 from .jobs.predict import predict as predict
 from .jobs.report import load as load
 from .jobs.report import write_report as write_report
+from .jobs.review import review as review
 from .jobs.run import run as run
 from .jobs.score import score_files as score_files
 from .jobs.synth import synth as synth

@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from evalkit.results.tallies import Tally
 
 ANALYSES = [
+    "headroom",
     "check",
     "census",
     "cost",
     "comparison",
+    "review",
+    "agreement",
     "structure",
     "layout",
     "degradation",

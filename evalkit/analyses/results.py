@@ -6,16 +6,20 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
+from evalkit.analyses.agreement import text as agreement_text
+from evalkit.analyses.agreement import views as agreement_views
 from evalkit.analyses.breakdown import views as breakdown_views
 from evalkit.analyses.census import views as census_views
 from evalkit.analyses.comparison import views as comparison_views
 from evalkit.analyses.degradation import views as degradation_views
 from evalkit.analyses.errors import views as error_views
 from evalkit.analyses.groups import views as group_views
+from evalkit.analyses.headroom import limits as headroom_views
 from evalkit.analyses.layout import views as layout_views
 from evalkit.analyses.maps import views as map_views
 from evalkit.analyses.prediction import views as prediction_views
 from evalkit.analyses.reject import views as reject_views
+from evalkit.analyses.review import views as review_views
 from evalkit.analyses.speed import views as speed_views
 from evalkit.analyses.structure import views as structure_views
 from evalkit.analyses.voting import views as voting_views
@@ -68,7 +72,10 @@ class Results:
     def _repr_html_(self) -> str:
         from evalkit.report.leaderboard import as_html
 
-        return as_html(self._run)
+        if (run := self._run).untranscribed and not run.compared:
+            said = [agreement_text.hint(run), *agreement_text.cautions(run)]
+            return as_html(run, agreement_text.table(run), said)
+        return as_html(run)
 
     outcome = _method(Run.outcome)
     outcomes = _method(Run.outcomes)
@@ -81,9 +88,13 @@ class Results:
     compare = _method(comparison_views.compare)
     changes = _method(comparison_views.changes)
     changed_samples = _method(comparison_views.changed_samples)
+    review_differences = _method(review_views.review_differences)
+    truth_mistakes = _method(review_views.truth_mistakes)
     speed = _method(speed_views.speed)
     throughput = _method(speed_views.throughput)
     layout_map = _method(layout_views.layout_map)
+    agreement = _method(agreement_views.agreement)
+    disagreement = _method(agreement_views.disagreement)
     voting = _method(voting_views.voting)
     error_overlap = _method(voting_views.error_overlap)
     reject_curve = _method(reject_views.reject_curve)
@@ -96,6 +107,8 @@ class Results:
     degradation = _method(degradation_views.degradation)
     breaking_points = _method(degradation_views.breaking_points)
     robustness = _method(degradation_views.robustness)
+    headroom = _method(headroom_views.headroom)
+    losses = _method(headroom_views.losses)
     competency = _method(map_views.competency)
     margins = _method(map_views.margins)
     map_surface = _method(map_views.map_surface)

@@ -20,12 +20,15 @@ from evalkit.cli import options
 @click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
 @click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
 @options.name_fields
-@click.option("--without-truth", is_flag=True, default=None, help="Read such images as well.")
+@click.option(
+    "--without-truth", is_flag=True, default=None, help="Read images that have no truth, too."
+)
 @options.rules
 @options.encoding
 @options.groups
 @click.option("--measure", is_flag=True, default=None, help="Measure each image's quality.")
 @click.option("--target", type=float, help="Accuracy that counts as working.  [default: 0.95]")
+@options.loss
 @click.option("--seed", type=int, help="Seed of all random draws.  [default: 0]")
 @options.plugins
 @options.running
@@ -35,6 +38,7 @@ def command(source: str | None, **settings: Any) -> None:
     SOURCE is a folder of images or PDFs with their truth, one such file, a manifest or list of
     labels, a study file (TOML) or the name of a ready-made suite. A born-digital PDF needs no
     truth. Flags override the study. With --text, SOURCE may be left out.
+    With no truth, give --without-truth and three engines, and their agreement is reported.
     Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run, and reuses what a finished one read.
     """

@@ -1,12 +1,14 @@
 """Real samples as they are found: a folder, one image or PDF, or a manifest."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evalkit.corpus.drafts import is_draft, on_drafts
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, require, suffix
 from evalkit.corpus.folders import (
     PairedImages,
@@ -86,18 +88,22 @@ def find_samples(
     if dpi:
         paired.entries[:] = (entry._replace(dpi=dpi) for entry in paired.entries)
     found = Transcripts(paired, chosen, encoding, options, listed_truth)
-    parts, orphans = found.parts, paired.truth_without_image
+    orphans = paired.truth_without_image
+    drafts = on_drafts([p.entry.id or p.entry.name for p in found.parts if is_draft(p.text)])
+    parts = [p._replace(text=None, original=None) if is_draft(p.text) else p for p in found.parts]
     untranscribed = [part.entry.id or part.entry.name for part in parts if part.text is None]
     if not without_truth:
         parts = [part for part in parts if part.text is not None]
-    if not parts and (found.remarks or not found.parts):
-        causes = " ".join(found.remarks) or f"--pages {chosen} picks none of its rows."
-        raise EvalkitError(f"nothing in {source} can be scored. {causes}")
+    if not parts and (found.remarks or drafts or not found.parts):
+        causes = " ".join(found.remarks + drafts) or f"--pages {chosen} picks none of its rows."
+        advice = f"\n{_without_truth(source)}" if found.parts else ""
+        raise EvalkitError(f"nothing in {source} can be scored. {causes}{advice}")
     if not parts:
         raise _no_pairs(source, truth, paired.entries, orphans)
     fate = "read but not scored" if without_truth else "left out"
-    remarks = paired.remarks + found.remarks
-    remarks += counted(untranscribed, "image", f"without truth, {fate}")
+    remarks = paired.remarks + found.remarks + drafts
+    if any(part.text is not None for part in parts):
+        remarks += counted(untranscribed, "image", f"without truth, {fate}")
     remarks += counted(orphans, "truth file", "without an image, left out")
     if chosen:
         single = [part.entry.name for part in parts if not part.document]
@@ -190,13 +196,22 @@ def _listed(
     return paired, not truth and any(map(gives_truth, entries))
 
 
+def _without_truth(source: Path) -> str:
+    return (
+        f"If you have no truth, compare engines by their agreement: evalkit run "
+        f"{shlex.quote(str(source))} --without-truth --engine rapidocr --engine tesseract "
+        "--engine ocrad"
+    )
+
+
 def _no_pairs(
     source: Path, truth: Path | None, entries: list[Entry], orphans: list[str]
 ) -> EvalkitError:
     if entries[0].row is not None and not truth:
         return EvalkitError(
             f"no image in {source} has truth: looked for a column 'text', "
-            "for the files in a column 'truth' or, without either, for .gt.txt beside the images"
+            "for the files in a column 'truth' or, without either, for .gt.txt beside the images."
+            f"\n{_without_truth(source)}"
         )
     folder, _, image = entries[0].name.rpartition("/")
     stem = untagged(image)
@@ -212,6 +227,7 @@ def _no_pairs(
     elif orphans:
         advice += ", or a list of labels, with --truth-format kaldi if its rows are ids and texts"
         advice = f"Found {', '.join(orphans[:3])}, which match no image. {advice}"
+    advice += "" if others else f".\n{_without_truth(source)}"
     return EvalkitError(
         f"no image in {source} has truth: for {entries[0].name}, looked "
         f"{f'in {truth}' if truth else 'beside it'} for {stem}.gt.txt, {stem}.txt, {stem}.xml "

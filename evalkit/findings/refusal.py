@@ -27,6 +27,12 @@ _DECLINES = (
 )
 
 
+def declining(text: str) -> str:
+    """The words in which a short answer declines, if it does."""
+    found = len(text) <= _LONGEST and re.search(_DECLINES, text.lower()[:_OPENING])
+    return found[0] if found else ""
+
+
 class Refusal(Detector):
     name, version, least_cer, voids = "refusal", 2, 0.6, True
 

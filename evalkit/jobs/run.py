@@ -18,6 +18,7 @@ from evalkit.jobs.report import finish, report_tallies
 from evalkit.jobs.settings import Studying
 from evalkit.measures.criterion import Rates
 from evalkit.measures.own import as_note, with_own
+from evalkit.quality.names import FEATURES, STYLE
 from evalkit.records import Sample
 from evalkit.results.counting import Counting
 from evalkit.results.run import Run, tallies_of
@@ -101,6 +102,10 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
     datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
     design = take_designs(study, datasets)
     samples = [sample for d in datasets if d.plan.read for sample in d.samples(study.seed)]
+    if STYLE in (study.groups, study.costs and study.costs.by):
+        from evalkit.running.styling import with_styles
+
+        samples = with_styles(samples, options.workers, options.progress)
     judging = Judging(samples, study.rate)
     rates.chosen = rates.named(judging.rate)
     if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
@@ -164,11 +169,9 @@ def _needs_features(study: Study, samples: list[Sample]) -> bool:
     """Also checks `groups`, so that a misspelt name costs no night of reading."""
     if study.groups is None:
         return study.measure
-    from evalkit.quality.names import FEATURES
-
     known = {"dataset", "series"}.union(*({*s.metadata, *s.defects} for s in samples))
     if study.groups not in known and study.groups not in FEATURES:
-        raise EvalkitError(f"groups: {unknown('field', study.groups, [*known, *FEATURES])}")
+        raise EvalkitError(f"groups: {unknown('field', study.groups, [*known, *FEATURES, STYLE])}")
     return study.measure or study.groups not in known
 
 
