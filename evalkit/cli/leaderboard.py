@@ -3,6 +3,7 @@
 import shlex
 
 from evalkit.cli.decision_tables import print_decisions
+from evalkit.cli.review import print_review
 from evalkit.cli.terminal import print_table, say, warn
 from evalkit.jobs.paths import Stored, as_run
 from evalkit.report.cells import ABSENT, percent
@@ -31,6 +32,7 @@ def print_results(results: Stored) -> None:
         from evalkit.cli.map_tables import print_map
 
         print_map(run)
+    print_review(run)
     print_decisions(run)
     for caveat in on_intervals(run):
         say(caveat)

@@ -91,7 +91,7 @@ def cautions(run: Run) -> list[str]:
 
 def next_step(run: Run, folder: str | None) -> list[str]:
     """`folder` is the results folder as it is to be typed, if there is one."""
-    if not any(pair_distances(run).values()):
+    if run.notes.answers or not any(pair_distances(run).values()):
         return []
     step = f"evalkit review {folder}" if folder else "add --out DIR, then run evalkit review DIR"
     return [f"To settle which engine to use, judge 100 places where they differ: {step}"]
