@@ -38,7 +38,7 @@ def measure() -> Iterator[Row]:
         return
     truth, home = books / "groundtruth", books / "binarized_300dpi" / "minimum"
     with tempfile.TemporaryDirectory() as scratch:
-        run = evalkit.run(home / "tiff", ENGINES, truth=truth, out=scratch)
+        run = evalkit.run(home / "tiff", [*ENGINES, "rapidocr"], truth=truth, out=scratch)
         measures = features_of(as_run(run), run.samples)
         texts = _texts(run)
         own = [replace(o, sample=Path(o.sample).stem) for o in run.outcomes("tesseract")]
@@ -83,6 +83,7 @@ def _pages(texts: pd.DataFrame, own: list[Outcome], measures: PageFeatures) -> I
     companies = {
         "alone": [],
         "beside Ocrad and GOCR": ["ocrad", "gocr"],
+        "beside RapidOCR and Ocrad": ["rapidocr", "ocrad"],
         "beside the stored Tesseract and OCRopus": ["stored tesseract", "ocropus"],
     }
     table = texts.assign(book=texts.index.str[0]).reset_index()
