@@ -8,7 +8,7 @@ from evalkit.corpus.drafts import HEADING
 from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
 from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import Stored, as_run
-from evalkit.support.output import claim_folder, write_whole
+from evalkit.support.output import is_vacant, write_whole
 
 
 def write_drafts(results: Stored, out: str | Path) -> list[Path]:
@@ -26,7 +26,8 @@ def write_drafts(results: Stored, out: str | Path) -> list[Path]:
     for name, file in files.items():
         if (first := owners.setdefault(str(file).casefold(), name)) != name:
             raise EvalkitError(f"{first} and {name} would both be drafted as {file}: rename one")
-    claim_folder(out)
+    if not is_vacant(out):
+        raise EvalkitError(f"{out} is in use: name a new or empty folder for the drafts")
     for name, text in drafts(run):
         if name in files:
             write_whole(files[name], f"{HEADING}\n{text}\n")

@@ -59,6 +59,12 @@ def claim_folder(folder: Path, marker: str = "", inputs: Iterable[Named] = ()) -
     return files
 
 
+def is_vacant(folder: Path) -> bool:
+    """Whether it is an empty folder, or one that can be made."""
+    is_file = any(map(Path.is_file, (folder, *folder.parents)))
+    return not is_file and all(path.name in _HARMLESS for path in folder.glob("*"))
+
+
 def record(*files: Path) -> None:
     """Note that evalkit wrote these files of one folder, so that it may replace them."""
     with suppress(OSError):

@@ -12,9 +12,19 @@ _WORST_VOTER, _SLACK = 3, 0.01
 """An engine with this many times the errors of the first, and more, spoils a vote."""
 
 
+def _error_where_read(run: Run, label: str) -> float:
+    """The pages that an engine lost say nothing of its vote on the others."""
+    error, number = estimates(run)[label], run.labels.index(label)
+    pages = run.untranscribed.values()
+    read = sum(page.size for page in pages if page.lengths[number])
+    if error is None or not read:
+        return 1
+    return 1 - (1 - error) * sum(page.size for page in pages) / read
+
+
 def drafts(run: Run) -> Iterator[tuple[str, str]]:
     """Each sample without truth, and its text in lines. No fold is applied to it."""
-    errors = {label: 1 if error is None else error for label, error in estimates(run).items()}
+    errors = {label: _error_where_read(run, label) for label in run.labels}
     ranked, plain = sorted(run.labels, key=errors.__getitem__), Rules()
     for name in run.untranscribed:
         reads = {label: read for label in ranked if (read := run.scored(label, name))}

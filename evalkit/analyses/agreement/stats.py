@@ -70,18 +70,24 @@ def estimate_errors(
     engines, read = lengths.shape[1], lengths > 0
     # Text that is missing, or runs away, is not strange, but is plainly that engine's own error.
     plain = np.abs(lengths - np.clip(lengths, sizes[:, None], _RUNAWAY * sizes[:, None]))
-    distances, blame, weight = {}, np.zeros(engines), np.zeros(engines)
+    distances, gaps = {}, {}
     for pair, own in zip(combinations(range(engines), 2), edits.T, strict=True):
         two = list(pair)
         both = read[:, two].all(1) & (sizes > 0)
         if pair in pairs and (size := sizes[both].sum()):
-            distances[pair] = apart = own[both].sum() / size
-            gaps = np.minimum(plain[both][:, two].sum(1), own[both]).sum() / size
-            shares = gaps * _parts(plain[both][:, two].sum(0)) + (apart - gaps) * _parts(
-                strange[two]
-            )
-            blame[two] += shares / (apart + _NOISE)
-            weight[two] += 1 / (apart + _NOISE)
+            distances[pair] = own[both].sum() / size
+            gap = np.minimum(plain[both][:, two].sum(1), own[both]).sum() / size
+            gaps[pair] = gap * _parts(plain[both][:, two].sum(0))
+    blame, weight = np.zeros(engines), np.zeros(engines)
+    for pair, apart in distances.items():
+        two = list(pair)
+        shares = (apart - gaps[pair].sum()) * _parts(strange[two])
+        # Fluent text that is moved or added is not strange either. So no engine is blamed for
+        # more than its distance to the nearest, and the rest falls on the other of the pair.
+        nearest = [min(d for other, d in distances.items() if engine in other) for engine in pair]
+        excess = np.maximum(shares - nearest, 0)
+        blame[two] += (gaps[pair] + shares - excess + excess[::-1]) / (apart + _NOISE)
+        weight[two] += 1 / (apart + _NOISE)
     errors = np.full(engines, np.nan)
     triangles = [
         three

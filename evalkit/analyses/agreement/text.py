@@ -10,7 +10,7 @@ from evalkit.analyses.agreement.views import (
 )
 from evalkit.report.cells import duration, percent
 from evalkit.results.run import Run
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import first_few, listing, plural
 
 _FEW_CHARACTERS, _POOR = 2_000, 0.1
 
@@ -60,6 +60,27 @@ def _is_estimated(run: Run) -> bool:
     return any(row["estimated_cer"] is not None for row in read)
 
 
+def _characters_compared(run: Run) -> float:
+    groups = [[run.labels.index(label) for label in group] for group in witnesses(run)]
+    return sum(
+        page.size
+        for page in run.untranscribed.values()
+        if sum(any(page.lengths[n] for n in group) for group in groups) >= FEWEST_ENGINES
+    )
+
+
+def _lone_finds(run: Run) -> list[str]:
+    """Numbers and single words cannot be told from what an engine makes of specks."""
+    blank = {name: page for name, page in run.untranscribed.items() if not page.size}
+    return [
+        f"The estimates leave out {plural(len(names), 'sample')} where only {label} found "
+        f"anything ({first_few(names)}). If that is real text, the others have more errors "
+        f"than shown; if not, {label} has."
+        for number, label in enumerate(run.labels)
+        if (names := [name for name, page in blank.items() if page.lengths[number]])
+    ]
+
+
 def cautions(run: Run) -> list[str]:
     said = [
         f"{listing(group)} are one program or give nearly the same text, so they count as one "
@@ -82,8 +103,12 @@ def cautions(run: Run) -> list[str]:
                 f"{listing(closest)} are far closer to each other than to the rest: either both "
                 "read well, or they make the same mistakes."
             )
-        if sum(page.size for page in run.untranscribed.values()) < _FEW_CHARACTERS:
-            said.append("There is little text, so a few characters can change the order.")
+        if _characters_compared(run) < _FEW_CHARACTERS:
+            said.append(
+                f"There is little text that {FEWEST_ENGINES} unlike engines all read, so a few "
+                "characters can change the order."
+            )
+        said += _lone_finds(run)
     if cached := [r["engine"] for r in engine_rows(run) if 2 * r["cached"] > r["samples"]]:
         said.append(f"Times of {listing(cached)} were mostly measured in an earlier run.")
     return said

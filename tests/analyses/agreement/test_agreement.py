@@ -8,11 +8,13 @@ from click.testing import CliRunner
 from PIL import Image
 
 import evalkit
+from evalkit.analyses.agreement.text import cautions
 from evalkit.analyses.prediction.saved_model import load_model
 from evalkit.analyses.prediction.views import fit_run, page_symptoms
 from evalkit.cli.score import command
 from evalkit.corpus.datasets import find_samples
 from evalkit.jobs.paths import as_run
+from evalkit.support.output import record
 from evalkit.synthesis.texts import read_paragraphs
 
 WORDS = " ".join(read_paragraphs("prose")).split()
@@ -206,3 +208,50 @@ def test_disagreement_predicts_errors_that_leave_no_other_symptom(tmp_path):
     assert "disagreement" not in alone.models["full"].regression.features
     unchecked = page_symptoms(run, "a", measures, ["0"])
     assert "no text from the other" in models.predict(["0"], measures, unchecked)["unlike_in"][0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: " ".join(text.split()[40:] + text.split()[:40]),
+        lambda text: " ".join([text, *WORDS[-40:]]),
+    ],
+)
+def test_fluent_text_that_is_moved_or_added_is_not_blamed_on_the_other_engines(change):
+    outputs = engines(b=0.05, c=0.07) | {"a": list(map(change, PAGES))}
+    expected = list(map(true_cer, outputs.values()))
+    assert list(estimated(outputs)) == pytest.approx(expected, rel=0.3)
+
+
+def test_text_that_one_engine_alone_finds_is_not_left_out_in_silence(tmp_path):
+    numbers = [str(random.Random(n).randrange(10**8)) for n in range(30)]
+    outputs = {e: [misread(number, 0.05, e) for number in numbers] for e in "abc"}
+    for name in "bc":
+        outputs[name][:10] = [""] * 10
+    said = " ".join(cautions(as_run(compared(outputs))))
+    assert "leave out 10 samples where only a found anything" in said
+
+
+def test_an_estimate_that_rests_on_one_page_says_so():
+    outputs = engines(a=0.005, b=0.02, c=0.04)
+    assert not cautions(as_run(compared(outputs)))
+    outputs["b"][1:] = [None] * (len(PAGES) - 1)
+    assert "little text" in " ".join(cautions(as_run(compared(outputs))))
+
+
+def test_an_engine_that_lost_some_pages_votes_on_the_others(tmp_path):
+    outputs = engines(a=0.002, b=0.03, c=0.04)
+    outputs["a"][12:] = [None] * 12
+    files = evalkit.write_drafts(compared(outputs), tmp_path)
+    texts = {file.name: file.read_text("utf-8").partition("\n")[2] for file in files}
+    assert evalkit.score(PAGES[:12], [texts[f"{n}.gt.txt"] for n in range(12)]).cer < 0.005
+
+
+@pytest.mark.parametrize("truth", ["", "Typeset by evalkit"])
+def test_a_draft_replaces_no_truth(tmp_path, truth):
+    (file := tmp_path / "0.gt.txt").write_text(truth, "utf-8")
+    record(file)
+    for out in (tmp_path, file, file / "below"):
+        with pytest.raises(evalkit.EvalkitError, match="new or empty folder for the drafts"):
+            evalkit.write_drafts(compared(engines(a=0.01)), out)
+    assert file.read_text("utf-8") == truth
