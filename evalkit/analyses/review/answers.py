@@ -1,6 +1,7 @@
 """The files that the review page saves, and the answers that a store has from them."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from evalkit.formats.text import read_settings
 from evalkit.store.notes import Notes
 
 _LONGEST_ANSWER = 2000
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
 class AnswerFile(NamedTuple):
@@ -32,6 +34,8 @@ def read_answers(path: Path) -> AnswerFile:
                     raise EvalkitError(
                         f"{path}: answer {number} is over {_LONGEST_ANSWER:,} characters long"
                     )
+                if _HALF_A_CHARACTER.search(name + (text or "")):
+                    raise EvalkitError(f"{path}: answer {number} has a broken character: retype it")
                 if answers.setdefault(name, text) != text:
                     raise EvalkitError(f"{path} has two different answers for {name}: keep one")
             case _:

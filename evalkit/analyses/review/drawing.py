@@ -26,6 +26,8 @@ VERSION = 1
 _PAGES_TO_RANK = 200
 _BEHIND_TIMES, _BEHIND_POINTS = 3, 0.1
 """An engine contends unless it seems this far behind the second. Agreement can mislead."""
+_TWINS, _FULLER = 0.001, 1.2
+"""Engines this near count as one. One with so many times the others' text may alone have it all."""
 _MOST_CONTENDERS = 5
 _FAR_APART = 0.1
 _OF_CONTENDERS, _OF_OTHERS = 0.7, 0.15
@@ -60,6 +62,8 @@ class Drawing:
     contenders: int
     digests: list[str]
     lengths: list[int]
+    span: list[int]
+    """The length by the shortest reading of every piece, and by the longest."""
     totals: list[int]
     """The edit distance of each of `pairs`."""
     scales: list[float]
@@ -106,9 +110,13 @@ def contending(outputs: Outputs, rules: Rules) -> tuple[list[str], int]:
         labels.sort(key=lambda label: (len(set(words[label])) + 1) / (len(words[label]) + 1))
         return labels, min(size, _MOST_CONTENDERS)
     errors = additive_errors(apart, size)
-    limit = _BEHIND_TIMES * np.sort(errors)[1] + _BEHIND_POINTS
-    ranked = [labels[number] for number in np.argsort(errors.round(9), kind="stable")]
-    return ranked, min(int((errors <= limit).sum()), _MOST_CONTENDERS)
+    first, *others = ranked = np.argsort(errors.round(9), kind="stable").tolist()
+    second = next((n for n in others if apart[min(first, n), max(first, n)] > _TWINS), first)
+    contends = errors <= _BEHIND_TIMES * errors[second] + _BEHIND_POINTS
+    sizes = np.array([sum(map(len, texts[label])) for label in labels])
+    contends |= sizes > _FULLER * sizes[contends].max()
+    ranked.sort(key=lambda number: not contends[number])
+    return [labels[number] for number in ranked], min(int(contends.sum()), _MOST_CONTENDERS)
 
 
 def _distances(first: Sequence[Any], second: Sequence[Any]) -> Any:
@@ -166,6 +174,7 @@ class Frame:
             self.contenders,
             self._digests,
             self._lengths.sum(axis=1).tolist(),
+            [int(self._lengths.min(axis=0).sum()), int(self._lengths.max(axis=0).sum())],
             self._distances.sum(axis=1).tolist(),
             [float((each[pieces] / weights).max(initial=0)) for each in self._distances],
             int(self._disputed.sum()),

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from evalkit.analyses.review.drawing import Draw, Drawing
 from evalkit.analyses.review.pieces import flat
-from evalkit.analyses.review.stats import Trials, total
+from evalkit.analyses.review.stats import Trials, per_character, signed_total, total
 from evalkit.records import Estimate
 from evalkit.scoring.rules import Rules
 
@@ -52,7 +52,7 @@ class Evidence:
 
     def _judge(self, draw: Draw, answer: str | None) -> _Judged:
         if answer is None:
-            return _Judged([np.nan] * len(draw.texts), len(self._folded(draw.texts[0])))
+            return _Judged([np.nan] * len(draw.texts), np.nan)
         lead, trail = draw.edges
         if answer not in self.drawing.readings(draw):
             answer = flat(answer, self._drawn_by)
@@ -71,16 +71,21 @@ class Evidence:
         differ = distances > 0
         return Trials(self.drawing.totals[pair], distances[differ], leads[differ], weights[differ])
 
-    def characters(self) -> float:
-        """Of the true text: the engines' own numbers, corrected by the answers."""
-        first, lengths = [draw.texts[0] for draw in self.draws], self.drawing.lengths
-        drawn = np.array([len(self._drawn_by.characters(text)) for text in first])
-        folded = np.array([len(self._folded(text)) for text in first])
-        found = lengths[0] + ((self._lengths - folded) / self._chances).sum()
+    def characters(self) -> Estimate:
+        """Of the true text: the first engine's number, corrected by the answers."""
+        sizes = np.array([[len(self._folded(text)) for text in draw.texts] for draw in self.draws])
+        drawn = np.array([len(self._drawn_by.characters(draw.texts[0])) for draw in self.draws])
+        folded, is_unknown = sizes[:, 0], np.isnan(self._lengths)
+        low, value, high = (
+            signed_total(np.where(is_unknown, guess, self._lengths) - folded, self._chances)
+            for guess in (sizes.min(axis=1), folded, sizes.max(axis=1))
+        )
+        found = self.drawing.lengths[0] + np.array([value.value, low.low, high.high])
         if (self._chances < 1).any():
-            found = np.clip(found, min(lengths), max(lengths))
+            found = found.clip(min(self.drawing.span), max(self.drawing.span))
         shrinkage = (folded / self._chances).sum() / ((drawn / self._chances).sum() or 1)
-        return max(float(found * (shrinkage or 1)), 1)
+        likely, *ends = np.maximum(found * (shrinkage or 1), 1).tolist()
+        return Estimate(likely, min(likely, *ends), max(likely, *ends))
 
     def error_rate(self, engine: str) -> Estimate:
         """At an unknown place, the engine is right at best, and at worst its farthest rival is."""
@@ -98,10 +103,10 @@ class Evidence:
             for guess in (0, bounds.mean(axis=1), np.maximum(bounds.max(axis=1), _UNSEEN_ERRORS))
         )
         characters = self.characters()
-        most = max(self.drawing.lengths[own], characters)
-        figures = sorted(min(figure or 0, most) for figure in (low.low, value.value, high.high))
-        least, likely, highest = (figure / characters for figure in figures)
-        return Estimate(likely, least, highest)
+        most = max(self.drawing.lengths[own] / (characters.low or 1), 1)
+        least, likely, highest = sorted(each or 0 for each in (low.low, value.value, high.high))
+        rates = per_character(Estimate(likely, least, highest), characters)
+        return Estimate(*(min(rate or 0, most) for rate in rates))
 
     def _weight_of_line(self) -> float:
         """How many lines that were not drawn each undisputed one stands for."""

@@ -7,6 +7,7 @@ of bounded random variables by betting"): a value is ruled out once bets against
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _HALVINGS = 40
 _LEAST_GROWTH = 1.1
 _RISK_OF_TOTAL = 0.005
 """On each side of an interval that is no confidence sequence, to allow for repeated looks."""
+_DEVIATIONS = NormalDist().inv_cdf(1 - _RISK_OF_TOTAL)
 
 
 class Trials(NamedTuple):
@@ -96,6 +98,20 @@ def growth_to_settle(found: Estimate, unknown: float) -> float | None:
         return None
     margin = value - low if value > 0 else high - value
     return max(((margin - unknown) / lead) ** 2, _LEAST_GROWTH)
+
+
+def per_character(errors: Estimate, characters: Estimate) -> Estimate:
+    """The interval holds for any number of characters within theirs."""
+    value, low, high = (figure or 0 for figure in errors)
+    likely, fewest, most = (figure or 1 for figure in characters)
+    return Estimate(value / likely, min(low / fewest, low / most), max(high / fewest, high / most))
+
+
+def signed_total(changes: Floats, chances: Floats) -> Estimate:
+    """Like `total`, for figures of either sign, with a normal interval."""
+    value = float((changes / chances).sum())
+    margin = _DEVIATIONS * float(((1 - chances) * (changes / chances) ** 2).sum()) ** 0.5
+    return Estimate(value, value - margin, value + margin)
 
 
 def total(counts: Floats, chances: Floats, unseen: float) -> Estimate:

@@ -27,7 +27,8 @@ def _verdict(found: Reviewed) -> str:
     by = f"By a review of {plural(found.answered - found.set_aside - found.truth_checked, 'place')}"
     if found.best:
         near = max(rivals, key=lambda each: each.value or 0)
-        bounds = f" ({_points(near.high)} to {_points(near.low)})" * (near.low != near.high)
+        least, most = _points(near.high), _points(near.low)
+        bounds = f" ({least} to {most})" * (least != most)
         return (
             f"{by}, {leader} is the most accurate on these pages: its character error rate is "
             f"{_points(near.value)} points{bounds} below that of {near.against}."

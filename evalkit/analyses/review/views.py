@@ -14,7 +14,7 @@ from evalkit.analyses.review.drawing import Drawing, digest_of
 from evalkit.analyses.review.evidence import Evidence
 from evalkit.analyses.review.outcome import Difference, Reviewed
 from evalkit.analyses.review.pieces import flat
-from evalkit.analyses.review.stats import difference, growth_to_settle, unknown_part
+from evalkit.analyses.review.stats import difference, growth_to_settle, per_character, unknown_part
 from evalkit.analyses.review.tally import outputs
 from evalkit.analyses.review.text import cautions, verdicts
 from evalkit.records import Estimate
@@ -69,7 +69,7 @@ def compare(engine: str, against: str, evidence: list[Evidence]) -> Difference:
         left = max(min(each.disputes_left for each in evidence), 1)
         more = math.ceil(min(answered * (growth - 1), left) / _ROUNDED_TO) * _ROUNDED_TO
     characters = max(evidence, key=lambda each: each.answered).characters()
-    value, low, high = ((figure or 0) / characters for figure in found)
+    value, low, high = per_character(found, characters)
     return Difference(engine, against, value, low, high, more)
 
 

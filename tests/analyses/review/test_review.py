@@ -238,3 +238,33 @@ def test_twins_do_not_keep_a_better_engine_out_and_a_hopeless_one_is_not_shown()
     page = {"hopeless": hopeless, "one": twin, "other": twin, "right": truth}
     engines, contenders = contending({"p": page}, RULES)
     assert set(engines[:contenders]) == {"one", "other", "right"}
+
+
+@pytest.mark.parametrize(
+    ("kept", "rate", "seeds"), [(0, 0, (0, 1)), (0.5, 0.01, (0, 1)), (1, 0.2, (0, 0))]
+)
+def test_two_engines_that_fail_alike_do_not_hide_the_one_that_works(kept, rate, seeds):
+    truth = TRUTHS["p0"]
+    one, other = (misread(truth[: int(kept * len(truth))], rate, random.Random(n)) for n in seeds)
+    engines, contenders = contending({"p": {"one": one, "other": other, "right": truth}}, RULES)
+    assert "right" in engines[:contenders]
+
+
+def test_engines_that_fail_on_different_pages_are_measured_against_all_text(tmp_path, unreported):
+    truths = {f"p{n}": prose(random.Random(n), 6) for n in range(40)}
+    outputs = {
+        label: {name: text * (n in pages) for n, (name, text) in enumerate(truths.items())}
+        for label, pages in {"a": range(24), "b": range(24, 40)}.items()
+    }
+    folder = stored(tmp_path / "run", outputs)
+    answers = [{"id": s.id, "text": max(s.readings)} for s in evalkit.review(folder).spots]
+    evalkit.review(folder, answers=saved(folder, answers))
+    for label, share in {"a": 0.6, "b": 0.4}.items():
+        value, low, high = shown(folder).accuracies[label]
+        assert low < share < high
+        assert value == pytest.approx(share, abs=0.12)
+
+
+def test_half_a_character_is_refused_before_it_is_stored(tmp_path):
+    with pytest.raises(EvalkitError, match="answer 1 has a broken character"):
+        read_answers(saved(tmp_path / "run", [{"id": "a", "text": "\ud800"}]))
