@@ -31,7 +31,8 @@ def write_index(
     def sections() -> Iterator[Section]:
         for found in filter(None, chain([findings.section(run)], evidence)):
             yield found if found.opens else Section(found.title, [*found.answer, *found.blocks])
-        guide = [_HOW_TO_EXPLORE] if len(run.untranscribed) < len(run.samples) else []
+        has_truth = any(sample.truth is not None for sample in run.samples.values())
+        guide = [_HOW_TO_EXPLORE] if has_truth else []
         guide += [_WITHOUT_TRUTH] if run.untranscribed and len(run.labels) > 1 else []
         notes = Paragraph(" ".join([*guide, *explorer.remarks]))
         yield from (Section("Samples", [notes, Explorer()]), methods.section(run))

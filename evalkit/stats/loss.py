@@ -5,6 +5,9 @@ import numpy as np
 from evalkit.stats.arrays import Floats
 from evalkit.stats.intervals import Band, ratio_band
 
+UNREADABLE = 0.5
+"""Over this error before any defect, an engine has too little left to lose."""
+
 
 def loss_band(extra_errors: Floats, sizes: Floats) -> Band:
     """Each column's loss, from counts with one row for each source. A gain is negative.

@@ -141,7 +141,10 @@ def _break_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> T
     rows = [
         [
             Cell(name, aside=sweep.unit),
-            *(_break_cell([s for s in sides if s["engine"] == label]) for label in results.labels),
+            *(
+                _break_cell(sweep, [side for side in sides if side["engine"] == label])
+                for label in results.labels
+            ),
         ]
         for name, sweep in named
         for sides in [_of(found, sweep)]
@@ -181,9 +184,11 @@ def _at_level(value: float, level: object) -> Cell:
     return Cell(cell.text, value, f"at {as_text(level)}" if known(value) else "")
 
 
-def _break_cell(sides: list[Row]) -> Cell:
-    if not sides:
+def _break_cell(sweep: Sweep, sides: list[Row]) -> Cell:
+    if sweep.numeric_levels is None:
         return Cell("not defined", aside="levels are not numbers")
+    if not sides:
+        return Cell("not defined", aside="too little is read to lose", tone="warning")
     if verdict := _throughout(sides):
         holds = Cell("never", aside="at the levels read", tone="good")
         return holds if verdict == "never breaks" else Cell("at every level", tone="bad")

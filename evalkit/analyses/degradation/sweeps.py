@@ -11,7 +11,7 @@ from evalkit.results.matrices import by_source, numbers
 from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats
 from evalkit.stats.intervals import Band, divide, ratio_band
-from evalkit.stats.loss import difference, loss_band
+from evalkit.stats.loss import UNREADABLE, difference, loss_band
 from evalkit.support.wording import as_text
 from evalkit.synthesis.parameters import parameters
 
@@ -38,7 +38,8 @@ class Sweep(NamedTuple):
     errors: dict[str, Band]
     """Each engine's errors at each level, by the run's rate."""
     losses: dict[str, Band]
-    """The same, less those of the same sources at the clean level."""
+    """The same, less those of the same sources at the clean level. An engine that reads too little
+    there to lose anything is left out."""
 
     @property
     def numeric_levels(self) -> Floats | None:
@@ -77,6 +78,8 @@ def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep
     samples = by_engine[run.labels[0]].groupby(name)["sample"].agg(list)
     clean = int(distance.argmin())
     counts = {label: by_source(by_engine[label], name, levels, run.rate) for label in run.labels}
+    errors = {label: ratio_band(*own) for label, own in counts.items()}
+    readers = [label for label in counts if errors[label].value[clean] <= UNREADABLE]
     return Sweep(
         rows["dataset"].iloc[0],
         rows["series"].iloc[0],
@@ -86,8 +89,8 @@ def _sweep(run: Run, rows: pd.DataFrame, name: str, varying: list[str]) -> Sweep
         levels,
         clean,
         [samples.loc[level] for level in levels],
-        {label: ratio_band(*own) for label, own in counts.items()},
-        {label: _losses(*own, clean) for label, own in counts.items()},
+        errors,
+        {label: _losses(*counts[label], clean) for label in readers},
     )
 
 

@@ -19,8 +19,6 @@ from evalkit.results.run import Run, view
 from evalkit.stats.intervals import Band
 from evalkit.study.map import MapPlan
 
-UNSTEADY = 0.1
-"""Over this floor, so much of a reading is chance that the distance from it hides a loss."""
 _LEVELS = ["level", "loss", "low", "high", "pages", "failed", "space"]
 _LIMITS = ["safe", "level", "low", "high", "space"]
 
@@ -90,20 +88,24 @@ def headroom(run: Run) -> pd.DataFrame:
             own = table[(table["engine"] == engine) & (table["defect"] == name)]
             own = own[own["loss"].notna()]
             row = {"engine": engine, "defect": name, "parameter": ladder.parameter}
-            if not start.size or start.rate > (UNSTEADY if plan.without_truth else 0.5):
+            if start.obstacle(engine):
                 rows.append(row | {"verdict": "unreadable"})
             else:
-                rows.append(row | limit_of(ladder, own, plan.loss or 0))
+                rows.append(row | limit_of(ladder, own, plan.loss or 0, not plan.set))
     limits = pd.DataFrame(rows, columns=["engine", "defect", "parameter", "verdict", *_LIMITS])
     return limits.astype(dict.fromkeys(_LIMITS, float))
 
 
-def limit_of(ladder: Ladder, read: pd.DataFrame, allowed: float) -> dict[str, Any]:
+def limit_of(ladder: Ladder, read: pd.DataFrame, allowed: float, from_nil: bool) -> dict[str, Any]:
+    """`from_nil` says that the clean level loses nothing, which a set defect makes untrue."""
     if read.empty:
         return {"verdict": "not read"}
     way = 1 if ladder.levels[0] > ladder.clean else -1
+    columns = [read[column].to_numpy() for column in ("loss", "low", "high")]
+    if not from_nil and columns[0][0] > allowed:
+        return {"verdict": "never meets" if (read["low"] > allowed).all() else "undecided"}
     levels = np.r_[ladder.clean, read["level"]][::way]
-    band = Band(*(np.r_[0, read[column]][::way] for column in ("loss", "low", "high")))
+    band = Band(*(np.r_[0 if from_nil else column[0], column][::way] for column in columns))
     (found,) = breaks(levels, band, 0 if way > 0 else len(levels) - 1, 1 - allowed)
     limit = dict(zip(("level", "low", "high"), found.level, strict=True))
     safe = read[(read["high"] <= allowed).cummin()]

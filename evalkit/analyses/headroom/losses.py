@@ -7,7 +7,7 @@ plus a floor, which is the distance that a harmless change shows.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,13 +20,15 @@ from evalkit.records import MAP_SERIES, READ, Outcome, Sample
 from evalkit.results.tallies import Scored, counts_of
 from evalkit.scoring.rules import Rules
 from evalkit.stats.intervals import Band, number_sources, sum_rows
-from evalkit.stats.loss import loss_band
+from evalkit.stats.loss import UNREADABLE, loss_band
 
 PAGE, TRIAL = "map_page", "map_trial"
 """Metadata: which page a sample was made from, and what was tried on it."""
 UNCHANGED, HARMLESS = "unchanged", "harmless"
 HARMLESS_CHANGE = {"xscl": 1.05, "yscl": 1.05}
 """Enlarging loses nothing, and yet moves every edge against the grid of pixels."""
+UNSTEADY = 0.1
+"""Over this floor, so much of a reading is chance that the distance from it hides a loss."""
 
 Terms = tuple[float, float]
 """Errors, and the size that they are a share of."""
@@ -91,18 +93,35 @@ class Baseline:
         expected = before.errors * (size / before.size if before.size else 1)
         return Loss(errors - expected, size, sample.source)
 
-    def target(self, label: str, loss: float) -> float:
+    def obstacle(self, label: str) -> str:
+        """Why no loss can be measured from here, in a sentence; empty if one can."""
+        if not self.size:
+            return f"{label} reads nothing on these pages as they are, so it has no headroom."
+        if self.rate <= (UNSTEADY if self._readings else UNREADABLE):
+            return ""
+        cause = (
+            f"a harmless change alters {self.rate:.0%} of its reading"
+            if self._readings
+            else f"its error is already {self.rate:.0%}"
+        )
+        return f"{label} reads these pages too badly for its headroom to be measured: {cause}."
+
+    def target(self, loss: float) -> float:
         """What `levelled` reads meet if they lose no more than this."""
-        if not self.size or self.rate + loss >= 1:
-            raise EvalkitError(
-                f"{label} reads too little of the pages as they are to lose anything: leave it out"
-            )
         return 1 - self.rate - loss
 
     def levelled(self, sample: Sample, outcome: Outcome) -> Terms:
         """The read's terms had its page begun at the mean rate. A map is fitted to these."""
         errors, size, _ = self.loss(sample, outcome)
         return max(errors + self.rate * size, 0), size
+
+
+def measurable(baselines: Mapping[str, Baseline]) -> dict[str, Baseline]:
+    """Those that a map can be made from. An engine with little to lose would seem to win it."""
+    if usable := {label: own for label, own in baselines.items() if not own.obstacle(label)}:
+        return usable
+    reasons = " ".join(own.obstacle(label) for label, own in baselines.items())
+    raise EvalkitError(f"{reasons} Try another engine, language or rate")
 
 
 def page_of(sample: Sample) -> str:

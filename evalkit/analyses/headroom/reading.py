@@ -74,11 +74,13 @@ def read_headroom(
     assert plan.loss
     reads_a_page = 1 + plan.without_truth + STEPS * len(plan.defects)
     pages = draw_pages(bases, max(PILOT, plan.budget // reads_a_page), seed)
+    every = ladders([float(page.metadata[DPI]) for page in pages])
+    chosen = [name for name in plan.defects if every[name].parameter not in plan.set]
+    if not chosen:
+        raise EvalkitError("every defect to try is also set: remove the --set, or try another")
     runner.expect(min(plan.budget, reads_a_page * len(pages)) * len(labels))
     baselines, ids = read_baselines(pages, runner, labels, judge)
     left = dict.fromkeys(labels, plan.budget - len(ids) // len(labels))
-    every = ladders([float(page.metadata[DPI]) for page in pages])
-    chosen = [name for name in plan.defects if every[name].parameter not in plan.set]
     read: dict[tuple[str, str], dict[int, list[Loss]]] = {
         (label, name): defaultdict(list)
         for label in labels

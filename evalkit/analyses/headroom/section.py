@@ -54,6 +54,8 @@ def limit_table(run: Run, loss: float) -> Table:
 def _limit_cell(ladder: Ladder, row: Row) -> Cell:
     if row["verdict"] == "never breaks":
         return Cell("none of the levels read", tone="good")
+    if row["verdict"] == "never meets":
+        return Cell("every level read", tone="bad")
     if row["verdict"] == "breaks":
         return Cell(words.level(ladder, row["level"]), row["level"], words.bounds(ladder, row))
     guess = f", perhaps {words.level(ladder, row['level'])}" if known(row["level"]) else ""

@@ -11,7 +11,7 @@ from evalkit.records import ImageFile
 from evalkit.report.cells import known, number, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
-from evalkit.support.wording import capitalised, listing, plural, points
+from evalkit.support.wording import as_text, capitalised, listing, plural, points
 
 _SAFE = {
     "resn": "scan{grey} at {} or more",
@@ -40,15 +40,8 @@ def advice(run: Run, engine: str) -> str:
     plan, start = run.study.map_plan, baseline(run, engine)
     assert plan
     rows = [row for row in records(headroom(run)) if row["engine"] == engine]
-    if not start.size:
-        return f"{engine} reads nothing on these pages as they are, so it has no headroom."
-    if any(row["verdict"] == "unreadable" for row in rows):
-        cause = (
-            f"a harmless change alters {percent(start.rate, 0)} of its reading"
-            if plan.without_truth
-            else f"its error is already {percent(start.rate, 0)}"
-        )
-        return f"{engine} reads these pages too badly for its headroom to be measured: {cause}."
+    if obstacle := start.obstacle(engine):
+        return obstacle
     found = ladders_of(run)
     safe = [_safe(run, found[row["defect"]], row) for row in rows if known(row["safe"])]
     aim = f"to lose no more than {points(plan.loss or 0)}"
@@ -82,6 +75,8 @@ def space_taken(share: float) -> str:
     """A clause on the size of JPEG files, as a share of that of the present ones."""
     if not known(share):
         return ""
+    if round(share, 1) == 1:
+        return ", and takes about the same space"
     if share > 1:
         return f", but takes more space than these files ({share:.1f} times)"
     parts = round(1 / share)
@@ -108,6 +103,9 @@ def basis(run: Run) -> list[str]:
         notes.append("One page gives no interval, so no level can be called safe: add pages.")
     elif (limits["safe"].isna() | (limits["verdict"] == "undecided")).any():
         notes.append("A larger --budget reads more pages, if there are any, and may settle more.")
+    if plan.set:
+        fixed = listing([f"{name}={as_text(value)}" for name, value in plan.set.items()])
+        notes.append(f"Every degraded page also has {fixed}, whose cost counts in the loss.")
     if plan.without_truth:
         notes.append(
             "There is no truth: a loss is how far an engine moves from its own reading of the page "
@@ -115,7 +113,7 @@ def basis(run: Run) -> list[str]:
         )
     for engine in run.labels:
         start = baseline(run, engine)
-        if plan.without_truth and start.rate > (plan.loss or 0) and _is_advised(run, engine):
+        if plan.without_truth and start.rate > (plan.loss or 0) and not start.obstacle(engine):
             notes.append(
                 f"A harmless change alters {percent(start.rate, 1)} of {engine}'s reading, which "
                 "is more than the loss looked for, so its limits are rough."
@@ -137,7 +135,3 @@ def basis(run: Run) -> list[str]:
                 "stays black and white, add --set thrs=0.5."
             )
     return notes
-
-
-def _is_advised(run: Run, engine: str) -> bool:
-    return "unreadable" not in set(headroom(run).query("engine == @engine")["verdict"])

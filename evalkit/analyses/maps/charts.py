@@ -70,7 +70,7 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
         under = pooled["accuracy"] < floor
         clipped += pooled.loc[under, "accuracy"].tolist()
         for rows, look in (pooled[~under], _DOT), (pooled[under], OFF_SCALE):
-            at = rows[axis], rows["accuracy"].clip(lower=floor)
+            at = rows[axis], rows["accuracy"].clip(floor, 1)
             dots = axes.scatter(*at, color=style["color"], **look)
             dots.set(urls=_links(rows, engine, examples), clip_on=False)
     axes.axhline(found.target, color=GREY, linestyle="--", linewidth=1)

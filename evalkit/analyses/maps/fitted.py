@@ -110,6 +110,7 @@ def _planned(run: Run) -> Iterator[Map]:
 
 
 def _of_loss(run: Run, plan: MapPlan, loss: float) -> Iterator[Map]:
+    from evalkit.analyses.headroom.losses import measurable
     from evalkit.analyses.headroom.stored import baseline, is_baseline, trials
     from evalkit.analyses.maps.points import Space
 
@@ -121,14 +122,15 @@ def _of_loss(run: Run, plan: MapPlan, loss: float) -> Iterator[Map]:
     }
     if not made:
         return
+    starts = measurable({engine: baseline(run, engine) for _, engine in made})
+    made = {key: read for key, read in made.items() if key[1] in starts}
     reads = run.reads.set_index(["sample", "engine"]).loc[list(made)].reset_index()
-    starts = {engine: baseline(run, engine) for engine in run.labels}
     terms = [starts[engine].levelled(*read) for (_, engine), read in made.items()]
     errors, sizes = np.array(terms, float).T
     space, surfaces = Space(plan.axes), {}
     for engine, rows in reads.groupby("engine", sort=False):
         start, own = starts[str(engine)], (errors[rows.index], sizes[rows.index])
-        surface = _surface(space, rows, own, start.target(str(engine), loss))
+        surface = _surface(space, rows, own, start.target(loss))
         surfaces[str(engine)] = replace(surface, floor=start.rate)
     floors = np.array([starts[engine].rate for _, engine in made])
     lost = errors - floors * sizes, sizes

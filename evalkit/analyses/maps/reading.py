@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evalkit.analyses.headroom.losses import Judge
+from evalkit.analyses.headroom.losses import Judge, measurable
 from evalkit.analyses.headroom.reading import draw_pages, read_baselines, read_headroom
 from evalkit.analyses.maps.design import Search, candidates
 from evalkit.analyses.maps.points import Space
@@ -76,14 +76,18 @@ def read_map(
         return read_headroom(plan, bases, runner, labels, judge, seed)
     runner.expect(plan.budget * len(labels))
     ids: list[str] = []
+    left = plan.budget
     terms = dict.fromkeys(labels, judge.terms)
     targets = dict.fromkeys(labels, rate.accuracy_target(plan.target))
     if plan.loss:
         bases = draw_pages(bases, min(_MOST_PAGES, plan.budget // _READS_A_PAGE), seed)
         baselines, ids = read_baselines(bases, runner, labels, judge)
+        left -= len(ids) // len(labels)
+        baselines = measurable(baselines)
+        labels = list(baselines)
         for label, baseline in baselines.items():
-            terms[label], targets[label] = baseline.levelled, baseline.target(label, plan.loss)
-    points = candidates(plan.design, len(plan.axes), plan.budget - len(ids) // len(labels), seed)
+            terms[label], targets[label] = baseline.levelled, baseline.target(plan.loss)
+    points = candidates(plan.design, len(plan.axes), left, seed)
     recipes = Recipes(plan, bases, points, seed)
     points = recipes.points
     if plan.design != "adaptive":
@@ -96,7 +100,7 @@ def read_map(
     sources = {source: n for n, source in enumerate(dict.fromkeys(b.source for b in bases))}
     searches = {label: Search(points, targets[label]) for label in labels}
     rows: dict[str, list[tuple[int, float, float, int]]] = {label: [] for label in labels}
-    while left := plan.budget - len(ids) // len(labels):
+    while left:
         batch = {}
         for label, search in searches.items():
             numbers, errors, sizes, of_sources = np.array(rows[label], float).reshape(-1, 4).T
@@ -113,6 +117,7 @@ def read_map(
         for number, sample, label in batch.values():
             rows[label].append((number, *counts[sample.id], sources[sample.source]))
         ids += batch
+        left -= len(batch) // len(labels)
     return ids
 
 

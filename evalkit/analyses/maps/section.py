@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from evalkit.analyses.headroom.stored import baseline
 from evalkit.analyses.maps.fitted import Map, all_maps
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
@@ -25,7 +26,7 @@ from evalkit.results.run import Run
 from evalkit.support.wording import listing
 
 _DESIGNS = {
-    "adaptive": "chosen at each engine's own boundary, so accuracy far from it is known roughly",
+    "adaptive": "chosen at each engine's own boundary, so the map is rough far from it",
     "grid": "on a grid",
     "sobol": "spread evenly",
 }
@@ -57,10 +58,14 @@ def answer(run: Run, found: Map) -> Paragraph:
 
 
 def _on_loss(run: Run, found: Map) -> str:
-    if not (found.loss and (plan := run.study.map_plan) and plan.without_truth):
+    if not (found.loss and (plan := run.study.map_plan)):
         return ""
+    obstacles = (baseline(run, engine).obstacle(engine) for engine in run.labels)
+    left_out = "".join(f" {obstacle}" for obstacle in obstacles if obstacle)
+    if not plan.without_truth:
+        return left_out
     floors = [f"{percent(fit.floor, 1)} for {engine}" for engine, fit in found.surfaces.items()]
-    return (
+    return left_out + (
         " With no truth, a loss is how far an engine moves from its own reading, less what a "
         f"harmless change moves it ({listing(floors)}). It says nothing of accuracy, and is rough "
         "where that floor is over the limit."

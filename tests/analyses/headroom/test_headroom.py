@@ -108,6 +108,8 @@ def test_a_map_of_a_loss_holds_no_accuracy(pages, without_truth):
     assert len(results.samples) == 80
     written = json.dumps(summary(results)["maps"]) + (results.folder / "map.json").read_text()
     assert "accuracy" not in written
+    page = (results.folder / "index.html").read_text("utf-8")
+    assert ("truth that it missed" in page) != without_truth
 
 
 def test_a_sweep_breaks_at_a_loss_though_it_never_meets_the_target(pages):
@@ -161,3 +163,46 @@ def test_words_and_ladders():
     assert space_taken(0.17) == ", and takes about a sixth of the space"
     assert tuple(ladders([300])) == DEFECTS
     assert ladders([200, 200, 300])["resolution"].levels[0] == 175
+
+
+def at_random(image):
+    return "".join(np.random.default_rng().choice(list("abcdefgh"), 1000))
+
+
+def nothing(image):
+    return ""
+
+
+@pytest.mark.parametrize("design", ["adaptive", "sobol"])
+@pytest.mark.parametrize("without_truth", [True, False])
+def test_a_map_leaves_out_engines_with_nothing_to_lose(pages, without_truth, design):
+    settings = {"images": pages, "axes": {"resn": (80, 200)}, "loss": "4%", "design": design}
+    settings |= {"without_truth": without_truth, "budget": 32, "workers": 1, "cache": False}
+    results = evalkit.map([at_random, nothing, by_width], **settings)
+    (mapped,) = summary(results)["maps"][0]["engines"]
+    assert (mapped["engine"], mapped["reads"]) == ("by_width", 24 if without_truth else 28)
+    assert "at_random reads these pages too badly" in (results.folder / "index.html").read_text()
+    with pytest.raises(EvalkitError, match="too badly"):
+        evalkit.map([at_random], out="alone", **settings)
+
+
+def test_no_limit_is_invented_where_a_set_defect_alone_costs_too_much(pages):
+    settings = QUICK | {"defects": ["jpeg"], "set": {"resn": 100}}
+    (limit,) = evalkit.map([by_width], images=pages, **settings).headroom().itertuples()
+    assert limit.verdict == "never meets" and np.isnan([limit.level, limit.safe]).all()
+
+
+def test_a_defect_cannot_be_both_tried_and_set(pages):
+    with pytest.raises(EvalkitError, match="also set"):
+        evalkit.map([by_width], images=pages, defects=["blur"], set={"blur": 1})
+
+
+def test_the_same_space_is_not_more():
+    assert space_taken(1.04) == ", and takes about the same space"
+
+
+def test_a_sweep_does_not_praise_an_engine_with_nothing_to_lose(pages):
+    settings = {"sweep": {"resn": [100, 300]}, "loss": "2%", "workers": 1, "cache": False}
+    results = evalkit.run(pages, [nothing, by_width], out="out", **settings)
+    assert list(results.breaking_points()["engine"]) == ["by_width"]
+    assert "too little is read" in (results.folder / "index.html").read_text("utf-8")
