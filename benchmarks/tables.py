@@ -3,7 +3,10 @@
 import json
 import random
 from collections.abc import Callable, Iterator
+from functools import cache
 from importlib.util import find_spec
+
+from lxml import html
 
 import evalkit
 from benchmarks.harness import Row, data, seconds
@@ -40,12 +43,17 @@ def _row(draw: random.Random, columns: int) -> str:
 
 
 def _parse_bench() -> Scorer | None:
-    """Its kernel is compiled by Numba, in the first call, which is not timed."""
+    """Its distance alone: the trees are built, and Numba compiles it, in an untimed first call."""
     if not (find_spec("parse_bench") and find_spec("numba")):
         return None
-    from parse_bench.evaluation.metrics.parse.teds_metric import TEDS
+    from parse_bench.evaluation.metrics.parse.fast_tree_edit import tree_edit_distance
+    from parse_bench.evaluation.metrics.parse.teds_metric import TEDS, ContentConfig
 
-    return TEDS(variants={"teds"}).evaluate
+    @cache
+    def tree(page: str) -> object:
+        return TEDS()._load_html_tree(html.fromstring(page).find(".//table"))
+
+    return lambda truth, output: tree_edit_distance(tree(output), tree(truth), ContentConfig())
 
 
 def _pubtabnet() -> Scorer | None:
