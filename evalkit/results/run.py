@@ -186,10 +186,28 @@ class Run:
         self.count([EVIDENCE])
         return list(self.tallied(EVIDENCE))
 
-    def evidence(self, detector: Detector, engine: str) -> dict[str, dict[str, float]]:
-        """What the detector counted, by sample."""
-        batches = (batch.get(detector.name, {}).get(engine, {}) for batch in self._evidence)
+    def _counted_by(self, detector: str, engine: str) -> dict[str, dict[str, float]]:
+        batches = (batch.get(detector, {}).get(engine, {}) for batch in self._evidence)
         return {sample: counts for batch in batches for sample, counts in batch.items()}
+
+    def evidence(self, detector: Detector, engine: str) -> dict[str, dict[str, float]]:
+        """What the detector counted, by sample, but for what a swept defect brought about.
+
+        That is a result, and no reason for doubt. It shows in that the page's best read lacks it.
+        """
+        found, best = self._counted_by(detector.name, engine), self._best_levels[engine]
+        return {name: counts for name, counts in found.items() if best.get(name, name) in found}
+
+    @functools.cached_property
+    def _best_levels(self) -> dict[str, dict[str, str]]:
+        """For each engine and swept sample, the one of its source that has the fewest errors."""
+        found = {}
+        for label, reads in self.plain_reads.items():
+            swept = [read for read in reads if read.counts and self.samples[read.sample].series]
+            swept.sort(key=lambda read: -read.counts["character_errors"])
+            best = {self.samples[read.sample].source: read.sample for read in swept}
+            found[label] = {read.sample: best[self.samples[read.sample].source] for read in swept}
+        return found
 
     def _survey(self, detector: Detector) -> Survey:
         reads = {}
@@ -232,10 +250,7 @@ class Run:
             offered = [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
             reads = (r for r in self.plain_reads[engine] if r.counts and r.status in READ)
             return sum(not any(map(r.counts.get, ["output_words", *offered])) for r in reads)
-        empty = (
-            f for f in chain(*self.found.values()) if (f.kind, f.engine) == ("empty_output", engine)
-        )
-        return sum(len(finding.samples) for finding in empty)
+        return len(self._counted_by("empty_output", engine))
 
     @functools.cached_property
     def compared(self) -> list[str]:

@@ -140,3 +140,15 @@ def test_a_page_of_dots_is_a_runaway_too():
     [found] = runaways(run_of(pages, {"model": model, "rival": [PROSE[1:90]] * 20}))
     assert (found.engine, found.overtaken) == ("model", "rival")
     assert "Pages won: model 19 of 20" in found.text
+
+
+@pytest.mark.parametrize(("clean", "kinds"), [(PROSE[:90], []), ("", ["empty_output"])])
+def test_breaking_down_under_a_swept_defect_is_a_result_and_no_doubt(clean, kinds):
+    pages = [
+        replace(sample(f"{n}@{b}", source=n, series="blur", defects={"blur": b}), truth=PROSE[:90])
+        for n in range(4)
+        for b in (0, 3)
+    ]
+    results = run_of(pages, {"a": [clean, ""] * 4})
+    assert [finding.kind for finding in results.findings] == kinds
+    assert results.empty_outputs("a") == (4 if clean else 8)
