@@ -68,8 +68,6 @@ def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
     seen = []
     for label, error in sweep.errors.items():
         target = 1 - error.value[sweep.clean] - loss if loss else results.target
-        colour = charts.engine_colour(results.labels, label) if loss else charts.GREY
-        axes.axhline(target, color=colour, linestyle=":", linewidth=1)
         at, drawn = (
             (np.array(places), error)
             if levels is None
@@ -80,6 +78,8 @@ def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
         draw_band(
             axes, results.labels, label, at, accuracy, "value", markersize=3.5, markevery=read
         )
+        colour = charts.engine_colour(results.labels, label) if loss else charts.GREY
+        axes.axhline(target, color=colour, linestyle=":", linewidth=1)
         seen += [target, *(1 - error.value)]
     if levels is None:
         names = [str(level).replace("(", "\n(").replace("/", "\n/") for level in sweep.levels]
