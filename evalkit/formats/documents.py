@@ -46,17 +46,15 @@ def read_document(path: str | Path, encoding: str = "utf-8", **options: Any) -> 
 
     `format` names its format. Other `options` go to the parsers that take them.
     """
-    return _document(read_bytes(path), str(path), encoding, **options)
+    return _kind_and_document(read_bytes(path), str(path), encoding, **options)[1]
 
 
 def read_original(path: str | Path, encoding: str = "utf-8", **options: Any) -> Document:
     """The document with the file itself to keep, unless that says no more than its text."""
     data, name = read_bytes(path), str(path)
     options = {key: value for key, value in options.items() if value is not None}
-    document = _document(data, name, encoding, **options)
-    if (options.get("format") or _kind(data, name)) == "text" and not (
-        "format" in options and has_markup(document.text)
-    ):
+    kind, document = _kind_and_document(data, name, encoding, **options)
+    if kind == "text" and not ("format" in options and has_markup(document.text)):
         return document
     original = original_of(data, Path(name).name, encoding)
     kept = original._replace(options=tuple(options.items()), doubts=document.doubts)
@@ -77,14 +75,16 @@ def original_of(data: bytes, name: str, encoding: str = "utf-8") -> Original:
 
 def parse_original(original: Original, encoding: str = "", **options: Any) -> Document:
     data, encoding = zlib.decompress(original.compressed), encoding or original.encoding
-    return _document(data, original.name, encoding, **dict(original.options) | options)
+    return _kind_and_document(data, original.name, encoding, **dict(original.options) | options)[1]
 
 
-def _document(data: bytes, name: str, encoding: str, format: str = "", **options: Any) -> Document:
+def _kind_and_document(
+    data: bytes, name: str, encoding: str, format: str = "", **options: Any
+) -> tuple[str, Document]:
     if format and format not in FORMATS:
         raise unknown("format", format, FORMATS)
     kind = format or _kind(data, name)
-    return _as_document(_parse(data, name, kind, encoding, bool(format), **options))
+    return kind, _as_document(_parse(data, name, kind, encoding, bool(format), **options))
 
 
 def parse_document(

@@ -247,9 +247,8 @@ class Run:
 
     def empty_outputs(self, engine: str) -> int:
         if not self.has_text:  # No detector has looked.
-            offered = [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
             reads = (r for r in self.plain_reads[engine] if r.counts and r.status in READ)
-            return sum(not any(map(r.counts.get, ["output_words", *offered])) for r in reads)
+            return sum(not any(map(r.counts.get, ["output_words", *self._offered])) for r in reads)
         return len(self._counted_by("empty_output", engine))
 
     @functools.cached_property
@@ -277,6 +276,11 @@ class Run:
         return names
 
     @functools.cached_property
+    def _offered(self) -> list[str]:
+        """The counts of what an output has beyond text."""
+        return [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
+
+    @functools.cached_property
     def has_text(self) -> bool:
         """Whether there are transcriptions to compare, and not only fields or boxes."""
         files = [sample.truth_file for sample in self.samples.values() if sample.truth is not None]
@@ -286,8 +290,7 @@ class Run:
             return False
         # Detectors give boxes alone.
         counts = [read.counts for reads in self.counted.values() for read in reads]
-        offered = [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
-        gave_structure = any(each.get(name) for each in counts for name in offered)
+        gave_structure = any(each.get(name) for each in counts for name in self._offered)
         return not gave_structure or any(each.get("output_words") for each in counts)
 
     @property

@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from evalkit.corpus.manifests import Entry, manifest_in, read_manifest
 from evalkit.errors import EvalkitError
+from evalkit.formats.tabular import column_name
 from evalkit.records import Sample
 from evalkit.store.notes import CensusDesign
 
@@ -22,10 +23,6 @@ if TYPE_CHECKING:
 STRATUM = "stratum"
 COLUMNS = (STRATUM, "stratum_size", "stratum_drawn", "collection_size", "sampling")
 _WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[,.'\s]\d{3})+|\d{1,12})(?:[.,]00?)?")
-
-
-def column_name(name: str) -> str:
-    return "_".join(name.lower().replace("-", " ").split())
 
 
 def take_designs(study: Study, datasets: list[Loaded]) -> CensusDesign | None:

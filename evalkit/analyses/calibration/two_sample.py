@@ -1,6 +1,5 @@
 """Whether two sets of images have one distribution: the test of Kanungo and others (2000)."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,6 @@ _TRIMMED = 0.1  # of the nearest-neighbour distances, at either end
 class TestResult(NamedTuple):
     distance: float
     p: float
-
-
-TwoSampleTest = Callable[[Array, Array, np.random.Generator], TestResult]
 
 
 def compare_glyphs(first: Array, second: Array, rng: np.random.Generator) -> TestResult:

@@ -15,9 +15,9 @@ from evalkit.analyses.census.strata import ListedPage
 from evalkit.corpus.manifests import read_manifest
 from evalkit.corpus.paged import page_id
 from evalkit.errors import EvalkitError
-from evalkit.formats.tabular import clean_cell, find_dialect, guarded, read_records
+from evalkit.formats.tabular import clean_cell, column_name, find_dialect, guarded, read_records
 from evalkit.formats.text import read_settings
-from evalkit.study.worklist import COLUMNS, STRATUM, column_name, read_design
+from evalkit.study.worklist import COLUMNS, STRATUM, read_design
 from evalkit.support.wording import first_few
 
 Cells = dict[str, object]
