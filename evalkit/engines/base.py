@@ -14,6 +14,9 @@ from evalkit.records import Document, Original, Raster, Unit
 
 TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
+Offers = Mapping[str, Sequence[Any]]
+"""Options, each with the values to try."""
+
 
 class EngineError(Exception):
     """The engine failed on one image. An `EvalkitError`, by contrast, stops the whole run."""
@@ -57,6 +60,10 @@ class Engine(ABC):
 
     def load(self) -> None:  # noqa: B027
         """Load models and warm up, so that no read is timed with it."""
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        """The few settings that are worth a search. A built-in engine's default comes first."""
+        return {}
 
     @abstractmethod
     def answer(self, raster: Raster, unit: Unit) -> Document | Original:

@@ -16,6 +16,7 @@ from urllib.parse import quote, urlsplit
 from evalkit.engines.base import (
     Engine,
     EngineError,
+    Offers,
     UnavailableError,
     concurrency_of,
     with_defaults,
@@ -92,6 +93,9 @@ class Endpoint(Engine):
         self.parsing = {"format": "chat", "markdown": chosen["markdown"]}
         self.version = chosen["version"]
         self.concurrency = concurrency_of(chosen["concurrency"])
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        return {"max_side": (0, 2048, 1024)} if unit == "page" else {}
 
     def load(self) -> None:
         import httpx

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evalkit.engines.base import Engine, with_defaults
+from evalkit.engines.base import Engine, Offers, with_defaults
 from evalkit.engines.pictures import pnm
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import REJECT, from_lines
@@ -38,6 +38,9 @@ class Gocr(Engine):
         for option, flag in (flags | {"characters": "-C"}).items():
             if option in options:
                 self._command += [flag, str(chosen[option])]
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        return {"certainty": (95, 80, 50), "threshold": (0, 120, 160, 200), "dust": (-1, 0, 20)}
 
     def answer(self, raster: Raster, unit: Unit) -> Document:
         printed = run_program([*self._command, "-"], pnm(raster.pixels))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evalkit.engines.base import Engine, EngineError, convert, with_defaults
+from evalkit.engines.base import Engine, EngineError, Offers, convert, with_defaults
 from evalkit.engines.pictures import pnm
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import REJECT, from_lines
@@ -39,6 +39,11 @@ class Ocrad(Engine):
         self._enlargement = -1 / scale if scale < 0 else scale or 1
         if self._enlargement != 1:
             self.stamp = "unscaled boxes"
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        # Its own threshold is Otsu's, which no number names.
+        offers = {"scale": (1, 2, -2), "threshold": (0.4, 0.55, 0.7)}
+        return {"layout": (True, False), **offers} if unit == "page" else offers
 
     def load(self) -> None:
         try:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
-from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, concurrency_of, convert
+from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, Offers, concurrency_of, convert
 from evalkit.engines.returned import answer_from
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source
@@ -63,6 +63,14 @@ class Plugin(Engine):
         for key, parameter in named.items():
             if parameter.default is parameter.empty and key not in supplied:
                 raise EvalkitError(f"it needs the option {key}")
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        offers = getattr(self._target, "offers", {})
+        if not isinstance(offers, Mapping) or not all(
+            isinstance(values, list | tuple | range) for values in offers.values()
+        ):
+            raise EvalkitError('an engine\'s `offers` must be a dict of lists, as {"beam": [1, 5]}')
+        return offers
 
     def load(self) -> None:
         self._read = _reader(self._target(**self._arguments) if self._is_class else self._target)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
-from evalkit.engines.base import Engine, convert, with_defaults
+from evalkit.engines.base import Engine, Offers, convert, with_defaults
 from evalkit.engines.ink import bounds, ink_of, is_level_line
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
@@ -53,6 +53,9 @@ class RapidOcr(Engine):
         self.version = f"{metadata.version('rapidocr')}, models {digest(*self._models)}"
         if chosen["rec_model"]:  # The bundled model has no right-to-left letters.
             self.stamp = "logical order"
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        return {"max_side": (2000, 1000, 3000)} if unit == "page" else {"detect": (True, False)}
 
     def load(self) -> None:
         import numpy as np

@@ -26,7 +26,7 @@ BUILT_IN = {
 _KEY = r"[A-Za-z_]\w*(?:\.[\w.-]*)?"
 _LABEL = re.compile(r"([^=:]*)=")
 _OBJECT = re.compile(r"([^:]+:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
-_COMMAND_OPTION = r"(version|format|encoding|concurrency|public)=([^,\s'\"]+)"
+_COMMAND_OPTION = r"(version|format|encoding|concurrency|public|prepare)=(\[[^][]*\]|[^,\s'\"]+)"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from evalkit.engines.base import Engine, EngineError, convert, with_defaults
+from evalkit.engines.base import Engine, EngineError, Offers, convert, with_defaults
 from evalkit.engines.pictures import packed_bits, png
 from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import from_lines, spelt_as
@@ -21,6 +21,15 @@ from evalkit.records import Document, Raster, Unit, Word
 from evalkit.support.output import digest
 
 _MODES: dict[Unit, int] = {"page": 3, "line": 7, "word": 8, "char": 10}
+_OTHER_MODES: dict[Unit, tuple[int, ...]] = {
+    "page": (6, 4, 11),
+    "line": (13, 6),
+    "word": (7, 13),
+    "char": (8, 13),
+}
+_NO_LANGUAGES = ("osd", "equ")
+_THRESHOLDS = (0, 1, 2)
+"""Otsu's, Otsu's by tiles, and Sauvola's. Version 5 brought the choice."""
 _LSTM_ONLY = 1
 _READING_MODES = (1, *range(3, 14))
 _TEXT_AND_HOCR = dict.fromkeys(
@@ -65,11 +74,24 @@ class TesseractProgram(Engine):
     def _model(self, language: str) -> Path:
         if (model := self._data / f"{language}.traineddata").is_file():
             return model
-        found = ", ".join(sorted(path.stem for path in self._data.glob("*.traineddata")))
+        found = ", ".join(self._installed())
         raise EvalkitError(
             f"no language data for '{language}' in {self._data}, which has {found or 'none'}: "
             f"install it (`apt install tesseract-ocr-{language}`), or set tessdata=FOLDER"
         )
+
+    def _installed(self) -> list[str]:
+        return sorted(path.stem for path in self._data.glob("*.traineddata"))
+
+    def offers(self, unit: Unit = "page") -> Offers:
+        languages = [name for name in self._installed() if name not in _NO_LANGUAGES]
+        offers: dict[str, Any] = {
+            "lang": sorted(languages, key=lambda name: name != "eng"),
+            "psm": (_MODES[unit], *_OTHER_MODES[unit]),
+        }
+        if not re.match(r"v?[34]\.", self.version):
+            offers["thresholding_method"] = _THRESHOLDS
+        return offers
 
     def _mode_for(self, unit: Unit) -> int:
         return int(self._mode) if self._mode >= 0 else _MODES[unit]
