@@ -23,6 +23,7 @@ from .jobs.init import init as init
 from .jobs.inspect import inspect as inspect
 from .jobs.map import map as map
 from .jobs.predict import predict as predict
+from .jobs.prepare import prepare as prepare
 from .jobs.report import load as load
 from .jobs.report import write_report as write_report
 from .jobs.review import review as review

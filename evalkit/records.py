@@ -110,6 +110,15 @@ class Respelling(NamedTuple):
     text: str
 
 
+class WayBack(NamedTuple):
+    """From places on a prepared image to those on the image that it was made from."""
+
+    matrix: tuple[float, ...]
+    """The two rows of an affine map. Empty if the way is not known."""
+    prepared_size: tuple[int, int]
+    size: tuple[int, int]
+
+
 class Original(NamedTuple):
     """A file or a reply, byte for byte. It is stored in place of what is parsed from it."""
 
@@ -123,6 +132,8 @@ class Original(NamedTuple):
     """How the user asked for it to be parsed."""
     doubts: tuple[Doubt, ...] = ()
     """Those of its document, so that they can be had without parsing it again."""
+    way_back: WayBack | None = None
+    """For its boxes, if it is the answer for a prepared image."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -289,7 +300,7 @@ class Outcome:
     status: Status
     recognition: Document = Document()
     seconds: float | None = None
-    """The engine's own time, without loading it or preparing the image."""
+    """The engine's own time, with its chain, but without loading it or rendering the image."""
     cached: bool = False
     """Whether it, and so its time, came from the cache of an earlier run."""
     message: str = ""

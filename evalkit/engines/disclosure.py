@@ -8,12 +8,15 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
 from evalkit.engines.spec import BUILT_IN, EngineSpec, command_arguments, flattened
+from evalkit.errors import EvalkitError
 from evalkit.formats.table import FORMATS
+from evalkit.preparing.chain import OPTION, parse_chain
 from evalkit.records import Value
 
 HIDDEN = "[hidden]"
@@ -49,6 +52,9 @@ class Disclosure:
         return {**self.shown, DIGEST: slow_digest(values, salt, 3)}
 
     def _option(self, name: str, value: Any) -> Value:
+        if name == OPTION:
+            with suppress(EvalkitError):
+                return "+".join(_without_folder(str(step)) for step in parse_chain(value))
         text = str(value).lower() if isinstance(value, bool) else _text(value)
         if (self._kind, name) == ("cmd", "command"):
             return " ".join(self._command(command_arguments(value)))

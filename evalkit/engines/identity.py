@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import inspect
 import json
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +14,10 @@ from evalkit.engines.registry import build_engine
 from evalkit.engines.scrubbing import scrub_version
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source, stamp
+from evalkit.preparing.chain import OPTION, Step, function_of, parse_chain
+from evalkit.preparing.steps import STEPS
 from evalkit.records import EngineInfo
+from evalkit.support.user_code import import_code
 
 _NO_EFFECT = ("concurrency", "retries", "key_env", "public")
 _FIRST_SALT = 2
@@ -32,16 +36,15 @@ class Identity(NamedTuple):
 def identify(spec: EngineSpec) -> Identity:
     """Checks the engine without loading it."""
     engine = build_engine(spec)
-    no_effect = (*_NO_EFFECT, "batch") if engine.batch else _NO_EFFECT
+    no_effect = (*_NO_EFFECT, OPTION, *(["batch"] if engine.batch else []))
     options = {key: value for key, value in spec.options.items() if key not in no_effect}
     # An object that is given whole speaks for itself, whatever else is in the user's script.
     code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]
+    chain = parse_chain(spec.options.get(OPTION))
 
     def key(salt: int, options: Mapping[str, Any]) -> str:
-        facts = json.dumps(
-            [salt, spec.name, engine.version, code, options], sort_keys=True, default=stamp
-        )
-        return hashlib.sha256(facts.encode()).hexdigest()
+        facts = [salt, spec.name, engine.version, code, options, *map(_step_facts, chain)]
+        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=stamp).encode()).hexdigest()
 
     reading = {
         name: value
@@ -50,6 +53,7 @@ def identify(spec: EngineSpec) -> Identity:
     }
     exact, first = key(engine.revision, reading), key(_FIRST_SALT, options)
     options.pop("version", None)
+    options |= {OPTION: spec.options[OPTION]} if chain else {}
     shown = Disclosure(replace(spec, options=options | {"public": spec.public})).options()
     # Keys are stored, so one that rests on a secret must be slow to guess from.
     if DIGEST in shown:
@@ -58,3 +62,14 @@ def identify(spec: EngineSpec) -> Identity:
     info = EngineInfo(spec.label, name, version, shown, dict(engine.parsing))
     first_key = first[:16] if engine.revision == 1 else None
     return Identity(info, exact, engine.concurrency, first_key, engine.batch)
+
+
+def _step_facts(step: Step) -> list[object]:
+    if step.function:
+        return [stamp(step.function), source(step.function)]
+    if not step.is_users:
+        return [str(step), STEPS[step.name].version]
+    # The named file may only import the function, or wrap one of a library.
+    origin, _, name = step.name.rpartition(":")
+    modules = import_code(origin), inspect.getmodule(function_of(step))
+    return [origin.rpartition("/")[2], name, *map(source, modules)]

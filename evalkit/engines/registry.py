@@ -8,9 +8,11 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from evalkit.engines.base import Engine, EngineError
+from evalkit.engines.prepared import Prepared
 from evalkit.engines.scrubbing import hide_values, scrub_version
 from evalkit.engines.spec import BUILT_IN, EngineLike, EngineSpec, parse_engines
 from evalkit.errors import EvalkitError, unknown
+from evalkit.preparing.chain import OPTION, parse_chain
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
@@ -35,7 +37,18 @@ def make_engine(spec: EngineSpec) -> Engine:
 
 def build_engine(spec: EngineSpec) -> Engine:
     """The engine with its exact version."""
-    options = dict(spec.options)
+    with blaming(spec.label):
+        if (chain := parse_chain(spec.options.get(OPTION))) and spec.is_embedded:
+            raise EvalkitError(
+                f"it takes a PDF's own text and reads no image, so {OPTION}= cannot apply: remove it"
+            )
+    engine = _adapter(spec)
+    with blaming(spec.label, spec):
+        return Prepared(engine, chain) if chain else engine
+
+
+def _adapter(spec: EngineSpec) -> Engine:
+    options = {name: value for name, value in spec.options.items() if name != OPTION}
     if spec.name not in _NEED_OPTIONS:
         options.pop("public", None)
     if spec.target is None and spec.name in BUILT_IN:

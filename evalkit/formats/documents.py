@@ -18,6 +18,7 @@ from evalkit.formats.signs import has_markup
 from evalkit.formats.table import FORMATS, SUFFIXES, Syntax
 from evalkit.formats.tags import DOCTAGS, GROUNDING, WRAPPERS
 from evalkit.formats.text import decode, read_bytes, with_page_breaks
+from evalkit.formats.way_back import moved_back
 from evalkit.records import Document, Original
 from evalkit.support.wording import listing
 
@@ -75,7 +76,9 @@ def original_of(data: bytes, name: str, encoding: str = "utf-8") -> Original:
 
 def parse_original(original: Original, encoding: str = "", **options: Any) -> Document:
     data, encoding = zlib.decompress(original.compressed), encoding or original.encoding
-    return _kind_and_document(data, original.name, encoding, **dict(original.options) | options)[1]
+    options = dict(original.options) | options
+    document = _kind_and_document(data, original.name, encoding, **options)[1]
+    return moved_back(document, original.way_back) if original.way_back else document
 
 
 def _kind_and_document(

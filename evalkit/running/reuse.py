@@ -13,6 +13,7 @@ from typing import Literal
 
 from evalkit.engines.identity import Identity
 from evalkit.engines.spec import BUILT_IN, EngineSpec
+from evalkit.preparing.chain import OPTION, parse_chain
 from evalkit.records import READ, Outcome, Sample
 from evalkit.running.faults import Ask, set_up_fault
 from evalkit.running.fingerprints import Fingerprints
@@ -30,7 +31,10 @@ _CANDIDATES = 4 * MOST
 def kind_of(spec: EngineSpec) -> Kind:
     if spec.target is not None or spec.name == "cmd" or spec.name not in BUILT_IN:
         return "opaque"
-    return "remote" if resolve_name(BUILT_IN[spec.name]).remote else "known"
+    if resolve_name(BUILT_IN[spec.name]).remote:
+        return "remote"
+    chain = parse_chain(spec.options.get(OPTION))
+    return "opaque" if any(step.is_users for step in chain) else "known"
 
 
 class FromFolder:

@@ -19,6 +19,7 @@ from evalkit.records import (
     TableCell,
     Typeset,
     TypeStyle,
+    WayBack,
     Word,
 )
 
@@ -93,8 +94,10 @@ def _original(
     origin: list[int],
     options: Any = (),
     doubts: Any = (),
+    way_back: Any = None,
 ) -> Original:
-    rest = tuple(map(tuple, options)), tuple(map(Doubt._make, doubts))
+    way = way_back and WayBack._make(map(tuple, way_back))
+    rest = tuple(map(tuple, options)), tuple(map(Doubt._make, doubts)), way
     return Original(b64decode(compressed), name, encoding, (origin[0], origin[1]), *rest)
 
 

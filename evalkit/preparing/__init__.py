@@ -1,0 +1,1 @@
+"""Preparing an image before an engine reads it."""
