@@ -36,7 +36,8 @@ class Gocr(Engine):
         self._command = [str(program), "-f", "XML"]
         flags = {"certainty": "-a", "threshold": "-l", "dust": "-d", "space": "-s"}
         for option, flag in (flags | {"characters": "-C"}).items():
-            if option in options:
+            # It would take -1, its own default for dust, as a flag.
+            if option in options and chosen[option] != -1:
                 self._command += [flag, str(chosen[option])]
 
     def offers(self, unit: Unit = "page") -> Offers:
