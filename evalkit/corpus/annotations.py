@@ -30,6 +30,15 @@ def is_annotations(path: Path, encoding: str = "utf-8") -> bool:
     return False
 
 
+def found_nothing(path: Path, truth: Path | None, encoding: str = "utf-8") -> bool:
+    """Whether it is an empty list of results, which only its `truth` tells from a blank page."""
+    if not (truth and path.suffix.lower() == truth.suffix.lower() == ".json"):
+        return False
+    with suppress(EvalkitError):
+        return _load(path, encoding) == [] and is_annotations(truth, encoding)
+    return False
+
+
 def read_annotations(path: Path, encoding: str = "utf-8", truth: Path | None = None) -> list[Row]:
     """A list of COCO results knows images and categories only by the ids in its `truth`."""
     from evalkit.formats import coco, omnidocbench

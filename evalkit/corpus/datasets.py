@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evalkit.corpus.blanks import with_blanks_outlined
 from evalkit.corpus.drafts import is_draft, on_drafts
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, require, suffix
 from evalkit.corpus.folders import (
@@ -139,6 +140,7 @@ def find_samples(
     ]
     rows = [part.entry.row or Row({}) for part in parts] if any(p.entry.row for p in parts) else []
     names = [file_name(part.entry) for part in parts]
+    samples = with_blanks_outlined(samples)
     samples, notes = describe(samples, names, name_fields, rows, extra_columns(rows))
     remarks += notes + _multipage(samples)
     return Dataset(samples, remarks, untranscribed, orphans, found.left_out)

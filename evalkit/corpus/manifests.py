@@ -7,7 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.corpus.annotations import ANNOTATION_FORMATS, kept_document, read_annotations
+from evalkit.corpus.annotations import (
+    ANNOTATION_FORMATS,
+    found_nothing,
+    kept_document,
+    read_annotations,
+)
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, suffix
 from evalkit.corpus.lists import LIST_FORMATS, METADATA, list_format, lists_in
 from evalkit.corpus.lists import MANIFEST_SUFFIXES as MANIFEST_SUFFIXES
@@ -56,7 +61,9 @@ def read_manifest(
     if path.is_dir():
         return _joined_splits(path, encoding, output, images)
     kind = format if format in LIST_FORMATS else list_format(path, encoding)
-    if not kind:
+    if not kind and found_nothing(path, truth, encoding):
+        kind = "annotations"
+    elif not kind:
         kind = "manifest" if suffix(path.name) in MANIFEST_SUFFIXES else "kaldi"
     if kind == "annotations":
         rows = read_annotations(path, encoding, truth)

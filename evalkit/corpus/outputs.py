@@ -2,27 +2,25 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalkit.corpus.annotations import kept_document
+from evalkit.corpus.blanks import with_blanks_outlined
 from evalkit.corpus.collation import Collated, Collation, Part
 from evalkit.corpus.drafts import is_draft, on_drafts
 from evalkit.corpus.fields import format_of_truth
-from evalkit.corpus.files import require, suffix
-from evalkit.corpus.lists import NEVER_LISTS
+from evalkit.corpus.files import require
 from evalkit.corpus.manifests import Entry, extra_columns, is_manifest
 from evalkit.corpus.matching import Matches, match, no_pairs
 from evalkit.corpus.metadata import describe
 from evalkit.corpus.paged import PageChoice, parse_pages
 from evalkit.corpus.pairing import Names
-from evalkit.corpus.sides import Reading, Side, listed_side, output_side, truth_side
+from evalkit.corpus.prose_or_list import settle_lists
+from evalkit.corpus.sides import Reading, Side, output_side, truth_side
 from evalkit.errors import EvalkitError, unknown
-from evalkit.formats.labels import leading_names
-from evalkit.formats.text import read_text
 from evalkit.records import Document, EngineInfo, ImageFile, Outcome, Sample
 from evalkit.support.wording import counted
 
@@ -73,7 +71,7 @@ def pair_outputs(
     others = [
         output_side(o, label, side, of_output) for o, label in zip(outputs, labels, strict=True)
     ]
-    side, others = _settle_lists(side, others)
+    side, others = settle_lists(side, others)
     matches = [match(side, other) for other in others]
     remarks = side.remarks
     for label, other, found in zip(labels, others, matches, strict=True):
@@ -136,41 +134,6 @@ def engine_labels(paths: Sequence[Path]) -> list[str]:
     return labels
 
 
-def _settle_lists(truth: Side, outputs: list[Side]) -> tuple[Side, list[Side]]:
-    """A file that could be prose is a list if its lines start with names from the other side."""
-
-    def as_list(side: Side, other: Side, *, output: bool) -> Side:
-        if not side.single or other.single or side.reading.format:
-            return side
-        if suffix(side.path.name) in (".csv", ".jsonl") and (other.entries or not output):
-            is_document = bool(match(side, other).taken)
-            return side if is_document else listed_side(side.path, side.reading, output=output)
-        known = {name.rpartition("/")[2].rpartition(".")[0] for name in other.names.parts}
-        known |= {parts[0].rpartition("/")[2] for parts in other.names.parts.values()}
-        names = {name.rpartition("/")[2] for name in _leading_names(side)}
-        if 2 * len(names & known) <= len(names):
-            return side
-        return listed_side(side.path, replace(side.reading, format="kaldi"), output=output)
-
-    for output in outputs:
-        truth = as_list(truth, output, output=False)
-    outputs = [as_list(output, truth, output=True) for output in outputs]
-    if truth.single and not truth.reading.format and outputs[0].single:
-        names = {name for name in _leading_names(truth) if re.search(r"[^\W\d]", name)}
-        if len(names) > 2 and names == _leading_names(outputs[0]):
-            truth.remarks.append(
-                f"Each line of {truth.path.name} starts with a code, which is scored as text. "
-                "If the codes name images, give --truth-format kaldi."
-            )
-    return truth, outputs
-
-
-def _leading_names(side: Side) -> set[str]:
-    if suffix(side.path.name) in NEVER_LISTS:
-        return set()
-    return leading_names(read_text(side.path, side.reading.encoding))
-
-
 def _check(truth: Side, other: Side, found: Matches, label: str) -> list[str]:
     """Remarks on how one output was paired. It is an error if none of it was."""
     one_text = other.single and not (truth.single or other.is_pdf(other.path.name))
@@ -220,6 +183,7 @@ def samples_of(
         file = next(iter(document.originals), None)
         samples.append(Sample(row.id, document.text, picture, source, unit, truth_file=file))
         cells += [entry.row] if entry and entry.row else []
+    samples = with_blanks_outlined(samples)
     return describe(samples, [row.name for row in rows], name_fields, cells, extra_columns(cells))
 
 

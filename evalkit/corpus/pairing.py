@@ -69,11 +69,19 @@ class Names:
                 yield key, True
 
     def require_distinct(self) -> None:
-        """Two versions of one page, such as `a.txt` and `a.page.xml`, would count it twice."""
-        seen: dict[str, str] = {}
+        """Two versions of one page, such as `a.txt` and `a.page.xml`, would count it twice.
+
+        `res_1` and `ocr_1` are two pages, as long as no `1` or `gt_1` shows these to be tags.
+        """
+        seen: dict[str, dict[str, str]] = defaultdict(dict)
         for file in self.parts:
-            if (first := seen.setdefault(untagged(file), file)) != file:
-                raise ambiguous(self.folder / first, self.folder / file, "the same page")
+            leading = _LEADING_ROLE.match(file.rpartition("/")[2])
+            role = leading[1].lower().removeprefix("gt") if leading else ""
+            namesakes = seen[untagged(file)]
+            for other, first in namesakes.items():
+                if other == role or not (other and role):
+                    raise ambiguous(self.folder / first, self.folder / file, "the same page")
+            namesakes[role] = file
 
     @cached_property
     def vocabulary(self) -> set[str]:

@@ -17,7 +17,7 @@ from evalkit.corpus.pairing import Names
 from evalkit.corpus.sides import Reading, Side
 from evalkit.corpus.zones import find_zones
 from evalkit.errors import EvalkitError
-from evalkit.formats.documents import read_layout
+from evalkit.formats.documents import parse_original, read_layout
 from evalkit.formats.images import read_headers
 from evalkit.formats.layout import BREAK, SPACE, Block, Layout, Size, union
 from evalkit.records import FROM_BOTTOM, Box, Document, ImageFile, Word
@@ -75,13 +75,27 @@ def find_pictures(images: Path, truth: Side, rows: Sequence[Collated]) -> list[I
 
 def on_picture(part: Part, picture: ImageFile, encoding: str) -> Document:
     """The document with its boxes in the picture's pixels."""
-    document = part.document
+    document = _top_down(part, picture).document
     size = _size(part, encoding) if document.words else None
     if not size or (target := _pixels(picture.path, picture.page)) in (None, size):
         return document
     scaled = Layout(size=size).scaled
     words = tuple(w._replace(box=w.box and scaled(w.box, target or size)) for w in document.words)
     return replace(document, words=words, originals=())
+
+
+def _top_down(part: Part, picture: ImageFile | None) -> Part:
+    """Boxes that count from the foot of the page can be had once its height is known."""
+    if not (picture and FROM_BOTTOM in part.document.doubts and len(part.document.originals) == 1):
+        return part
+    # A PDF has no pixels until it is rendered.
+    if suffix(picture.path) == ".pdf" or not (size := _pixels(picture.path, picture.page)):
+        return part
+    (file,) = part.document.originals
+    file = file._replace(options=(*file.options, ("height", size[1])))
+    document = parse_original(file)
+    file = file._replace(doubts=document.doubts)
+    return part._replace(document=replace(document, originals=(file,)))
 
 
 def within_zones(
@@ -105,7 +119,8 @@ def within_zones(
             _pixels(picture.path, picture.page) if picture else None
         )
         outputs = [
-            part and _cropped(part, zones, size, row.id, encodings[1]) for part in row.outputs
+            part and _cropped(_top_down(part, picture), zones, size, row.id, encodings[1])
+            for part in row.outputs
         ]
         result.append(row._replace(outputs=outputs))
     if len(whole) == len(rows):
@@ -135,13 +150,16 @@ def _cropped(part: Part, zones: list[Box], size: Size | None, sample: str, encod
     if not document.text.strip():
         return part
     name = part.file or f"the output for {sample}"
+    if FROM_BOTTOM in document.doubts:
+        raise EvalkitError(
+            f"{name} counts its boxes from the foot of the page: name the scans with --images, "
+            "or leave out --zones"
+        )
     if not document.words or not all(word.box for word in document.words):
         raise EvalkitError(
             f"--zones needs to know where each word is, but {name} has text without boxes: score "
             "the engine's hOCR, ALTO or PAGE, or leave out --zones"
         )
-    if FROM_BOTTOM in document.doubts:
-        raise EvalkitError(f"{name} counts its boxes from the foot of the page: leave out --zones")
     if len({region.page for region in document.regions}) > 1:
         raise EvalkitError(f"{name} has several pages, but {sample} has zones for one: split it")
     own = _size(part, encoding)

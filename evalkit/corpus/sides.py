@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from evalkit.corpus.annotations import found_nothing
 from evalkit.corpus.exports import one_format
 from evalkit.corpus.fields import suggesting_key_fields
 from evalkit.corpus.files import list_files, suffix
@@ -127,7 +128,8 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
 
 def output_side(output: Path, label: str, truth: Side, reading: Reading) -> Side:
     if not output.is_dir():
-        if is_manifest(output, reading.encoding, reading.format):
+        is_list = is_manifest(output, reading.encoding, reading.format)
+        if is_list or (truth.entries and found_nothing(output, truth.path, reading.encoding)):
             return listed_side(output, reading, output=True, truth=truth.path)
         return Side(output, reading, Names(output.parent, [output.name]), single=True)
     everything, pdfs = _documents(output, [truth.names.folder])

@@ -1,6 +1,7 @@
 """Paired files to the things that are scored: an image, a page, or a whole document."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from evalkit.corpus.layers import Layers, Truth
 from evalkit.corpus.manifests import Entry, listed_document
 from evalkit.corpus.paged import (
     Pages,
+    document_key,
     files_by_page,
     numbered_files,
     page_id,
@@ -63,7 +65,7 @@ class Transcripts:
         self.parts: list[Part] = []
         self.remarks: list[str] = []
         self.left_out: list[str] = []
-        for group in documents_of(paired.entries, self.remarks):
+        for group in documents_of(paired.entries, self.remarks, encoding):
             try:
                 self.parts += self._parts(group)
             except _Unusable as error:
@@ -198,7 +200,9 @@ def _name(group: list[Entry]) -> str:
     return file_name(first)
 
 
-def documents_of(entries: list[Entry], remarks: list[str]) -> Iterator[list[Entry]]:
+def documents_of(
+    entries: list[Entry], remarks: list[str], encoding: str = "utf-8"
+) -> Iterator[list[Entry]]:
     """The entries that share a truth file, or that are pages of one file and have no truth."""
     groups: dict[object, list[Entry]] = {}
     for number, entry in enumerate(entries):
@@ -206,16 +210,19 @@ def documents_of(entries: list[Entry], remarks: list[str]) -> Iterator[list[Entr
         groups.setdefault(entry.truth or (entry.image if bare else number), []).append(entry)
     apart = []
     for group in groups.values():
-        if len(group) == 1 or _are_pages(group):
+        if len(group) == 1 or _are_pages(group, encoding):
             yield group
         else:
             yield from ([entry] for entry in group)
             apart += [group[0].truth.name] if group[0].truth else []
-    fate = "shared by rows that were taken for versions of one page, each scored against all of it"
+    fate = (
+        "shared by rows that were taken for versions of one page, each scored against all of it; "
+        "if they are its pages, number them in a column 'page'"
+    )
     remarks += counted(apart, "truth file", fate)
 
 
-def _are_pages(group: list[Entry]) -> bool:
+def _are_pages(group: list[Entry], encoding: str) -> bool:
     """Whether rows with one truth are its pages, rather than several scans of the same page."""
     if len({(entry.image.name, entry.page) for entry in group}) < len(group):
         return False
@@ -226,8 +233,13 @@ def _are_pages(group: list[Entry]) -> bool:
     varied = {name.lower() for name in names if len({row.get(name) for row in rows}) > 1}
     if varied - {"image", "page", "side", "dpi"}:
         return False
-    series = next(iter(numbered_files(entry.name for entry in group).values()), [])
-    in_series = len(series) == len(group) and are_consecutive(series)
-    return (
-        in_series or bool(varied & {"page", "side"}) or not ("source" in names or "dpi" in varied)
-    )
+    truth = group[0].truth
+    if not (names and truth) or varied & {"page", "side"} or is_pdf(truth.name):
+        return True
+    # As in a folder, `doc_1.png` and `doc_2.png` are the pages of `doc.txt`.
+    key, series = next(iter(numbered_files(entry.name for entry in group).items()), ("", []))
+    if key.rpartition("/")[2] == document_key(truth.name) and len(series) == len(group):
+        return series[0][0] <= 1 and are_consecutive(series)
+    with suppress(EvalkitError):  # Whatever reads it says why it cannot.
+        return len(page_texts(truth, encoding)) > 1
+    return False

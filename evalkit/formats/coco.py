@@ -20,8 +20,10 @@ def claims(source: Any) -> bool:
 
 
 def is_results(source: Any) -> bool:
-    first = source[0] if isinstance(source, list) and source else None
-    return isinstance(first, dict) and "image_id" in first
+    """An empty list is one too: the detector found nothing."""
+    return isinstance(source, list) and all(
+        isinstance(first, dict) and "image_id" in first for first in source[:1]
+    )
 
 
 def images(source: Any, results: Any = None) -> Iterator[tuple[str, Json, Json]]:

@@ -11,12 +11,23 @@ Field = tuple[str, str]
 
 MAX_DEPTH = 32
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
-_OBJECT = r"""\{\s*+(?://[^\n{]*+\s*+)*+(?:"[^"\n{]*+"|'[^'\n{]*+')\s*+:"""
-_STARTS = (re.compile(rf"(?i)```json5?[\s\[]*+(?={_OBJECT})"), re.compile(f"(?={_OBJECT})"))
+_BRACE = r"\{\s*+(?://[^\n{]*+\s*+)*+"
+_QUOTED_KEY = r"""(?:"[^"\n{]*+"|'[^'\n{]*+')\s*+:"""
+_BARE_KEY = r"[^\W\d][\w .-]*+:"
+_KEY = f"(?:{_QUOTED_KEY}|{_BARE_KEY})"
+_PLAIN_VALUE = r"""\s*+(?:["'{\[]|-?[\d.]++\s*+[,}])"""
+"""Within a page, only this tells an object with bare keys from print such as `{x: x > 0}`."""
+_STARTS = (
+    re.compile(rf"(?i)```json5?[\s\[]*+(?={_BRACE}{_KEY})"),
+    re.compile(
+        rf"\A\s*+(?:```\w*+)?[\s\[]*+(?={_BRACE}{_KEY})"
+        rf"|(?={_BRACE}(?:{_QUOTED_KEY}|{_BARE_KEY}{_PLAIN_VALUE}))"
+    ),
+)
 """A fenced object outweighs an example in the chat before it."""
 _TOKEN = re.compile(
     rf"""\s*+(?:(?P<string>{_STRING})|(?P<mark>[][{{}},:])|//[^\n]*+"""
-    r"""|(?P<bare>[^][{},:"'\n]++)(?=[][{},:\n]))""",
+    r"""|(?P<bare>(?:[^][{},:"'\n]|(?<=\w)'|(?<=\d):(?=\d\d))++)(?=[][{},:\n]))""",
     re.DOTALL,
 )
 """A value that the text ends in matches nothing, since it may be incomplete."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from lxml import etree
 
@@ -19,7 +20,7 @@ from evalkit.formats.layout import (
     untranscribed,
 )
 from evalkit.formats.spacing import GAP
-from evalkit.formats.styles import face_of, points, rated, styled
+from evalkit.formats.styles import face_of, points, rated, style_of, styled
 from evalkit.formats.xml import Element
 from evalkit.records import FROM_BOTTOM, Box, TypeStyle, Word
 
@@ -36,7 +37,8 @@ _ALTERNATIVES = ("lstm_choices", "timestep", "symbol_", "choice_")
 """The ids under which Tesseract lists the readings that it did not choose."""
 
 
-def parse(source: str) -> Layout:
+def parse(source: str, height: float | None = None) -> Layout:
+    """`height` is that of the page's image, for boxes that count from its foot."""
     # An HTML parser does not know that <title/> is closed.
     source = re.sub(r"<(title|script|span|div|p)\b([^<>]*)/>", r"<\1\2></\1>", source)
     for tag in ("span", "div", "html") if "xmlns" in source[:1000] else ("span", "div"):
@@ -50,18 +52,39 @@ def parse(source: str) -> Layout:
         raise ValueError("it is nested too deeply, or has too long a text")
     pages = [element for element in root.iter("div", "body") if "ocr_page" in _classes(element)]
     reader = _Reader(source, root)
-    regions = [
-        block._replace(page=number)
-        for number, page in enumerate(pages or [root], 1)
-        for block in reader.blocks(page)
-    ]
+    regions: list[Block] = []
+    unplaced = False
+    for number, page in enumerate(pages or [root], 1):
+        blocks = [block._replace(page=number) for block in reader.blocks(page)]
+        if _OCROPUS.search(source, 0, 2000) and not _runs_down(page):
+            foot = own[3] if (own := _box(page)) else height if len(pages) < 2 else None
+            blocks = [_top_down(block, foot) for block in blocks]
+            unplaced |= not foot
+        regions += blocks
     box = _box(pages[0]) if pages else None
     size = page_size(*box[2:]) if box else None
     # Single empty lines are no cause for doubt: engines write one for each rule and speck.
     doubts = untranscribed(regions, 0, reader.lines)
-    if not size and _OCROPUS.search(source, 0, 2000):
+    if unplaced:
         doubts += (FROM_BOTTOM,)
     return Layout(regions, size, len(pages), reader.by_line, doubts)
+
+
+def _runs_down(page: Element) -> bool:
+    """Whether its lines' boxes are top-down already, as when a later tool has turned them."""
+    boxes = (_box(each) for each in page.iter("span") if "ocr_line" in _classes(each))
+    steps = [below[1] > above[1] for above, below in pairwise(filter(None, boxes))]
+    return 2 * sum(steps) > len(steps)
+
+
+def _top_down(block: Block, foot: float | None) -> Block:
+    """Without boxes, if it is not known where the page's `foot` is."""
+
+    def turned(box: Box | None) -> Box | None:
+        return bounds(box[::2], [foot - y for y in box[1::2]]) if box and foot else None
+
+    pieces = [styled(p._replace(box=turned(p.box)), style_of(p)) for p in block.pieces]
+    return block._replace(pieces=pieces, box=turned(block.box))
 
 
 class _Reader:

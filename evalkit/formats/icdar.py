@@ -3,7 +3,7 @@
 import re
 
 from evalkit.formats.layout import Block, Layout, Polygon, bounds, rectangle
-from evalkit.records import Shape, Word
+from evalkit.records import Document, Shape, Word
 
 _DONT_CARE = "###"
 _NUMBER = r"-?(?:0|[1-9]\d{,5})(?:\.\d+)?"
@@ -87,8 +87,9 @@ def annotations(source: str, name: str = "") -> list[Shape]:
     ]
 
 
-def parse(source: str, name: str = "") -> Layout:
-    found = annotations(source, name)
+def parse(source: str, name: str = "") -> Layout | Document:
+    if not (found := annotations(source, name)):
+        return Document(outlined="words")
     blocks = []
     for polygon, text, _, confidence, dont_care in found:
         box = bounds(*zip(*polygon, strict=True))

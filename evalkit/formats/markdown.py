@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
 from evalkit.formats import remarks, tags
 from evalkit.formats.draft import Draft
 from evalkit.formats.markup import Reader
 from evalkit.formats.signs import has_markup
-from evalkit.formats.unwrapping import is_json, unwrapped
+from evalkit.formats.unwrapping import ASIDE, is_json, unwrapped
 from evalkit.records import Document
 
 
@@ -18,15 +19,20 @@ def parse(source: str, is_truth: bool = False) -> Document:
     ahead, answer, behind, language = remarks.parted(whole)
     if is_truth and language is None:  # A letter too may end "Let me know if you can come."
         ahead, answer, behind = ["", ""], whole, ["", ""]
+    pieces = [answer]
     if is_json(answer) and (content := unwrapped(answer)) is not None:
-        answer, language = content, None
+        pieces, language = content.split(ASIDE), None
+        answer = "".join(pieces[::2])
     is_plain = language in ("", "text", "txt", "plaintext", "plain") and not has_markup(answer)
     for part in filter(str.strip, ahead):
         draft.markup(f"{part.strip()}\n")
     if is_plain or (is_json(answer) and answer.rstrip()[-1] not in ".!?"):
         draft.write(answer)
     else:
-        _read(answer, draft)
+        for piece, aside in zip_longest(pieces[::2], pieces[1::2]):
+            _read(piece, draft)
+            if aside:
+                draft.markup(f"{aside.strip()}\n")
     draft.close_tables()
     for part in filter(str.strip, behind):
         draft.markup(f"{part.strip()}\n")

@@ -68,6 +68,11 @@ def reworded(output: Document, text: str) -> Document:
 
 def _respelt(output: Document, truth: str) -> str:
     """The text with each piece of markup put back that the truth has in that place."""
+    last = max((spot.start for spot in output.respellings or ()), default=0)
+    if last > len(output.text):
+        # The text has lost the line break that parts it from what follows.
+        ended = replace(output, text=output.text.ljust(last, "\n"))
+        return _respelt(ended, truth).rstrip()
     parts: list[str] = []
     place = 0
     for start, end, text in _confirmed(output, " ".join(truth.split())):

@@ -5,10 +5,12 @@ import re
 from evalkit.formats.remarks import PREAMBLE
 from evalkit.formats.tags import DOCTAGS, GROUNDING, WRAPPERS
 
-_OPENING = re.compile(r'\s*+(?:# \w[^\n]*+\n\n|```|(?:\[\s*+)?\{\s*+"\w++"\s*+:|---\n[a-z_]++: )')
+_OPENING = re.compile(
+    r'\s*+(?:#{1,6} \w[^\n]*+\n\r?\n|```|(?:\[\s*+)?\{\s*+"\w++"\s*+:|---\n[a-z_]++: )'
+)
 _INTRODUCTION = 250
 _SIGNS = {
-    "#": r"(?m)^#{2,6} \w",
+    "#": r"(?ms)\A(?=.*?^#{2,6} \w)(?>.*?^#{1,6} \w){2}",  # One heading may be a speck.
     "*": r"(?<!\*)\*\*\w[^*\n]*+(?<! )\*\*(?!\*)",
     "|": r"(?m)^\|? ?:?-++:? ?(?:\| ?:?-++:? ?)++\|?\r?$",
     "<": rf"</(?:t[dhr]|table|p|h[1-6]|div|li|b|i|em|strong|su[bp])>|<table[ >]"

@@ -68,5 +68,5 @@ FORMATS = {
 
 SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 
-PARSERS_VERSION = 3
+PARSERS_VERSION = 4
 """Raise this whenever a parser could give another document: stored counts are then made anew."""

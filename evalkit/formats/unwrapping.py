@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,12 +14,16 @@ _TEXT = (
     *("block_content", "latex", "result", "output", "response", "answer"),
 )
 _LISTS = ("pages", "blocks", "elements", "layout", "paragraphs", "lines", "results", "data")
+_PRINTED = r"(?:page_)?(?:(?:sub)?title|heading|headline|header|body|caption|foot(?:er|note))s?"
+"""Keys whose text is part of the page, beside the main one."""
+ASIDE = "\ufdd0"
+"""A non-character, on each side of a value that may be print or a remark: only the truth tells."""
 _BOXES = ("bbox", "bbox_2d", "box", "block_bbox")
 _KINDS = ("category", "type", "label", "block_label")
 _ABOUT = re.compile("lang|model|status|file|name$|id$|type|format|category|label|source|image")
 _CHARACTER = r'(?:[^"\\]|\\u\w{4}|\\[^u]|"(?!\s*+(?:[}\]]|,\s*+"|\Z)))'
 """Of a string, in which a model may have left a quotation mark unescaped."""
-_STRING = re.compile(rf'"(?:{"|".join(_TEXT)})"\s*+:\s*+"({_CHARACTER}*+)')
+_STRING = re.compile(rf'"(?:{"|".join(_TEXT)}|{_PRINTED})"\s*+:\s*+"({_CHARACTER}*+)')
 _START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _DEEPEST = 6
 
@@ -68,10 +73,35 @@ def content_of(value: Any, depth: int = 0, named: bool = False) -> str | None:
         if content is None:
             continue
         # Beside longer values, it is one field among others.
-        rest = (v for k, v in given.items() if k not in _TEXT and not _ABOUT.search(k))
+        rest = (v for k, v in given.items() if k not in _TEXT and not _is_expected(k))
         if any(isinstance(other, str) and len(other) > len(content) for other in rest):
             return None
         if (key == "latex" or kind.lower() == "formula") and not re.match(r"\$|\\[\[(b]", content):
             content = f"$${content}$$"
-        return block(content, kind or "paragraph", box) if box else content
+        main = block(content, kind or "paragraph", box) if box else content
+        parts = [main if k == key else _sibling(k, v, content) for k, v in given.items()]
+        return "\n\n".join(filter(None, parts))
     return block("", kind, box) if box and kind and depth else None
+
+
+def _is_expected(key: str) -> bool:
+    return bool(_ABOUT.search(key) or re.fullmatch(_PRINTED, key))
+
+
+def _sibling(key: str, value: Any, main: str) -> str:
+    """The text beside the main one, as an aside unless it is surely more of the page."""
+    text = "\n".join(_texts(key, value, _DEEPEST))
+    if not text.strip() or (re.fullmatch(_PRINTED, key) and text not in main):
+        return text
+    return f"{ASIDE}{text}{ASIDE}"
+
+
+def _texts(key: str, value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, str) and (" " in value or not _ABOUT.search(key)):
+        yield value
+    elif type(value) is int and "page" in key:
+        yield str(value)
+    elif depth and isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else ((key, part) for part in value)
+        for name, part in items:
+            yield from _texts(str(name).lower(), part, depth - 1)

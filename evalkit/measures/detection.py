@@ -7,7 +7,7 @@ from operator import attrgetter
 from evalkit.formats.layout import rectangle
 from evalkit.measures.base import StructureMeasure, f1, share
 from evalkit.measures.frames import is_one_still_page, on_true_page
-from evalkit.records import Document, Shape
+from evalkit.records import NO_TRANSCRIPTION, Document, Shape
 from evalkit.scoring.detection import detected
 from evalkit.scoring.outlines import outline_of
 from evalkit.scoring.score import Score
@@ -45,7 +45,8 @@ class DetectionMeasure(StructureMeasure):
         wanted, given = result.wanted, result.given
         counts: dict[str, float] = {"boxes": wanted, "output_boxes": given}
         counts["boxes_found"] = result.found
-        if pair.truth or (not wanted and pair.output):
+        is_transcribed = all(doubt.kind != NO_TRANSCRIPTION for doubt in true.doubts)
+        if pair.truth or (not wanted and pair.output and is_transcribed):
             counts.update(boxes_to_read=wanted, output_boxes_to_read=given, boxes_read=result.read)
         return counts
 

@@ -62,9 +62,11 @@ def _is_moved(sample: Sample) -> bool:
 def on_true_page(pair: Score, shapes: Sequence[Shape]) -> Sequence[Shape] | None:
     """The output's shapes in the truth's units, or None if nothing shows how to convert them."""
     truth, output = pair.truth_document, pair.output_document
+    if FROM_BOTTOM in output.doubts:
+        return None
     if not shapes:
         return shapes
-    if _has_pages(output) or FROM_BOTTOM in output.doubts:
+    if _has_pages(output):
         return None
     true, own = truth.page_size, output.page_size
     if bool(true) != bool(own):

@@ -337,3 +337,18 @@ def test_an_export_in_three_formats_counts_once(tmp_path, folders):
     pairs = zip(folders, (contents | {"a.txt": "salt"}).items(), strict=True)
     write(tmp_path, {"a.png": ""} | {folder + name: words for folder, (name, words) in pairs})
     assert truths(tmp_path) == {"a.png": "salt"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "truth", "expected"),
+    [
+        ("image,truth\nold.png,a.txt\nnew.png,a.txt", "salt", ["salt", "salt"]),
+        ("image,truth\nscan_1.png,a.txt\nscan_2.png,a.txt", "salt", ["salt", "salt"]),
+        ("image,truth,page\nold.png,a.txt,1\nnew.png,a.txt,2", "salt", ["salt"]),
+        ("image,truth\nold.png,a.txt\nnew.png,a.txt", "salt\ftar", ["salt", "tar"]),
+    ],
+)
+def test_rows_with_one_truth_are_pages_only_if_something_says_so(tmp_path, rows, truth, expected):
+    images = dict.fromkeys(["old.png", "new.png", "scan_1.png", "scan_2.png"], "")
+    write(tmp_path, images | {"a.txt": truth, "m.csv": rows})
+    assert list(truths(tmp_path / "m.csv").values()) == expected

@@ -44,6 +44,7 @@ WRAPPINGS = [
     f"Here\xa0is the text:\n{PAGE}",
     json.dumps({"primary_language": "en", "natural_text": PAGE}),
     json.dumps({"natural_text": PAGE})[:-2],
+    json.dumps({"note": "It is faint", "text": PAGE, "lines": [{"text": "Tides"}]}),
     json.dumps([{"bbox": [1, 2, 3, 4], "category": "Text", "text": PAGE}]),
     f"<|ref|>text<|/ref|><|det|>[[1, 2, 3, 4]]<|/det|>\n{PAGE}",
 ]
@@ -227,3 +228,34 @@ def test_more_inline_markup():
 def test_truth_keeps_print_that_is_like_chat_or_a_tag(page, tmp_path):
     (tmp_path / "t.md").write_text(page)
     assert read_truth(tmp_path / "t.md")[0].strip() == page
+
+
+@pytest.mark.parametrize(
+    ("output", "errors"),
+    [
+        ("## low\n- salt\n_rope_", 7),
+        ("low\n\n## salt\n\n_rope_", 5),
+        ("## low\n\n- salt\n- _rope_", 0),
+        ("# low\n## salt\n_rope_", 0),
+    ],
+)
+def test_one_stray_heading_does_not_make_markdown(output, errors):
+    assert scored("low\nsalt\nrope", output).character_errors == errors
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("answer", "errors"),
+    [
+        ({"title": "Tides", "text": "low water at noon", "footer": "Hull"}, 0),
+        ({"top": "Tides", "text": "low water at noon", "stamps": [{"says": "Hull"}]}, 0),
+        ({"pages": [{"header": "Tides", "text": "low water at noon", "stamp": "Hull"}]}, 0),
+        ({"title": "Tides", "text": "Tides\nlow water at noon\nHull", "note": "It is faint"}, 0),
+        ({"text": "Tides\nlow water at noon\nHull", "lines": ["Tides", "low water"]}, 0),
+        ({"title": "Tydes", "text": "low water at noon", "footer": "Hull 12"}, 4),
+        ({"language": "en", "text": "low water at noon", "note": "faint"}, 11),
+    ],
+)
+def test_print_beside_a_wrapped_text_counts_and_remarks_do_not(answer, errors, way):
+    read = scored("Tides\nlow water at noon\nHull", way(json.dumps(answer)))
+    assert read.character_errors == errors

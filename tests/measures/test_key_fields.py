@@ -30,6 +30,9 @@ def rates(truth, output, **rules):
         (f'{{"result": {TRUTH}}}', 1),
         (f"[{TRUTH}]", 1),
         ("{'Shop': {'Name': 'Quay Ltd'}, 'total': 12.6, 'items': ['tea', 'tea',], 'x': None}", 1),
+        ('{shop: {name: "Quay Ltd"}, total: "12.60", items: ["tea", "tea"]}', 1),
+        ('Sure: {shop: {"name": "Quay Ltd"}, total: 12.60, items: [tea, tea]} Done.', 1),
+        ("```\n{\n  total: 12.60,\n  shop: {name: Quay Ltd},\n  items: [tea, tea]\n}\n```", 1),
         (TRUTH.replace("12.60", "12.6"), 6 / 8),
         (TRUTH.replace("null", '"1.00"'), 8 / 9),
         (TRUTH[: TRUTH.index("tea") + 2], 4 / 6),
@@ -94,3 +97,11 @@ def test_any_answer_gets_a_score():
 
 def test_a_backslash_before_an_apostrophe_is_kept():
     assert fields_in(r"""{"a": "x\\'y\tz", 'b': 'it\'s'}""").text == "x\\'y\tz\nit's\n"
+
+
+def test_bare_keys_are_fields_unless_they_are_print():
+    assert fields_in("{shop: Ann's, time: 12:30}").key_fields == (
+        ("shop", "Ann's"),
+        ("time", "12:30"),
+    )
+    assert fields_in("The set {x: x > 0} is open") is None
