@@ -86,7 +86,8 @@ engines = click.option(
     "engines",
     multiple=True,
     metavar="SPEC",
-    help="[LABEL=]NAME[:option=value,...]. Repeat it for several; see `evalkit engines`.",
+    help="[LABEL=]NAME[:option=value,...]. Repeat it for several, or list values, as in "
+    "'tesseract:psm=[4,6]'. See `evalkit engines`.",
 )
 workers = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: one for each core]"

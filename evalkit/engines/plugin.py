@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
@@ -16,6 +17,8 @@ from evalkit.formats.table import FORMATS
 from evalkit.records import Document, Original, Raster, Unit
 
 _CONTEXT = ("dpi", "unit")
+_COLLECTION = re.compile(r"\b(list|tuple|set|sequence|iterable|collection)\b", re.IGNORECASE)
+_SINGLE = re.compile(r"(str|int|float|bool)( \| None)?")
 
 
 class Plugin(Engine):
@@ -51,6 +54,7 @@ class Plugin(Engine):
     def _check_arguments(self, function: Callable[..., Any]) -> None:
         parameters = _parameters(function)[0 if self._is_class else 1 :]
         named = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+        self._named = named
         takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
         for key, value in self._arguments.items():
             if key not in named and not takes_any:
@@ -71,6 +75,16 @@ class Plugin(Engine):
         ):
             raise EvalkitError('an engine\'s `offers` must be a dict of lists, as {"beam": [1, 5]}')
         return offers
+
+    def takes_list(self, option: str) -> bool | None:
+        """Whether the option's one value may be a list; None if its signature does not tell."""
+        if (parameter := self._named.get(option)) is None:
+            return None
+        hint = inspect.formatannotation(parameter.annotation).strip("'")
+        if isinstance(parameter.default, list | tuple | Set) or _COLLECTION.search(hint):
+            return True
+        is_single = isinstance(parameter.default, str | int | float) or _SINGLE.fullmatch(hint)
+        return False if is_single else None
 
     def load(self) -> None:
         self._read = _reader(self._target(**self._arguments) if self._is_class else self._target)

@@ -57,7 +57,7 @@ class EngineSpec:
         options = dict(table)
         if "name" not in options:
             raise EvalkitError('an engine needs a name, as in {name = "tesseract", psm = 6}')
-        spec = _as_spec(options.pop("name"))
+        spec = as_spec(options.pop("name"))
         label = str(options.pop("label", "") or spec.label)
         return replace(spec, label=label, options={**spec.options, **options})
 
@@ -66,13 +66,13 @@ EngineLike = str | EngineSpec | Mapping[str, Any] | Callable[..., Any]
 
 
 def parse_engines(specs: Iterable[EngineLike]) -> list[EngineSpec]:
-    """The engines, each with a label of its own."""
-    given = [_as_spec(spec) for spec in ([specs] if isinstance(specs, str) else specs)]
+    """The engines, each with a label of its own. `lists.expand_engines` also takes lists."""
+    given = [as_spec(spec) for spec in ([specs] if isinstance(specs, str) else specs)]
     named = [spec.label for spec in given if spec.label]
     taken = set(named)
     engines = []
     for index, spec in enumerate(given):
-        label = spec.label or _default_label(spec)
+        label = spec.label or default_label(spec)
         if named.count(spec.label) > 1 or spec in given[:index]:
             raise EvalkitError(
                 f"the engine '{label}' is named twice: give each its own label, as in LABEL=NAME"
@@ -110,7 +110,7 @@ def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _as_spec(spec: Any) -> EngineSpec:
+def as_spec(spec: Any) -> EngineSpec:
     if isinstance(spec, EngineSpec):
         return spec
     if isinstance(spec, str):
@@ -153,7 +153,7 @@ def _options(name: str, text: str) -> dict[str, Any]:
             raise EvalkitError(f"{name}: write options as {name}:option=value,option=value")
         if key.strip() in options:
             raise EvalkitError(f"{name}: the option {key.strip()} is given twice: keep one")
-        options[key.strip()] = _typed(value)
+        options[key.strip()] = typed(value)
     return options
 
 
@@ -161,15 +161,15 @@ def _command_options(text: str) -> dict[str, Any]:
     """Options may stand before or after the command, set off by commas."""
     options = {}
     while option := re.match(rf"\s*{_COMMAND_OPTION},", text):
-        options[option[1]], text = _typed(option[2]), text[option.end() :]
+        options[option[1]], text = typed(option[2]), text[option.end() :]
     while option := re.search(rf",\s*{_COMMAND_OPTION}$", text):
-        options[option[1]], text = _typed(option[2]), text[: option.start()]
+        options[option[1]], text = typed(option[2]), text[: option.start()]
     if command := text.strip().removeprefix("command="):
         options["command"] = command
     return options
 
 
-def _typed(value: str) -> Any:
+def typed(value: str) -> Any:
     """A number or truth value, but only where nothing is lost: 1.10 and 0123 stay text."""
     if value.lower() in ("true", "false"):
         return value.lower() == "true"
@@ -182,7 +182,7 @@ def _typed(value: str) -> Any:
     return value
 
 
-def _default_label(spec: EngineSpec) -> str:
+def default_label(spec: EngineSpec) -> str:
     if spec.name == "cmd" and (command := spec.options.get("command")):
         program = command.split()[0] if isinstance(command, str) else command[0]
         # What is no program's name, such as NAME=value or a whole command, may hold a secret.

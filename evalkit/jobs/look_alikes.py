@@ -14,7 +14,8 @@ from evalkit.analyses.calibration.scans import Scans
 from evalkit.analyses.calibration.space import typical
 from evalkit.analyses.maps import section as competency
 from evalkit.analyses.results import Results
-from evalkit.engines.spec import EngineLike, parse_engines
+from evalkit.engines.lists import expand_engines
+from evalkit.engines.spec import EngineLike
 from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import as_run
 from evalkit.jobs.run import run
@@ -39,7 +40,7 @@ _HEADING = (
 
 def check_ready(out: Path, engines: Sequence[EngineLike]) -> None:
     """Find mistakes before the estimate rather than after it."""
-    parse_engines(engines)
+    expand_engines(engines)
     if claim_folder(out):
         raise EvalkitError(f"{out} holds earlier output: name another folder, or remove it")
 

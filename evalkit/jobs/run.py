@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.bundled import DATASETS
 from evalkit.corpus.memory import Images, rows_of, write_manifest
-from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
+from evalkit.engines.lists import expand_engines
+from evalkit.engines.spec import EngineLike, EngineSpec
 from evalkit.errors import EvalkitError, unknown
 from evalkit.jobs.claims import claim_for_study
 from evalkit.jobs.judging import Judging
@@ -94,7 +95,7 @@ def _own_file(source: str | Path | Mapping[str, Any]) -> Path | None:
 
 
 def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = None) -> Run:
-    specs = parse_engines(study.engines or [DEFAULT_ENGINE])
+    specs = expand_engines(study.engines or [DEFAULT_ENGINE])
     labels = [spec.label for spec in specs]
     rules = load_rules(dict(study), study.folder)
     measures = with_own(study.measures, study.folder)
