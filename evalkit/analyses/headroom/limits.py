@@ -100,7 +100,7 @@ def limit_of(ladder: Ladder, read: pd.DataFrame, allowed: float, from_nil: bool)
     """`from_nil` says that the clean level loses nothing, which a set defect makes untrue."""
     if read.empty:
         return {"verdict": "not read"}
-    way = 1 if ladder.levels[0] > ladder.clean else -1
+    way = ladder.way
     columns = [read[column].to_numpy() for column in ("loss", "low", "high")]
     if not from_nil and columns[0][0] > allowed:
         return {"verdict": "never meets" if (read["low"] > allowed).all() else "undecided"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from evalkit.analyses.headroom import words
+from evalkit.analyses.headroom import widening, words
 from evalkit.analyses.headroom.ladders import Ladder
 from evalkit.analyses.headroom.limits import headroom, ladders_of, losses, pages_of, plan_of
 from evalkit.report import charts
@@ -21,13 +21,16 @@ _HIGHEST = 5  # times the loss that is allowed
 def section(run: Run) -> Section | None:
     if not ((plan := plan_of(run)) and plan.loss and pages_of(run)):
         return None
+    gains = widening.table(run)
     blocks: list[Block] = [
         *map(Paragraph, words.basis(run)),
+        *[gains] * bool(gains.rows),
         limit_table(run, plan.loss),
         *_charts(run, plan.loss),
         _level_table(run),
     ]
-    return Section("Headroom", blocks, [Paragraph(words.advice(run, e)) for e in run.labels])
+    answers = [*(words.advice(run, engine) for engine in run.labels), *widening.sentences(run)]
+    return Section("Headroom", blocks, list(map(Paragraph, answers)))
 
 
 def limit_table(run: Run, loss: float) -> Table:

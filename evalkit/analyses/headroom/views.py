@@ -4,6 +4,7 @@ from typing import Any
 
 from evalkit.analyses.headroom.limits import headroom, losses, plan_of
 from evalkit.analyses.headroom.stored import baseline
+from evalkit.analyses.headroom.widening import widening
 from evalkit.analyses.headroom.words import advice
 from evalkit.results.run import Run
 
@@ -22,4 +23,5 @@ def summarise(run: Run) -> dict[str, Any]:
         for engine in run.labels
     ]
     aim = {"loss": plan.loss, "without_truth": plan.without_truth}
-    return {"headroom": aim | {"engines": engines, "limits": headroom(run), "levels": losses(run)}}
+    tables = {"limits": headroom(run), "levels": losses(run), "widening": widening(run)}
+    return {"headroom": {**aim, "engines": engines, **tables}}

@@ -7,6 +7,7 @@ from typing import Any
 
 from evalkit.analyses.headroom.stored import baseline
 from evalkit.analyses.maps.fitted import Map, all_maps
+from evalkit.analyses.maps.widening import gain_table, sentences
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.records import Estimate
@@ -42,11 +43,18 @@ def section(results: Run) -> Section | None:
     if not maps:
         return None
     blocks = [block for found in maps for block in _blocks(results, found)]
-    answers = [answer(results, found) for found in maps]
+    answers = [paragraph for found in maps for paragraph in answers_of(results, found)]
     return Section("Domain of competency", blocks, answers)
 
 
-def answer(run: Run, found: Map) -> Paragraph:
+def answers_of(run: Run, found: Map) -> list[Paragraph]:
+    from evalkit.analyses.maps.views import widening
+
+    gains = sentences(run, found, widening(run, found.name))
+    return [_answer(run, found), *map(Paragraph, gains)]
+
+
+def _answer(run: Run, found: Map) -> Paragraph:
     """What each engine masters, best first."""
     from evalkit.analyses.maps.views import competency
 
@@ -90,7 +98,7 @@ def _share(row: dict[Any, Any]) -> Estimate:
 
 def _blocks(run: Run, found: Map) -> Iterator[Block]:
     from evalkit.analyses.maps import charts
-    from evalkit.analyses.maps.views import map_reads
+    from evalkit.analyses.maps.views import map_reads, widening
 
     named = f"In {found.name}, the" if len(all_maps(run)) > 1 else "The"
     yield Paragraph(
@@ -105,6 +113,8 @@ def _blocks(run: Run, found: Map) -> Iterator[Block]:
             f"The reads are of only {sources} pages or texts: more would narrow the bands."
         )
     yield _share_table(run, found)
+    if (gains := gain_table(found, widening(run, found.name))).rows:
+        yield gains
     reads = map_reads(run, found.name)
     if len(found.space.names) == 1:
         yield charts.curve_chart(found, reads, run.labels)

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalkit.analyses.headroom import widening as headroom
+from evalkit.analyses.headroom.limits import plan_of
 from evalkit.analyses.maps import domain
 from evalkit.analyses.maps.fitted import Map, all_maps, find_map, unit_of
 from evalkit.analyses.maps.points import even_lattice, far_apart
+from evalkit.analyses.maps.widening import gains
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats
@@ -236,6 +239,20 @@ def map_wins(run: Run, name: str | None = None) -> dict[str, Any]:
     }
 
 
+@view
+def widening(run: Run, name: str | None = None) -> pd.DataFrame:
+    """What each `engine` gains by its `chain`, against the same engine `without` it.
+
+    `over` is "space" for the share of a map that is mastered, or else an axis or a defect of the
+    headroom, whose `end` moves from `before` to `after`. A positive `gain` is a wider domain, and
+    `verdict` is "widens" or "narrows" only if its whole interval says so. NaN is not fixed.
+    """
+    if name is None and plan_of(run):
+        return headroom.widening(run)
+    found = find_map(run, name)
+    return gains(run, found, competency(run, found.name), map_breaking_points(run, found.name))
+
+
 def summarise(run: Run) -> dict[str, Any]:
     maps: list[dict[str, Any]] = [
         {
@@ -250,6 +267,7 @@ def summarise(run: Run) -> dict[str, Any]:
             "engines": competency(run, found.name),
             "breaking_points": map_breaking_points(run, found.name),
             "wins": map_wins(run, found.name),
+            "widening": widening(run, found.name),
             "boundary": _thinned(map_boundary(run, found.name)),
             "examples": map_examples(run, found.name),
             "margins": margins(run, name=found.name) if found.mark else [],
