@@ -118,6 +118,7 @@ class Results:
     map_breaking_points = _method(map_views.map_breaking_points)
     map_winners = _method(map_views.map_winners)
     map_wins = _method(map_views.map_wins)
+    widening = _method(map_views.widening)
     prediction = _method(prediction_views.prediction)
     collection = _method(census_views.collection)
     strata = _method(census_views.strata)
