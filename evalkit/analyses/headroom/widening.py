@@ -124,10 +124,12 @@ def sentences(run: Run) -> Iterator[str]:
     for pair in pairs(run):
         if not (rows := records(gains[gains["engine"] == pair.engine])):
             continue
-        whose, parts = f"the headroom of {pair.without}", []
-        for verdict in ("widens", "narrows"):
-            if found := [_by(row, said[row["over"]]) for row in rows if row["verdict"] == verdict]:
-                parts.append(f"Preparing with {pair.chain} {verdict} {whose} {listing(found)}.")
+        whose = f"the headroom of {pair.without}"
+        parts = [
+            f"Preparing with {pair.chain} {verdict} {whose} {listing(found)}."
+            for verdict in ("widens", "narrows")
+            if (found := [_by(row, said[row["over"]]) for row in rows if row["verdict"] == verdict])
+        ]
         if names := [said[row["over"]].title for row in rows if row["verdict"] == "undecided"]:
             parts.append(
                 f"These reads do not show whether {pair.chain} widens or narrows {whose} for "
@@ -157,25 +159,32 @@ def from_own_start(run: Run, pair: Pair) -> str:
     return f"{said}, where its error is {before} without the chain and {after} with it."
 
 
+def _gain_cell(row: Row, scale: Scale) -> Cell:
+    change, low, high = (scale.figure(row[key]) for key in ("gain", "low", "high"))
+    if known(row["gain"]):
+        return Cell(change, row["gain"], f"{low} to {high}")
+    bounds = [f"at least {low}"] * known(row["low"]) + [f"at most {high}"] * known(row["high"])
+    return Cell(", ".join(bounds) or ABSENT)
+
+
 def widening_table(table: pd.DataFrame, said: dict[str, Scale]) -> Table:
     rows: list[list[Cell | str]] = []
     for row in records(table):
         scale = said[row["over"]]
-        before, after, change, low, high = (scale.figure(row[key]) for key in _FIGURES)
         unit = f" ({scale.unit.strip()})" * bool(scale.unit)
-        end = f", {row['end']} end" * bool(row["end"])
+        end = ", lower limit" * (row["end"] == "lower")
         rows.append(
             [
                 engine_cell(row["engine"]),
                 f"{scale.title}{unit}{end}",
-                *(text.replace("?", ABSENT) for text in (before, after)),
-                Cell(change, row["gain"], f"{low} to {high}"),
+                *(scale.figure(row[key]).replace("?", ABSENT) for key in ("before", "after")),
+                _gain_cell(row, scale),
                 Cell(row["verdict"], tone=_TONES[row["verdict"]]),
             ]
         )
     reading = (
         "The same engine without and with its preparing steps. A positive gain means that it bears "
-        "more with them. Intervals are of 95% or more, and a ? is a figure that the reads do not "
+        "more with them. Intervals are of 95% or more. A – or ? is a figure that the reads do not "
         "fix, as where one of the two never breaks. A limit that neither reaches is left out."
     )
     header = ["Engine", "Measured on", "Without", "With", "Gain", "The chain"]

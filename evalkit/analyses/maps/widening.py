@@ -58,7 +58,7 @@ def sentences(run: Run, found: Map, table: pd.DataFrame) -> Iterator[str]:
 
 def _sentence(row: Row) -> str:
     chain, whose = row["chain"], f"the domain of {row['without']}"
-    shares = f"from {percent(row['before'], 0)} to {percent(row['after'], 0)} of the space"
+    shares = f"from {percent(row['before'], 1)} to {percent(row['after'], 1)} of the space"
     way = -1 if row["verdict"] == "narrows" else 1
     change, low, high = (_points(way * row[key]) for key in ("gain", *("low", "high")[::way]))
     if row["verdict"] != "undecided":
