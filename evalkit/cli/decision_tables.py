@@ -1,4 +1,4 @@
-"""The collection's estimate, the cost plan and the verdict in the terminal."""
+"""Breaking points, the collection's estimate, the cost plan and the verdict in the terminal."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ contract = options.together(
 def print_decisions(run: Run) -> None:
     """Whichever of them the run has."""
     study = run.notes.study
+    if study.get("loss") and run.compared:
+        from evalkit.analyses.degradation.section import answers
+
+        for answer in answers(run):
+            say(f"\n{answer}")
     if run.notes.census:
         _print_collection(run)
     if study.get("costs"):

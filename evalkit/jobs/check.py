@@ -31,7 +31,8 @@ def check(
     `rate` is that of the requirements that name none.
     """
     run = as_run(results)
-    stating = run.study if study is None else read_study(study, "requirements", "target", "rate")
+    keys = "requirements", "target", "loss", "rate"
+    stating = run.study if study is None else read_study(study, *keys)
     run = run.judged_by(rate or (None if study is None else stating.rate))
     claim_files(junit, mark=b'<testsuites name="evalkit"')
     if not stating.requirements:
@@ -44,8 +45,8 @@ def check(
         check_requirements(
             stating.requirements, run.labels, samples, stating.folder, run.folder, run.rates
         )
-    target = stating.target if "target" in stating.model_fields_set else run.study.target
-    gate = judge(run, stating.requirements, stating.folder, target)
+    aims = stating if {"target", "loss"} & stating.model_fields_set else run.study
+    gate = judge(run, stating.requirements, stating.folder, aims)
     if junit:
         _write_junit(gate, Path(junit))
     return gate

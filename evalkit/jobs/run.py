@@ -27,7 +27,7 @@ from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
 from evalkit.study.map import TEXTS
-from evalkit.study.requirements import check_costs, check_requirements
+from evalkit.study.requirements import check_costs, check_loss, check_requirements
 from evalkit.study.rules import load_rules
 from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
@@ -112,6 +112,8 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
     if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
         specs = list(map(_answering_in_fields, specs))
     check_requirements(study.requirements, labels, samples, study.folder, out, rates)
+    if study.loss and not study.map:
+        check_loss(samples)
     if study.costs:
         check_costs(study.costs, labels, samples)
     # Triage under a contract predicts page error from image measures.

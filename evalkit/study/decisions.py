@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from evalkit.errors import EvalkitError, unknown
 from evalkit.findings import DETECTORS
 from evalkit.records import Value
-from evalkit.study.base import Strict
+from evalkit.study.base import Points, Strict
 
 
 def fraction(value: object, name: str = "") -> float:
@@ -113,7 +113,14 @@ class BreakingPoint(Requirement):
     parameter: str
     beyond: float
     target: Inner | None = None
+    loss: Points = None
     dataset: str | None = None
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if self.target and self.loss:
+            raise EvalkitError("give either a target or a loss, not both")
+        return self
 
 
 class Baseline(OnRate):

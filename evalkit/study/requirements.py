@@ -82,6 +82,15 @@ def _check_swept(requirement: BreakingPoint, samples: list[Sample]) -> None:
         raise EvalkitError(f"{cause}. A breaking point needs a `sweep` or a `grid`")
 
 
+def check_loss(samples: Sequence[Sample]) -> None:
+    """For a study that has a loss and no map."""
+    if not any(_varied([sample for sample in samples if sample.is_comparable])):
+        raise EvalkitError(
+            "a loss is measured as a defect grows, and none varies in these samples: remove it, "
+            "add a `sweep` to the study, or use `evalkit map --images DIR --loss 2%`"
+        )
+
+
 def _varied(samples: list[Sample]) -> Iterator[str]:
     from evalkit.synthesis.parameters import parameters
 

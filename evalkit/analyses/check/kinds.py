@@ -147,12 +147,19 @@ def _holds(run: Run, engine: str, wanted: stated.BreakingPoint, sweep: Sweep) ->
     """Whether accuracy meets the target all the way from the clean level to the one stated."""
     if (levels := sweep.numeric_levels) is None:
         return Judgement(UNDECIDED, note="Its levels are distributions, not numbers.")
-    target, goal = run.rate.accuracy_target(wanted.target or run.study.target), wanted.beyond
+    if wanted.loss:
+        if engine not in sweep.losses:
+            return Judgement(UNDECIDED, note="It reads too little at the clean level to lose any.")
+        target, errors = 1 - wanted.loss, sweep.losses[engine]
+        table = breaking_points(run, loss=wanted.loss)
+    else:
+        target = run.rate.accuracy_target(wanted.target or run.study.target)
+        errors, table = sweep.errors[engine], breaking_points(run, target)
+    goal = wanted.beyond
     way = 1 if goal >= levels[sweep.clean] else -1
     path = np.arange(len(levels))[sweep.clean :: way]
-    judged = [at_least(complement(sweep.errors[engine].at(int(i))), target) for i in path]
+    judged = [at_least(complement(errors.at(int(i))), target) for i in path]
     inside = int((way * levels[path] <= way * goal).sum())
-    table = breaking_points(run, target)
     key = sweep.dataset, sweep.series, sweep.parameter, engine, "above" if way > 0 else "below"
     rows = table[
         (table[["dataset", "series", "parameter", "engine", "side"]] == list(key)).all(axis=1)

@@ -16,7 +16,8 @@ from evalkit.results.run import Run, view
 from evalkit.stats.intervals import why_no_interval
 from evalkit.study import decisions as stated
 from evalkit.study.requirements import groups_of
-from evalkit.support.wording import listing
+from evalkit.study.study import Study
+from evalkit.support.wording import listing, points
 
 _NO_TRUTH = "No sample has truth (a map's reads do not count): run a dataset that has it."
 _KEY = ["number", "requirement", "engine", "group"]
@@ -47,16 +48,17 @@ class Gate:
 
 
 def judge(
-    run: Run, requirements: Sequence[stated.AnyRequirement], folder: Path, target: float
+    run: Run, requirements: Sequence[stated.AnyRequirement], folder: Path, aims: Study
 ) -> Gate:
-    """A baseline's path starts from `folder`, and `target` is a breaking point's default."""
+    """A baseline's path starts from `folder`, and `aims` has a breaking point's target or loss."""
     complete = run.finished and len(run.compared) == sum(
         s.is_comparable for s in run.samples.values()
     )
     rows, stability = [], []
     for number, wanted in enumerate(requirements, 1):
-        if isinstance(wanted, stated.BreakingPoint):
-            wanted = wanted.model_copy(update={"target": wanted.target or target})
+        if isinstance(wanted, stated.BreakingPoint) and not (wanted.target or wanted.loss):
+            aim = {"loss": aims.loss} if aims.loss else {"target": aims.target}
+            wanted = wanted.model_copy(update=aim)
         for engine in [wanted.engine] if wanted.engine else run.labels:
             if complete and run.compared:
                 judgements = list(_judgements(run, engine, wanted, folder))
@@ -155,6 +157,8 @@ def describe(wanted: stated.AnyRequirement, run: Run) -> str:
         case stated.BreakingPoint():
             level = f"{wanted.parameter} = {wanted.beyond:g}"
             held = "accuracy" if run.rate.name == DEFAULT_RATE else run.rate.accuracy_title
+            if wanted.loss:
+                return f"at most {points(wanted.loss)} of {held} lost as far as {level}"
             return f"{share(run.rate.accuracy_target(wanted.target or 0))} {held} as far as {level}"
     loss = f"loss of over {100 * wanted.tolerance:.10g} points" if wanted.tolerance else "loss"
     return f"no significant {loss} of {rate} against {Path(wanted.folder).name or 'the baseline'}"
@@ -162,7 +166,7 @@ def describe(wanted: stated.AnyRequirement, run: Run) -> str:
 
 @view
 def study_gate(run: Run) -> Gate:
-    return judge(run, run.study.requirements, run.study.folder, run.study.target)
+    return judge(run, run.study.requirements, run.study.folder, run.study)
 
 
 def summarise(run: Run) -> dict[str, Any]:

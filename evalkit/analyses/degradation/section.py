@@ -42,27 +42,36 @@ _CLAUSES = {
 
 
 def section(results: Run) -> Section | None:
-    alone = {s.parameter for s in sweeps(results) if not s.averaged_over}
-    # A parameter's own sweep says more than a grid's average over it.
-    found = [s for s in sweeps(results) if not s.averaged_over or s.parameter not in alone]
-    if not found:
+    if not (named := _named(results)):
         return None
-    named = list(zip(_names(found), found, strict=True))
-    target = results.rate.said(results.target, None)
-    if loss := results.study.loss:
-        way = "less" if results.rate.higher_is_better else "plus"
-        target = f"its clean {results.rate.title} {way} {points(loss)}"
     blocks: list[Block] = [
         *sweep_charts(results, named),
-        _break_table(results, named, target),
+        _break_table(results, named, _target(results)),
         _robustness_table(results, named),
         _level_table(results, named),
     ]
-    single = [(name, sweep) for name, sweep in named if not sweep.averaged_over]
-    answers = [
-        _answer(results, label, single, target) for label in ranking(results)[:_MOST_ENGINES]
-    ]
-    return Section("Defects", blocks, [Paragraph(answer) for answer in answers if answer])
+    return Section("Defects", blocks, list(map(Paragraph, answers(results))))
+
+
+def answers(results: Run) -> list[str]:
+    """Where the best engines break, in a sentence or two for each."""
+    single = [(name, sweep) for name, sweep in _named(results) if not sweep.averaged_over]
+    best = ranking(results)[:_MOST_ENGINES]
+    return [said for label in best if (said := _answer(results, label, single, _target(results)))]
+
+
+def _named(results: Run) -> list[tuple[str, Sweep]]:
+    alone = {s.parameter for s in sweeps(results) if not s.averaged_over}
+    # A parameter's own sweep says more than a grid's average over it.
+    found = [s for s in sweeps(results) if not s.averaged_over or s.parameter not in alone]
+    return list(zip(_names(found), found, strict=True))
+
+
+def _target(results: Run) -> str:
+    if loss := results.study.loss:
+        way = "less" if results.rate.higher_is_better else "plus"
+        return f"its clean {results.rate.title} {way} {points(loss)}"
+    return results.rate.said(results.target, None)
 
 
 def _names(found: list[Sweep]) -> list[str]:

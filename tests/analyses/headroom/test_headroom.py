@@ -11,6 +11,7 @@ from PIL import Image
 import evalkit
 from evalkit.analyses.headroom.ladders import ladders
 from evalkit.analyses.headroom.words import space_taken
+from evalkit.cli.leaderboard import print_results
 from evalkit.errors import EvalkitError
 from evalkit.stats.loss import loss_band
 from evalkit.study.base import parse_loss
@@ -112,13 +113,31 @@ def test_a_map_of_a_loss_holds_no_accuracy(pages, without_truth):
     assert ("truth that it missed" in page) != without_truth
 
 
-def test_a_sweep_breaks_at_a_loss_though_it_never_meets_the_target(pages):
+def test_a_sweep_breaks_at_a_loss_though_it_never_meets_the_target(pages, capsys):
     sweep = {"resn": [100, 115, 125, 300]}
     results = evalkit.run(pages, [by_width], sweep=sweep, loss="2%", workers=1, cache=False)
     (found,) = results.breaking_points().itertuples()
     assert (found.verdict, found.loss) == ("breaks", 0.02)
     assert found.level == pytest.approx(120, abs=1.5)
     assert results.breaking_points(0.95)["verdict"][0] != "breaks"
+    print_results(results)
+    assert (
+        f"less 2 points with resolution (resn) below {found.level:.0f} ppi"
+        in capsys.readouterr().out
+    )
+
+    def verdict(beyond, study=(), **own):
+        wanted = {"kind": "breaking_point", "parameter": "resn", "beyond": beyond, **own}
+        return evalkit.check(results, study={"requirements": [wanted], **dict(study)}).verdict
+
+    assert [verdict(125), verdict(100), verdict(125, target=0.95)] == ["pass", "fail", "fail"]
+    assert [verdict(100, loss="20%"), verdict(100, {"loss": "20%"})] == ["pass", "pass"]
+    assert verdict(125, {"target": 0.95}) == "fail"
+
+
+def test_a_loss_with_nothing_to_measure_it_on_is_refused(pages):
+    with pytest.raises(EvalkitError, match="none varies"):
+        evalkit.run(pages, [by_width], loss="2%")
 
 
 @pytest.mark.skipif(not shutil.which("ocrad"), reason="needs Ocrad")
