@@ -14,7 +14,7 @@ from evalkit.analyses.headroom.stored import baseline
 from evalkit.preparing.chain import OPTION
 from evalkit.records import EngineInfo
 from evalkit.report.blocks import Cell, Table, Tone
-from evalkit.report.cells import ABSENT, engine_cell, known, number, percent
+from evalkit.report.cells import ABSENT, engine_cell, known, number, number_cell, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run, view
 from evalkit.support.wording import listing
@@ -162,7 +162,7 @@ def from_own_start(run: Run, pair: Pair) -> str:
 def _gain_cell(row: Row, scale: Scale) -> Cell:
     change, low, high = (scale.figure(row[key]) for key in ("gain", "low", "high"))
     if known(row["gain"]):
-        return Cell(change, row["gain"], f"{low} to {high}")
+        return Cell(change, row["gain"] * scale.factor, f"{low} to {high}")
     bounds = [f"at least {low}"] * known(row["low"]) + [f"at most {high}"] * known(row["high"])
     return Cell(", ".join(bounds) or ABSENT)
 
@@ -177,7 +177,7 @@ def widening_table(table: pd.DataFrame, said: dict[str, Scale]) -> Table:
             [
                 engine_cell(row["engine"]),
                 f"{scale.title}{unit}{end}",
-                *(scale.figure(row[key]).replace("?", ABSENT) for key in ("before", "after")),
+                *(number_cell(row[key] * scale.factor) for key in ("before", "after")),
                 _gain_cell(row, scale),
                 Cell(row["verdict"], tone=_TONES[row["verdict"]]),
             ]
