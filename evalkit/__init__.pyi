@@ -35,6 +35,7 @@ from .jobs.target import target as target
 from .jobs.teds import teds as teds
 from .jobs.training import training as training
 from .jobs.triage import triage as triage
+from .jobs.tune import tune as tune
 from .jobs.validate import validate as validate
 from .measures.base import Measure as Measure
 from .records import Document as Document

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from evalkit.results.tallies import Tally
 
 ANALYSES = [
+    "tuning",
     "headroom",
     "check",
     "census",

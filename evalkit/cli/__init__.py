@@ -20,6 +20,7 @@ COMMANDS = {
         "run": "Read images with OCR engines, score them and write a report.",
         "score": "Score OCR output that you already have.",
         "review": "Settle which engine is better by reading where they disagree.",
+        "tune": "Search for an engine's best settings and image preparation.",
         "map": "Find the defect levels at which each engine stops working.",
         "compare": "Compare two results folders, such as before and after a change.",
         "report": "Write the report of a results folder again.",

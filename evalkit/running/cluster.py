@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from evalkit.engines.registry import blaming
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample, Typeset
+from evalkit.running.dispatch import T
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.shelf import Shelf
@@ -70,11 +72,16 @@ class Cluster:
         """On a worker, since this machine need not have the engines."""
         if self._progress and not self._client.nthreads():
             print("Waiting for the cluster's first worker.", file=sys.stderr)
-        parcels = map(cloudpickle.dumps, specs)
-        return [_result(self._client.submit(_identify, parcel, pure=False)) for parcel in parcels]
+        return [self.apply(partial(identify, spec)) for spec in specs]
+
+    def apply(self, function: Callable[[], T]) -> T:
+        found: T = _result(self._client.submit(_call, cloudpickle.dumps(function), pure=False))
+        return found
 
     def start(self, setup: Setup) -> None:
-        self._setup = setup
+        with suppress(Exception):  # If the cluster has failed, the next read says so.
+            self._client.run(_close_pool, self._run, on_error="ignore")
+        self._run, self._setup = uuid.uuid4().hex, setup
 
     def slots(self) -> int:
         if time.monotonic() - self._counted > _RECOUNT_SECONDS:
@@ -180,8 +187,8 @@ _shelves: dict[str, Shelf] = {}
 _pools_lock = threading.Lock()
 
 
-def _identify(parcel: bytes) -> Identity:
-    return identify(pickle.loads(parcel))
+def _call(parcel: bytes) -> object:
+    return pickle.loads(parcel)()
 
 
 def _read_parcel(parcel: bytes) -> tuple[list[Reply], float] | str:

@@ -8,12 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from evalkit.engines.identity import Identity
 from evalkit.engines.spec import EngineSpec
 from evalkit.records import ImageFile, Sample
 from evalkit.running.messages import CacheUse, Job, Reply, Setup
+
+T = TypeVar("T")
 
 _LARGEST_BATCH = 128
 _SHARED = ""
@@ -28,9 +30,14 @@ class Backend(Protocol):
 
     def portable(self, spec: EngineSpec) -> EngineSpec: ...
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]: ...
-    def start(self, setup: Setup) -> None: ...
     def slots(self) -> int: ...
     def close(self) -> None: ...
+
+    def start(self, setup: Setup) -> None:
+        """Ends the workers of an earlier set-up, which must be idle."""
+
+    def apply(self, function: Callable[[], T]) -> T:
+        """Calls it where the engines are installed."""
 
     def submit(
         self, lane: str, slots: int, jobs: list[Job], emit: Callable[[object], None]

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from evalkit.engines.identity import Identity, identify
 from evalkit.engines.spec import EngineSpec
+from evalkit.running.dispatch import T
 from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.worker import Worker
 
@@ -81,8 +82,12 @@ class Local:
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:
         return [identify(spec) for spec in specs]
 
+    def apply(self, function: Callable[[], T]) -> T:
+        return function()
+
     def start(self, setup: Setup) -> None:
-        self._pool = WorkerPool(setup)
+        self.close()
+        self._pool, self._threads = WorkerPool(setup), {}
 
     def slots(self) -> int:
         return self._workers

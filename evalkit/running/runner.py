@@ -76,7 +76,7 @@ class Runner:
         self._sent: dict[tuple[str, str], Sample] = {}
         self._moved_away: set[str] = set()
         self._embedded = {spec.label for spec in specs if spec.is_embedded}
-        self._changed = 0
+        self._changed, self._run = 0, uuid.uuid4().hex
         self._undecided: list[Outcome] = []
         """Failures on samples that were read before. That read stands, unless it is set aside."""
         self.remarks: list[str] = []
@@ -90,38 +90,42 @@ class Runner:
             resources.callback(self._progress.close)
             self._backend = _backend(options)
             resources.callback(self._backend.close)
-            specs = [self._backend.portable(spec) for spec in self._specs]
-            engines = _pickled(specs)
-            found = {i.info.label: i for i in self._backend.identify(specs)}
-            kinds = {spec.label: kind_of(spec) for spec in specs}
-            cached = [label for label in found if found[label].info.version and options.cache]
-            setup = Setup(
-                engines,
-                keys={label: _cache_key(found[label], kinds[label]) for label in cached},
-                info={label: identity.info for label, identity in found.items()},
-                plugins=export_plugins(),
-                timeout=options.timeout,
-                memory=options.memory,
-                run=uuid.uuid4().hex,
-            )
-            self._backend.start(setup)
-            self.identities = found
-            self._dispatcher = Dispatcher(self._backend, self.identities)
+            kinds = self._set_up(self._specs)
             self._fingerprints = Fingerprints()
             self._store.start_run()
-            for label, identity in found.items():
-                self._readers[label] = self._begin(identity, kinds[label], setup.run)
+            self._readers = {label: self._begin(label, kind) for label, kind in kinds.items()}
             # If this run is cut short, a report must not mix it with the one before.
-            self._store.keep_only((), list(found))
+            self._store.keep_only((), list(kinds))
             self._resources = resources.pop_all()
         return self
 
-    def _begin(self, identity: Identity, kind: Kind, run: str) -> _Reader:
-        label, options = identity.info.label, self._options
+    def _set_up(self, given: Sequence[EngineSpec]) -> dict[str, Kind]:
+        """From here on the workers know these engines, and no others."""
+        options, specs = self._options, [self._backend.portable(spec) for spec in given]
+        engines = _pickled(specs)
+        found = {i.info.label: i for i in self._backend.identify(specs)}
+        kinds = {spec.label: kind_of(spec) for spec in specs}
+        cached = [label for label in found if found[label].info.version and options.cache]
+        setup = Setup(
+            engines,
+            keys={label: _cache_key(found[label], kinds[label]) for label in cached},
+            info={label: identity.info for label, identity in found.items()},
+            plugins=export_plugins(),
+            timeout=options.timeout,
+            memory=options.memory,
+            run=self._run,
+        )
+        self._backend.start(setup)
+        self.identities = found
+        self._dispatcher = Dispatcher(self._backend, found)
+        return kinds
+
+    def _begin(self, label: str, kind: Kind) -> _Reader:
+        identity, options = self.identities[label], self._options
         ask = partial(self.ask, label)
         return _Reader(
             FromFolder(self._store, identity, kind, ask, fresh=options.fresh, retry=options.retry),
-            FromCache(label, kind, run, ask),
+            FromCache(label, kind, self._run, ask),
             Watch(label, kind == "remote", ask),
         )
 

@@ -86,6 +86,8 @@ class Notes:
     """The places that each round asked about."""
     answers = _Note[list[dict[str, str | None]]](list)
     """Those of each file, in the order given. None is ever removed."""
+    tuning = _Note[dict[str, Any]](dict)
+    """What a search for settings found. It is there, if empty of results, from the start."""
     finished = _Note[bool](bool)
     """Set last of all, and lost at any change of the samples or outcomes."""
 

@@ -106,7 +106,9 @@ class Search:
         if not (pages := self._affordable(built, pages, self.left)):
             return [], 0
         self._fetch(built, pages)
-        return [Rung(s, self._rate(c, pages)) for s, c in zip(steps, built, strict=True)], len(pages)
+        return [Rung(s, self._rate(c, pages)) for s, c in zip(steps, built, strict=True)], len(
+            pages
+        )
 
     def _entrants(self) -> list[Candidate]:
         """Candidates near the leader, the most promising first."""
@@ -193,7 +195,9 @@ class Search:
 
     def _errors(self, candidate: Candidate, pages: Sequence[int]) -> float:
         """At the leader's size, since the size of a rate such as F1 depends on the output."""
-        return self._rate(candidate, pages) * (sum(self.reads[self.leader, n][1] for n in pages) or 1)
+        return self._rate(candidate, pages) * (
+            sum(self.reads[self.leader, n][1] for n in pages) or 1
+        )
 
     def _unread(self, candidate: Candidate) -> int:
         return len(self._lacking([candidate], range(self._pages)))

@@ -1,0 +1,197 @@
+"""Search for an engine's best settings, and judge them on pages that had no part in the choice."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from evalkit.analyses.headroom.losses import Judge
+from evalkit.analyses.tuning.grouping import group
+from evalkit.analyses.tuning.holdout import SMALLEST_BUDGET, split
+from evalkit.analyses.tuning.pictures import middles
+from evalkit.analyses.tuning.reading import choose, confirm
+from evalkit.analyses.tuning.settings import CHAIN, Settings, lists_in
+from evalkit.analyses.tuning.views import Tuning
+from evalkit.corpus.memory import Images
+from evalkit.corpus.render import render
+from evalkit.engines.registry import build_engine
+from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
+from evalkit.engines.spec_text import spec_text
+from evalkit.errors import EvalkitError
+from evalkit.formats.documents import parse_original
+from evalkit.jobs.claims import claim_for_study
+from evalkit.jobs.judging import Judging
+from evalkit.jobs.prepare import prepare
+from evalkit.jobs.report import finish
+from evalkit.jobs.run import _answering_in_fields, _is_absent, _own_file, keep_images
+from evalkit.jobs.settings import Reading
+from evalkit.measures.criterion import Rates
+from evalkit.measures.own import as_note, with_own
+from evalkit.records import Document, Outcome, Sample
+from evalkit.running.runner import RunOptions
+from evalkit.running.variants import VariantRunner
+from evalkit.scoring.counts import RATES
+from evalkit.store import Store
+from evalkit.study.datasets import load_datasets
+from evalkit.study.rules import load_rules
+from evalkit.study.sources import find_study
+from evalkit.study.stored import keep_study
+from evalkit.study.study import Study
+
+if TYPE_CHECKING:
+    from evalkit.analyses.results import Results
+
+_OF_A_WHOLE_RUN = ("map", "requirements", "costs", "groups", "measure")
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """What `tune` gives. The fields of `tuning`, such as `best`, are its own too."""
+
+    tuning: Tuning
+    engine: EngineSpec = field(repr=False)
+    """The best one, for `run` or `load_engine`, with any function or secret that it has."""
+    results: Results
+    """Of the default and the candidate, on the held-out pages alone."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "tuning"), name)
+
+
+def tune(
+    source: str | Path | Mapping[str, Any] | Images,
+    engine: EngineLike,
+    *,
+    budget: int = 300,
+    together: str | None = None,
+    out: str | Path | None = None,
+    **settings: Unpack[Reading],
+) -> Tuned:
+    """Search the engine's settings and the ways to prepare its images, in at most `budget` reads.
+
+    `source` is as for `run`. Options that `engine` has stay fixed, and a list of values is searched.
+    Half of the pages are held out to judge the choice, and those that share a value of the field
+    `together` stay on one side. Running again in `out` resumes.
+    """
+    if not isinstance(budget, int) or budget < SMALLEST_BUDGET:
+        raise EvalkitError(
+            f"a search needs a budget of at least {SMALLEST_BUDGET} reads, not {budget!r}: 300 "
+            "suits most engines"
+        )
+    given: dict[str, Any] = {k: v for k, v in settings.items() if not _is_absent(v)}
+    running = {each.name for each in fields(RunOptions)}
+    options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
+    folder = Path(out or "reports/tune")
+    if not isinstance(source, str | os.PathLike | Mapping):
+        manifest = keep_images(source, given.pop("truth", None), folder)
+        source = {"name": "Tuning", "datasets": [{"name": "images", "images": str(manifest)}]}
+    study = find_study(source, given | {"engines": [engine]})
+    return _tune(study, _own_file(source), budget, together, folder, options)
+
+
+def _tune(
+    study: Study, file: Path | None, budget: int, together: str | None, out: Path, how: RunOptions
+) -> Tuned:
+    default, lists = _default_and_lists(study)
+    measures = with_own(study.measures, study.folder)
+    datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
+    samples = [s for d in datasets if d.plan.read for s in d.samples(study.seed) if s.is_comparable]
+    rate = Rates(measures, Judging(samples, study.rate).rate).chosen
+    judge = Judge(load_rules(dict(study), study.folder), measures, rate)
+    samples = _countable(samples, judge)
+    noun, groups, too_few = group(samples, together)
+    # With a group for its source, each interval of the report is over groups, as the verdict is.
+    samples = [replace(sample, source=name) for sample, name in zip(samples, groups, strict=True)]
+    choosing, held_out = ([samples[n] for n in side] for side in split(groups, budget, study.seed))
+    tuned_label = f"{default.label}-tuned"
+
+    with Store.create(out) as store:
+        if store.claimants() and not store.notes.tuning:
+            raise store.taken("a run that is no search")
+        claim_for_study(store, study, file, [default.label, tuned_label], samples, [])
+        store.notes.tuning = {"found": None}
+        with VariantRunner(default, store, how) as runner:
+            kept = {k: v for k, v in keep_study(study).items() if k not in _OF_A_WHOLE_RUN}
+            store.notes.study = kept | {"rate": rate.name}
+            store.notes.measures, store.notes.rules = as_note(measures), judge.rules.to_json()
+            truth = "".join(sample.truth or "" for sample in choosing)
+            space = Settings(default, runner.offers(choosing[0].unit), lists, truth)
+            runner.expect(budget)
+            winner, search = choose(
+                runner, space, choosing, budget - 2 * len(held_out), judge.terms
+            )
+            specs = [default, replace(winner, label=tuned_label)] if winner else [default]
+            judged = confirm(runner, specs, held_out, judge.terms)
+            runner.require_reads()
+        best = specs[-1] if judged["improved"] else default
+        search["reads"] += len(specs) * len(held_out)
+        found = Tuning(
+            best=spec_text(best),
+            default=spec_text(default),
+            candidate=spec_text(winner) if winner else None,
+            rate=rate.name,
+            rules=judge.rules.signature,
+            together=noun,
+            too_few=too_few,
+            budget=budget,
+            **search | judged,
+        )
+        labels, pictures = [spec.label for spec in specs], _pictures(held_out[0], specs)
+        store.keep_only(sorted(found.held_out), labels)
+        store.notes.remarks = [
+            *(remark for dataset in datasets for remark in dataset.remarks),
+            f"These results are of the {len(held_out):,} held-out pages alone, of {len(samples):,}.",
+            *runner.for_the_report(),
+        ]
+        store.notes.tuning = {"found": found.as_json(), "labels": labels, "pictures": pictures}
+        run = finish(store, measures, how.workers)
+    from evalkit.analyses.results import Results
+
+    return Tuned(found, best, Results(run))
+
+
+def _default_and_lists(study: Study) -> tuple[EngineSpec, dict[str, list[Any]]]:
+    """The default lacks the listed options, unless it needs them: then it has their first values."""
+    specs = parse_engines(study.engines)
+    if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
+        specs = list(map(_answering_in_fields, specs))
+    if (first := specs[0]).is_embedded:
+        raise EvalkitError("'embedded' takes a PDF's own text, so it has nothing to tune")
+    if not (lists := lists_in(specs)):
+        return first, lists
+    fixed = {name: value for name, value in first.options.items() if name not in lists}
+    [bare] = parse_engines([replace(first, label="", options=fixed)])
+    with suppress(EvalkitError):
+        build_engine(bare)
+        return bare, lists
+    return replace(first, label=bare.label), lists
+
+
+def _countable(samples: list[Sample], judge: Judge) -> list[Sample]:
+    """Those whose truth speaks of the rate's subject. For a rate of text, a blank page does too."""
+
+    def counts(sample: Sample) -> bool:
+        file = sample.truth_file
+        perfect = parse_original(file) if file else Document(sample.truth or "")
+        return bool(judge.terms(sample, Outcome(sample.id, "", "ok", perfect))[1])
+
+    if judge.rate.name not in RATES:
+        samples = list(filter(counts, samples))
+    if not any(map(counts, samples)):
+        raise EvalkitError(
+            f"the truth holds nothing to count, so {judge.rate.title} cannot be tuned"
+        )
+    return samples
+
+
+def _pictures(sample: Sample, specs: Sequence[EngineSpec]) -> list[str]:
+    before, after = (spec.options.get(CHAIN, "none") for spec in (specs[0], specs[-1]))
+    if before != after:
+        with suppress(EvalkitError, OSError):  # The report tells of an image that fails.
+            page = render(sample)[0]
+            return middles(prepare(page, before), prepare(page, after))
+    return []
