@@ -73,7 +73,7 @@ def tune(
 ) -> Tuned:
     """Search the engine's settings and the ways to prepare its images, in at most `budget` reads.
 
-    `source` is as for `run`. Options that `engine` has stay fixed, and a list of values is searched.
+    `source` is as for `run`. Options that `engine` has stay fixed, and a list is searched.
     Half of the pages are held out to judge the choice, and those that share a value of the field
     `together` stay on one side. Running again in `out` resumes.
     """
@@ -144,7 +144,7 @@ def _tune(
         store.keep_only(sorted(found.held_out), labels)
         store.notes.remarks = [
             *(remark for dataset in datasets for remark in dataset.remarks),
-            f"These results are of the {len(held_out):,} held-out pages alone, of {len(samples):,}.",
+            f"Of {len(samples):,} pages, only {len(held_out):,} held-out ones are scored here.",
             *runner.for_the_report(),
         ]
         store.notes.tuning = {"found": found.as_json(), "labels": labels, "pictures": pictures}
@@ -155,7 +155,7 @@ def _tune(
 
 
 def _default_and_lists(study: Study) -> tuple[EngineSpec, dict[str, list[Any]]]:
-    """The default lacks the listed options, unless it needs them: then it has their first values."""
+    """The default lacks the listed options, or has their first values if it needs them."""
     specs = parse_engines(study.engines)
     if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
         specs = list(map(_answering_in_fields, specs))
