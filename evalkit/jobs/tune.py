@@ -14,10 +14,11 @@ from evalkit.analyses.tuning.grouping import group
 from evalkit.analyses.tuning.holdout import SMALLEST_BUDGET, split
 from evalkit.analyses.tuning.pictures import middles
 from evalkit.analyses.tuning.reading import choose, confirm
-from evalkit.analyses.tuning.settings import CHAIN, Settings, lists_in
+from evalkit.analyses.tuning.settings import CHAIN, Settings
 from evalkit.analyses.tuning.views import Tuning
 from evalkit.corpus.memory import Images
 from evalkit.corpus.render import render
+from evalkit.engines.lists import _lists
 from evalkit.engines.registry import build_engine
 from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
 from evalkit.engines.spec_text import spec_text
@@ -120,6 +121,7 @@ def _tune(
             store.notes.measures, store.notes.rules = as_note(measures), judge.rules.to_json()
             truth = "".join(sample.truth or "" for sample in choosing)
             space = Settings(default, runner.offers(choosing[0].unit), lists, truth)
+            runner.check([space.spec(frozenset([c])) for c in space.space.changes if c[0] in lists])
             runner.expect(budget)
             winner, search = choose(
                 runner, space, choosing, budget - 2 * len(held_out), judge.terms
@@ -156,19 +158,20 @@ def _tune(
 
 def _default_and_lists(study: Study) -> tuple[EngineSpec, dict[str, list[Any]]]:
     """The default lacks the listed options, or has their first values if it needs them."""
-    specs = parse_engines(study.engines)
+    [spec] = parse_engines(study.engines)
     if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
-        specs = list(map(_answering_in_fields, specs))
-    if (first := specs[0]).is_embedded:
+        spec = _answering_in_fields(spec)
+    if spec.is_embedded:
         raise EvalkitError("'embedded' takes a PDF's own text, so it has nothing to tune")
-    if not (lists := lists_in(specs)):
-        return first, lists
-    fixed = {name: value for name, value in first.options.items() if name not in lists}
-    [bare] = parse_engines([replace(first, label="", options=fixed)])
+    lists = _lists(spec)
+    for name, values in lists.items():
+        if not values or "" in values:
+            raise EvalkitError(f"the list of {name} lacks a value: write {name}=[A,B]")
+    bare = replace(spec, options={n: v for n, v in spec.options.items() if n not in lists})
     with suppress(EvalkitError):
-        build_engine(bare)
-        return bare, lists
-    return replace(first, label=bare.label), lists
+        if not lists or build_engine(bare):
+            return bare, lists
+    return replace(spec, options={**spec.options, **{n: v[0] for n, v in lists.items()}}), lists
 
 
 def _countable(samples: list[Sample], judge: Judge) -> list[Sample]:

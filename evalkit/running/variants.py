@@ -25,6 +25,10 @@ class VariantRunner(Runner):
     def offers(self, unit: Unit) -> Offers:
         return self._backend.apply(partial(_offers, self._backend.portable(self._engine), unit))
 
+    def check(self, specs: Sequence[EngineSpec]) -> None:
+        """So that a mistake in one of these shows before any read."""
+        self._backend.identify([self._backend.portable(spec) for spec in specs])
+
     def read_variants(self, tasks: Sequence[tuple[Sample, EngineSpec]]) -> Iterator[Outcome]:
         """As `read`. The engine itself may be among the variants, each of which has its label."""
         own = self._engine.label

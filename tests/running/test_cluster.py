@@ -8,9 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running import cluster
+from evalkit.running.runner import RunOptions
+from evalkit.running.variants import VariantRunner
+from evalkit.store import Store
 from evalkit.synthesis.fonts import find_font
 from tests.formats.pdfs import Sheet, text, write_pdf
 from tests.running.fixtures import (
@@ -87,6 +91,16 @@ def test_images_fonts_and_an_engines_file_travel_with_the_work(dask, tmp_path, m
     outcomes = read("mine.py:read", samples, scheduler=dask[0])
     assert not failures(outcomes)
     assert essence(outcomes) == essence(read("mine.py:read", samples))
+
+
+def test_variants_join_as_a_search_goes(dask, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text("def read(image, n=0): return str(n)\nread.offers = {'n': [1, 2]}")
+    engine, [sample] = EngineSpec("e", "mine.py:read"), numbered(tmp_path, 1)
+    with VariantRunner(engine, Store.in_memory(), RunOptions(scheduler=dask[0])) as runner:
+        for n in runner.offers("page")["n"]:
+            tasks = [(sample, EngineSpec(f"e{n}", engine.name, {"n": n}))]
+            assert [read.recognition.text for read in runner.read_variants(tasks)] == [str(n)]
 
 
 def test_a_mistake_stops_the_run_with_its_cause(dask):

@@ -76,4 +76,4 @@ def claims_a_gain(table: Table, budget: int, seed: int, a_book: int = 1) -> bool
     found = table.search(budget - 2 * len(held_out), choosing).leader
     errors = np.column_stack([table.errors[c][held_out] for c in (DEFAULT, found)])
     sizes = np.column_stack([table.sizes[held_out]] * 2)
-    return judge(*(sum_rows(each, books[held_out]) for each in (errors, sizes))).shown
+    return judge(*(sum_rows(books[held_out], each) for each in (errors, sizes))).shown

@@ -17,15 +17,6 @@ _STEP = "step "
 """Begins the axis of a step, since an engine may have an option of the same name."""
 
 
-def lists_in(specs: Sequence[EngineSpec]) -> dict[str, list[Any]]:
-    """The options that differ among the engines which one SPEC stands for."""
-    found: dict[str, dict[str, Any]] = {}
-    for spec in specs:
-        for name, value in spec.options.items():
-            found.setdefault(name, {})[repr(value)] = value
-    return {name: list(values.values()) for name, values in found.items() if len(values) > 1}
-
-
 class Settings:
     """Options that the user gave stay fixed, and their `lists` take the place of the offers."""
 
