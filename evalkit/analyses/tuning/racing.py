@@ -7,7 +7,6 @@ for the next. The choices depend only on the reads, so a second search repeats t
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 Change = tuple[str, str]
@@ -21,10 +20,10 @@ Reader = Callable[[Sequence[Trial]], Mapping[Trial, Terms]]
 
 DEFAULT: Candidate = frozenset()
 
-_FIRST_SHARE, _LATER_SHARE = 0.35, 0.4
+_FIRST_SHARE, _LATER_SHARE = 0.5, 0.4
 """Of the reads that are left, for one round."""
-_LADDER_SHARE = 0.08
-_READS_AN_ENTRANT = 5
+_LADDER_SHARE = 0.05
+_READS_AN_ENTRANT = 4
 _FINALISTS = 4
 _HOPELESS = 2.0
 """So many times the errors of the best, and a candidate is dropped whatever its rank."""
@@ -33,6 +32,9 @@ _WORTH = 1.01
 _FEW_ERRORS = 10
 """Added to both sides of a ratio, since a handful of errors shows little."""
 _JOINED = 3
+_CLEAR, _DOUBT = 0.03, 0.5
+"""In logarithms: a gain that is worth stacking, and how far one page may mislead."""
+_PRIOR_PAGES = 2
 
 
 class Space(NamedTuple):
@@ -60,8 +62,9 @@ class Search:
         self._space, self._pages, self._budget, self._read = space, pages, budget, read
         self.reads: dict[Trial, Terms] = {}
         self.leader = DEFAULT
-        self._evidence: dict[Change, list[tuple[float, float]]] = {}
-        """The errors with and without each change, in each race that it was in."""
+        self._evidence: dict[Change, tuple[float, float, int]] = {}
+        """The errors with and without each change, and on how many pages."""
+        self._guesses: dict[Change, float] = {}
         self._start = 0
 
     @property
@@ -76,9 +79,9 @@ class Search:
         reserve = int(_LADDER_SHARE * self._budget)
         share, idle = _FIRST_SHARE, 0
         finalists: list[Candidate] = []
-        final = min(_FINALISTS * self._pages // 2, self._budget // 5)
+        final = min(self._pages, self._budget // 8)
         while (spare := self.left - reserve - final) >= 2 * _READS_AN_ENTRANT and idle < 2:
-            allowance = max(int(share * spare), min(spare, 6 * _READS_AN_ENTRANT))
+            allowance = max(int(share * spare), min(spare, 8 * _READS_AN_ENTRANT))
             entrants = self._entrants()[: allowance // _READS_AN_ENTRANT]
             if fresh := [_with(self.leader, change) for change in self.untried]:
                 # Every change gets a look, even if that leaves less for the rest.
@@ -117,8 +120,8 @@ class Search:
         near = [_with(self.leader, change) for change in changes]
         near += [self.leader - {change} for change in sorted(self.leader)]
         stack = self.leader
-        for change in sorted(changes, key=self._effect):
-            if self._effect(change) < -math.log(_WORTH) and change[0] not in dict(stack):
+        for change in sorted(changes, key=self._expected):
+            if self._expected(change) < -_CLEAR and change[0] not in dict(stack):
                 near.append(stack := stack | {change})
         near = [candidate for candidate in dict.fromkeys(near) if candidate != self.leader]
         return sorted(near, key=self._promise)
@@ -128,25 +131,30 @@ class Search:
             tried = [v for v in self._space.axes[axis] if (axis, v) in self._evidence]
             effects = {value: self._effect((axis, value)) for value in tried} | {default: 0.0}
             best = sorted(effects, key=effects.__getitem__)[:_JOINED]
-            best = [v for v in best if effects[v] < effects[best[0]] + math.log(_HOPELESS)]
-            for first, second in permutations(best, 2):
-                if best.index(first) < best.index(second):
-                    pair = (axis, f"{first}+{second}")
-                    # Until it is read, a pair is taken to be a little better than its first.
-                    guess = _FEW_ERRORS * math.expm1(effects[first] - 0.1 / best.index(second))
-                    self._evidence.setdefault(pair, [(guess, 0.0)])
+            for other in best[1:]:
+                if effects[other] < effects[best[0]] + math.log(_HOPELESS):
+                    # Until it is read, a pair is taken to be as good as the better of the two.
+                    pair = (axis, f"{best[0]}+{other}")
+                    self._guesses[pair] = self._expected((axis, best[0]))
                     yield pair
 
     def _effect(self, change: Change) -> float:
-        """The logarithm of the factor by which it multiplies the errors."""
-        races = self._evidence.get(change, ())
-        with_it, without = (sum(race[side] for race in races) + _FEW_ERRORS for side in (0, 1))
-        return math.log(with_it / without)
+        """The logarithm of the factor by which it was seen to multiply the errors."""
+        with_it, without, _ = self._evidence.get(change, (0, 0, 0))
+        return math.log((with_it + _FEW_ERRORS) / (without + _FEW_ERRORS))
+
+    def _seen(self, change: Change) -> float:
+        return self._evidence.get(change, (0, 0, 0))[2]
+
+    def _expected(self, change: Change) -> float:
+        """Its effect, shrunk for having been seen on few pages."""
+        pages, guess = self._seen(change), self._guesses.get(change, 0.0)
+        return (pages * self._effect(change) + _PRIOR_PAGES * guess) / (pages + _PRIOR_PAGES)
 
     def _promise(self, candidate: Candidate) -> float:
-        """Its effects as if they added up, with some credit for how little is known of it."""
-        read = self._pages - self._unread(candidate)
-        return sum(map(self._effect, sorted(candidate))) - 0.1 / math.sqrt(1 + read)
+        """Its effects as if they added up, less what they could be out by."""
+        doubt = max(_DOUBT / math.sqrt(1 + self._seen(c)) for c in candidate ^ self.leader)
+        return sum(map(self._expected, sorted(candidate))) - doubt
 
     def _race(self, entrants: Sequence[Candidate], allowance: int) -> list[Candidate]:
         """The leader and the entrants, the winner first. Each race starts on other pages."""
@@ -181,13 +189,16 @@ class Search:
     def _learn(self, candidate: Candidate, pages: Sequence[int]) -> None:
         own, leaders = self._errors(candidate, pages), self._errors(self.leader, pages)
         match sorted(candidate - self.leader), sorted(self.leader - candidate):
-            case [added], []:
-                self._evidence.setdefault(added, []).append((own, leaders))
-            case [], [removed]:
-                self._evidence.setdefault(removed, []).append((leaders, own))
-            case [added], [removed]:
-                without = leaders / math.exp(self._effect(removed))
-                self._evidence.setdefault(added, []).append((own, without))
+            case [change], []:
+                seen = own, leaders
+            case [], [change]:
+                seen = leaders, own
+            case [change], [replaced]:
+                seen = own, leaders / math.exp(self._effect(replaced))
+            case _:
+                return
+        with_it, without, count = self._evidence.get(change, (0, 0, 0))
+        self._evidence[change] = with_it + seen[0], without + seen[1], count + len(pages)
 
     def _rate(self, candidate: Candidate, pages: Sequence[int]) -> float:
         errors, size = (sum(self.reads[candidate, n][side] for n in pages) for side in (0, 1))
