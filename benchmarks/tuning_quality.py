@@ -25,7 +25,7 @@ COLLECTIONS = {
 }
 UNSEEN_SEEDS = range(10_000, 10_100)
 """The search was developed on seeds under 1,000."""
-LINES, DEFECTS = 24, {"resn": 130, "blur": 0.7, "sens": 0.13}
+LINES, DEFECTS = 24, {"resn": 110, "blur": 0.8, "sens": 0.16}
 CHAINS = Space({step: OFFERED[step] for step in ("flatten", "denoise", "scale", "threshold")}, {})
 
 
@@ -115,7 +115,10 @@ def against_the_grid(name: str, tables: Sequence[Table]) -> Iterator[Row]:
         for pruned, regrets in theirs.items() if find_spec("optuna") else ():
             regrets.append(table.regret(optuna_choice(table, budget, pages, seed, pruned)))
     for pruned, regrets in theirs.items():
-        peer, mean = "Optuna" + " with pruning" * pruned, 100 * np.mean(regrets) if regrets else None
+        peer, mean = (
+            "Optuna" + " with pruning" * pruned,
+            100 * np.mean(regrets) if regrets else None,
+        )
         work = f"{name}: mean error over the grid's winner"
         yield Row(work, 100 * np.mean(ours), "%", peer, mean, "5%")
     yield Row(f"{name}: searches within 5% of it", 100 * np.mean(np.array(ours) <= NEAR), "%")

@@ -12,7 +12,7 @@ from evalkit.running.variants import AT_ONCE
 from tests import helpers
 
 TEXT = "abcdefghij"
-ENGINE = '''
+ENGINE = """
 import os
 
 class Mine:
@@ -28,7 +28,7 @@ class Mine:
         if self.lost < 0:
             raise ValueError("no such setting")
         return " ".join(["abcdefghij"[self.lost :]] * 3)
-'''
+"""
 
 
 def test_the_best_setting_is_found_within_the_budget_and_found_again(tmp_path, monkeypatch):
@@ -51,7 +51,10 @@ def test_the_best_setting_is_found_within_the_budget_and_found_again(tmp_path, m
     loaded = ({lost for process, lost in reads if process == each} for each, _ in reads)
     assert max(map(len, loaded)) <= AT_ONCE + 1
     shown = evalkit.load("out")
-    assert (sorted(shown.samples), shown.labels) == (sorted(found["held_out"]), ["Mine", "Mine-tuned"])
+    assert (sorted(shown.samples), shown.labels) == (
+        sorted(found["held_out"]),
+        ["Mine", "Mine-tuned"],
+    )
 
     again = helpers.evalkit(*command)
     assert json.loads(again.stdout) == found
@@ -62,7 +65,9 @@ def test_white_print_on_black_is_inverted(tmp_path):
     texts = [f"The quick brown fox, number {n}, jumps over a lazy dog" for n in range(14)]
     images = [Image.fromarray(np.invert(evalkit.typeset(t, unit="line").pixels)) for t in texts]
     engine = "ocrad:scale=1,threshold=0.5,prepare=[invert,pad]"
-    tuned = evalkit.tune(images, engine, truth=texts, budget=50, rate="wer", out=tmp_path, workers=1)
+    tuned = evalkit.tune(
+        images, engine, truth=texts, budget=50, rate="wer", out=tmp_path, workers=1
+    )
     assert tuned.best == "ocrad:scale=1,threshold=0.5,prepare=invert"
     [compared] = tuned.results.compare("ocrad", "ocrad-tuned").itertuples()
     assert tuned.gain == pytest.approx((compared.difference, compared.low, compared.high))

@@ -27,7 +27,7 @@ _READS_AN_ENTRANT = 4
 _FINALISTS = 4
 _HOPELESS = 2.0
 """So many times the errors of the best, and a candidate is dropped whatever its rank."""
-_WORTH = 1.01
+_WORTH = 1.02
 """Each change must cut the errors by this factor, or the simpler candidate wins."""
 _FEW_ERRORS = 10
 """Added to both sides of a ratio, since a handful of errors shows little."""
