@@ -30,5 +30,7 @@ def section(run: Run) -> Section | None:
         reading = f"The middle of {found.held_out[0]}, a held-out page, as the engine gets it."
         blocks.append(Gallery("Before and after preparing", both, reading))
     return Section(
-        "Best settings", blocks, [Paragraph(said, "good" if found.improved else "plain")]
+        "Best settings",
+        [Paragraph(said), *blocks],
+        [Paragraph(said, "good" if found.improved else "plain")],
     )
