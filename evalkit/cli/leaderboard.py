@@ -25,6 +25,7 @@ def print_results(results: Stored) -> None:
         header, *rows = leaderboard(run)
         print_table(header, rows)
         _print_structure(run)
+        _print_cascade(run)
         say(f"\nRules: {run.rules.signature}")
     if run.untranscribed and (len(run.labels) > 1 or not run.compared):
         _print_agreement(run)
@@ -55,6 +56,18 @@ def _print_agreement(run: Run) -> None:
         said.append(f"Engines differ most on {listing(named)}.")
     folder = shlex.quote(str(run.folder)) if run.folder else None
     say("\n".join(["", *said, *text.next_step(run, folder)]))
+
+
+def _print_cascade(run: Run) -> None:
+    # Stored output has no cost, and scoring it must not wait for pandas.
+    is_timed = any(read.seconds for reads in run.counted.values() for read in reads)
+    if len(run.labels) < 2 or not (is_timed or run.notes.study.get("costs")):
+        return
+    from evalkit.analyses.cascade.text import advice
+    from evalkit.analyses.cascade.views import search
+
+    if (found := search(run)) and found.verdict == "worthwhile":
+        say(f"\n{advice(run, found)}")
 
 
 def _print_structure(run: Run) -> None:

@@ -31,6 +31,8 @@ class Scored(Score):
         self.sample, self._sibling = sample, sibling
         truth = sample.truth or ""
         output = outcome.recognition if outcome.status in READ else Document()
+        self.answer = output
+        """As it was parsed, before the truth chose among its readings."""
         if (reading := self._reading(output, rules)) is not output:
             output, outcome = reading, replace(outcome, recognition=reading)
         self.outcome = outcome

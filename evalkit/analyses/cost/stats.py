@@ -1,9 +1,14 @@
 """Nagy and Sarkar's cost of converting pages. Unit costs are for one word."""
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from evalkit.stats.arrays import Floats
+
+if TYPE_CHECKING:
+    from evalkit.study.decisions import EngineCosts
 
 Amount = TypeVar("Amount", float, Floats)
 
@@ -20,6 +25,12 @@ class UnitCosts(NamedTuple):
         """The cost of so many words, of which some are checked and some of those corrected."""
         review = self.checking * checked + self.correction * wrong
         return (self.training * self.keying + self.markup) * words + (1 - self.training) * review
+
+
+def read_prices(own: EngineCosts, input_tokens: Floats, output_tokens: Floats) -> Floats:
+    """What the engine charges for each page."""
+    by_tokens = own.input_price * input_tokens + own.output_price * output_tokens
+    return own.page_price + by_tokens / 1e6
 
 
 def break_even(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analyses.census.views import Pages, design, pages_of
-from evalkit.analyses.cost.stats import UnitCosts, break_even
+from evalkit.analyses.cost.stats import UnitCosts, break_even, read_prices
 from evalkit.analyses.triage.views import Triage, Triager, share_checked
 from evalkit.corpus.metadata import values_of
 from evalkit.errors import EvalkitError
@@ -176,10 +176,9 @@ def _engine(
         if triage.obstacle:
             remarks.append(f"Without triage, every page is checked (T = 0): {triage.obstacle}.")
 
-    price = np.full(len(checking), own.page_price, float)
+    price = read_prices(own, pages.counts("input_tokens"), pages.counts("output_tokens"))
     for name, each in (("input", own.input_price), ("output", own.output_price)):
-        price += each / 1e6 * (tokens := pages.counts(f"{name}_tokens"))
-        if each and not tokens.any():
+        if each and not pages.counts(f"{name}_tokens").any():
             remarks.append(f"{label} reported no {name} tokens, so their price adds nothing.")
     words, errors = pages.counts("words"), pages.counts("word_errors")
     checked, wrong = words * checking, errors * checking

@@ -1,0 +1,1 @@
+"""A cheap engine reads every page, and a dear one reads again those in doubt."""

@@ -1,0 +1,120 @@
+"""The best cascade in the report: its rule, its figures and its curve; or why there is none."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import FuncFormatter
+
+from evalkit.analyses.cascade import text
+from evalkit.analyses.cascade.signals import SIGNALS
+from evalkit.analyses.cascade.stats import COST, FOLDS, Cascade, error_rate, frontier
+from evalkit.analyses.cascade.views import Search, cascade_curve, search
+from evalkit.report import charts
+from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
+from evalkit.report.cells import engine_cell, estimate_cell, known, percent, percent_cell
+from evalkit.report.curves import accuracy_axis
+from evalkit.report.figures import points_cell, records
+from evalkit.results.run import Run
+from evalkit.support.wording import capitalised, listing
+
+_TITLE = "Cascade"
+_INK = "#222222"
+_WIDEST = 3
+"""An engine this many times dearer than the whole curve would squash it, and is left out."""
+_SHARES_SENT = np.arange(1, 10) / 10
+
+
+def section(run: Run) -> Section | None:
+    if not (found := search(run)):
+        return None
+    if found.verdict != "worthwhile" or not (best := found.best):
+        return Section(_TITLE, [Paragraph(text.why_not(run, found))])
+    unit, signal = text.unit_of(run), SIGNALS[best.rule.signal]
+    cheap, dear = (found.engines[place] for place in best.rule[:2])
+    cost = f"{capitalised(text.spending(found))} a {unit}"
+    blocks: list[Block] = [
+        _chart(run, found, best, cost),
+        _table(run, found, best, cost),
+        Code(f"The rule, for the {signal.argument} from {cheap}", text.rule_code(best.rule)),
+        Paragraph(
+            f"{signal.definition} Where the {unit} is doubtful or {cheap} fails, keep only what "
+            f"{dear} reads. The rule holds for {unit}s like these, in the same mix of good and bad."
+        ),
+        _thresholds(run, found, cost),
+    ]
+    return Section(_TITLE, blocks, [Paragraph(text.advice(run, found))], opens=False)
+
+
+def _table(run: Run, found: Search, best: Cascade, cost: str) -> Table:
+    def cost_cell(value: float | None, *bounds: float | None) -> Cell:
+        aside = " to ".join(text.cost_text(found, bound) for bound in bounds if known(bound))
+        return Cell(text.cost_text(found, value), value, aside)
+
+    gain = points_cell(*np.array(best.gain, float))
+    rows: list[list[Cell | str]] = [
+        ["The cascade", estimate_cell(best.accuracy), cost_cell(*best.cost), gain]
+    ]
+    rivals = [found.engines[place] for place in best.rivals]
+    if len(rivals) > 1:
+        split = f"A random split between {listing(rivals)}"
+        rows.append([split, percent_cell(best.yardstick), cost_cell(best.cost.value), ""])
+    for place in sorted({*best.rule[:2], *best.rivals}, key=lambda e: found.alone[e, COST]):
+        amounts = found.alone[place]
+        accuracy = percent_cell(1 - float(error_rate(amounts)))
+        rows.append([engine_cell(found.engines[place]), accuracy, cost_cell(amounts[COST]), ""])
+    yardstick = "the random split" if len(rivals) > 1 else rivals[0]
+    groups = "books" if found.held_out_by == "book" else "source pages or texts"
+    return Table(
+        "Judged on pages held out",
+        ["Read by", run.rate.heading, cost, f"Gain on {yardstick} (points)"],
+        rows,
+        f"The {found.pages.groups.max() + 1:,} {groups} were dealt into {FOLDS} parts. Each part "
+        "was judged by the engines, signal and threshold that were best on the others.",
+    )
+
+
+def _thresholds(run: Run, found: Search, cost: str) -> Table:
+    curve = cascade_curve(run)
+    nearest = np.abs(curve["sent"].to_numpy() - _SHARES_SENT[:, None]).argmin(1)
+    rows = [
+        [
+            Cell(f"{row['threshold']:g}", row["threshold"]),
+            percent_cell(row["sent"], 0),
+            percent_cell(row["accuracy"]),
+            Cell(text.cost_text(found, row["cost"]), row["cost"]),
+        ]
+        for row in records(curve.iloc[np.unique(nearest)])
+    ]
+    header = "Threshold", "Sent on", run.rate.heading, cost
+    reading = "For another budget. These are measured on all pages, with none held out."
+    return Table("Other thresholds", header, rows, reading, folded=True)
+
+
+def _chart(run: Run, found: Search, best: Cascade, cost: str) -> Chart:
+    figure, axes = charts.new_chart(cost, run.rate.heading)
+    curve, costs, accuracies = cascade_curve(run), found.alone[:, COST], 1 - error_rate(found.alone)
+    widest = _WIDEST * costs[list(best.rule[:2])].sum()
+    drawn = np.flatnonzero(costs <= widest)
+    for place in drawn:
+        style = charts.engine_style(run.labels, found.engines[place])
+        style.update(linestyle="", markersize=8, zorder=3, clip_on=False)
+        axes.plot(costs[place], accuracies[place], **style)
+    accuracy_axis(axes, pd.Series([*accuracies[drawn], *curve["accuracy"]], dtype=float))
+    axes.plot(curve["cost"], curve["accuracy"], color=_INK, lw=1.2, label="each threshold")
+    right = 1.05 * max(costs[drawn].max(), curve["cost"].max())
+    corners = frontier(found.alone)
+    along = np.sort([*costs[corners], right])
+    at_random = np.interp(along, costs[corners], accuracies[corners])
+    axes.plot(along, at_random, "--", color=charts.GREY, lw=1.2, label="random split")
+    value, low, high = np.array(best.accuracy, float)
+    axes.vlines(best.cost.value or 0, low, high, color=_INK, lw=1, alpha=0.5)
+    axes.plot(best.cost.value or 0, value, "*", color=_INK, ms=12, label="held out")
+    axes.set_xlim(0, right)
+    axes.locator_params("x", nbins=5)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: text.cost_text(found, x)))
+    charts.legend(axes)
+    reading = (
+        "Up and to the left is better. The solid line is the cascade as its threshold rises, and "
+        f"the star is the rule on held-out pages, of which it sent {percent(best.sent.value, 0)} "
+        f"on. The dashed line is the most that the same {text.spending(found)} buys by chance."
+    )
+    return Chart(f"{run.rate.heading} against {text.spending(found)}", figure, reading)

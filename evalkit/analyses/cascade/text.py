@@ -1,0 +1,83 @@
+"""The cascade in words, for the report and the terminal."""
+
+from evalkit.analyses.cascade.signals import SIGNALS
+from evalkit.analyses.cascade.stats import COST, FOLDS, LEAST_SAVING, Rule, error_rate, frontier
+from evalkit.analyses.cascade.views import Search
+from evalkit.records import Estimate
+from evalkit.report.cells import duration, known, number, percent
+from evalkit.results.run import Run
+from evalkit.stats.intervals import complement
+
+
+def unit_of(run: Run) -> str:
+    units = {run.samples[name].unit for name in run.compared}
+    return str(units.pop()).replace("char", "character") if len(units) == 1 else "sample"
+
+
+def cost_text(found: Search, cost: float | None) -> str:
+    return duration(cost) if found.cost_unit == "seconds" else number(cost)
+
+
+def spending(found: Search) -> str:
+    return "time" if found.cost_unit == "seconds" else "price"
+
+
+def advice(run: Run, found: Search) -> str:
+    """What to do, and what comes of it."""
+    best, unit = found.best, unit_of(run)
+    assert best
+    cheap, dear, signal, threshold = best.rule
+    first, second = found.engines[cheap], found.engines[dear]
+    top = best.rivals[-1]
+    doubt = f"fails or gives no {SIGNALS[signal].argument}"
+    if threshold:
+        doubt += f", or {SIGNALS[signal].title} is under {threshold:g}"
+    ours, theirs = (
+        f"{'in' if found.cost_unit == 'seconds' else 'at a price of'} {cost_text(found, cost)}"
+        for cost in (best.cost.value, found.alone[top, COST])
+    )
+    rival = run.rate.said(1 - float(error_rate(found.alone[top])), 1).partition(" ")[0]
+    aim = "For the fewest errors"
+    if (best.cost.value or 0) < found.alone[top, COST]:
+        aim = "To save time" if found.cost_unit == "seconds" else "To save money"
+    return (
+        f"{aim}, read every {unit} with {first}, and again with {second} if {first} {doubt}. "
+        f"On held-out {unit}s, {percent(best.sent.value, 0)} were read again, for "
+        f"{_accuracy(run, best.accuracy)} {ours} a {unit}, against {rival} {theirs} for "
+        f"{found.engines[top]} alone."
+    )
+
+
+def _accuracy(run: Run, accuracy: Estimate) -> str:
+    value, low, high = accuracy if run.rate.higher_is_better else complement(accuracy)
+    bounds = (
+        f" ({percent(low, 1)[:-1]} to {percent(high, 1)})" if known(low) and known(high) else ""
+    )
+    return f"{percent(value, 1)} {run.rate.title}{bounds}"
+
+
+def why_not(run: Run, found: Search) -> str:
+    unit = unit_of(run)
+    cheapest = found.engines[frontier(found.alone)[0]]
+    cheaper = "faster" if found.cost_unit == "seconds" else "cheaper"
+    yardstick = f"one engine, or a random split between two, for the same {spending(found)}"
+    reasons = {
+        "too few pages": f"judging that takes at least {FOLDS} different pages or texts",
+        "withheld": "the ranking of the engines is itself in doubt",
+        "cheapest is best": f"here no engine is {cheaper} or more accurate than {cheapest}",
+        "could be chance": f"it is not shown to beat {yardstick}",
+        "small gain": f"it avoids under {LEAST_SAVING:.0%} of the errors of {yardstick}",
+    }
+    return (
+        f"Sending one engine's doubtful {unit}s to a second is not advised: "
+        f"{reasons[found.verdict]}."
+    )
+
+
+def rule_code(rule: Rule) -> str:
+    _, _, argument, expression = SIGNALS[rule.signal]
+    lines = [f"def is_doubtful({argument}):"]
+    if argument == "text":
+        lines.append('text = "".join(text.split())')
+    lines += [f"if not {argument}:", "    return True", f"return {expression} < {rule.threshold:g}"]
+    return "\n    ".join(lines)
