@@ -35,6 +35,7 @@ ANALYSES = [
     "errors",
     "breakdown",
     "speed",
+    "cascade",
     "voting",
     "prediction",
 ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from evalkit.analyses.agreement import text as agreement_text
 from evalkit.analyses.agreement import views as agreement_views
 from evalkit.analyses.breakdown import views as breakdown_views
+from evalkit.analyses.cascade import views as cascade_views
 from evalkit.analyses.census import views as census_views
 from evalkit.analyses.comparison import views as comparison_views
 from evalkit.analyses.degradation import views as degradation_views
@@ -92,6 +93,8 @@ class Results:
     truth_mistakes = _method(review_views.truth_mistakes)
     speed = _method(speed_views.speed)
     throughput = _method(speed_views.throughput)
+    cascade = _method(cascade_views.cascade)
+    cascade_curve = _method(cascade_views.cascade_curve)
     layout_map = _method(layout_views.layout_map)
     agreement = _method(agreement_views.agreement)
     disagreement = _method(agreement_views.disagreement)
