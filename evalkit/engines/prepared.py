@@ -1,10 +1,9 @@
 """Any engine, behind a chain of steps that prepare each image."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from evalkit.engines.base import Engine, EngineError
+from evalkit.engines.base import Engine, EngineError, Offers
 from evalkit.errors import EvalkitError
 from evalkit.formats.way_back import moved_back
 from evalkit.preparing.chain import Chain, function_of
@@ -25,8 +24,8 @@ class Prepared(Engine):
             if step.is_users:
                 function_of(step)
 
-    def offers(self) -> Mapping[str, Sequence[Any]]:
-        return self._engine.offers()
+    def offers(self, unit: Unit = "page") -> Offers:
+        return self._engine.offers(unit)
 
     def load(self) -> None:
         from evalkit.preparing.apply import Preparer

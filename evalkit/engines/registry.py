@@ -39,9 +39,7 @@ def build_engine(spec: EngineSpec) -> Engine:
     """The engine with its exact version."""
     with blaming(spec.label):
         if (chain := parse_chain(spec.options.get(OPTION))) and spec.is_embedded:
-            raise EvalkitError(
-                f"it takes a PDF's own text and reads no image, so {OPTION}= cannot apply: remove it"
-            )
+            raise EvalkitError(f"it takes a PDF's own text and reads no image: remove {OPTION}=")
     engine = _adapter(spec)
     with blaming(spec.label, spec):
         return Prepared(engine, chain) if chain else engine
