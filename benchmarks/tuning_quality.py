@@ -17,7 +17,7 @@ from evalkit.analyses.tuning.racing import Candidate, Space
 from evalkit.preparing.steps import OFFERED
 from tests.simulations.tuning import Table, claims_a_gain, grid, simulated
 
-BUDGET, NEAR = 300, 0.05
+BUDGET, SPLITS, NEAR = 300, 4, 0.05
 # Images, truth, how books are known, and the target.
 COLLECTIONS = {
     "sroie": ("img", "box", None, "15%"),
@@ -29,27 +29,26 @@ LINES, DEFECTS = 24, {"resn": 110, "blur": 0.8, "sens": 0.16}
 CHAINS = Space({step: OFFERED[step] for step in ("flatten", "denoise", "scale", "threshold")}, {})
 
 
-def held_out(name: str) -> Iterator[Row]:
+def held_out(name: str, workers: int | None = None) -> Iterator[Row]:
+    """With so few pages, much depends on which are held out, so there are several splits."""
     if not (folder := data("real", name)):
         yield Row(f"{name} needs EVALKIT_TEST_DATA", None)
         return
     images, truth, books, target = COLLECTIONS[name]
-    with TemporaryDirectory() as out:
-        found = evalkit.tune(
-            folder / images,
-            "tesseract",
-            truth=folder / truth,
-            name_fields=books,
-            fold="case,typography",
-            budget=BUDGET,
-            out=out,
-        ).tuning
-    before, after = found.default_error, found.candidate_error or found.default_error
-    work = (
-        f"{name}: held-out error {before:.2%} to {after:.2%} with `{found.candidate}`, in "
-        f"{found.reads} reads; gain {'shown' if found.improved else 'not shown'}"
-    )
-    yield Row(work, 100 * (1 - after / before), "%", target=target)
+    settings = {"truth": folder / truth, "name_fields": books, "fold": "case,typography"}
+    falls = []
+    for seed in range(SPLITS):
+        with TemporaryDirectory() as out:
+            how = {"budget": BUDGET, "seed": seed, "workers": workers, "out": out}
+            found = evalkit.tune(folder / images, "tesseract", **settings, **how).tuning
+        before, after = found.default_error, found.candidate_error or found.default_error
+        falls.append(100 * (1 - after / before))
+        work = (
+            f"{name}, seed {seed}: {before:.2%} to {after:.2%} with `{found.candidate}`, in "
+            f"{found.reads} reads; gain {'shown' if found.improved else 'not shown'}"
+        )
+        yield Row(work, falls[-1], "%")
+    yield Row(f"{name}: mean fall of the held-out error", np.mean(falls), "%", target=target)
 
 
 def degraded_lines() -> Table:

@@ -47,7 +47,7 @@ def details(found: Tuning) -> list[str]:
     said = []
     if found.candidate:
         said.append(
-            f"The tuned settings read {found.pages_better:,} held-out pages better and "
+            f"The tuned settings read {plural(found.pages_better, 'held-out page')} better and "
             f"{found.pages_worse:,} worse. {_time(found)}".strip()
         )
     if more := found.more_groups:
