@@ -18,10 +18,6 @@ _Action = Callable[[Pixels], tuple[Array, Array | None]]
 """Gives the new pixels, and the matrix from old places to new ones if that is known."""
 
 
-class StepError(EvalkitError):
-    """The user's function failed on one image."""
-
-
 class Preparer:
     """Making one imports the user's functions."""
 
@@ -32,6 +28,7 @@ class Preparer:
         """The prepared image, and the way back if its pixels have moved."""
         pixels, forward, is_known = raster.pixels, np.eye(3), True
         for action in self._actions:
+            moves.checked_size(*_size(pixels))
             pixels, matrix = action(np.ascontiguousarray(pixels))
             is_known &= matrix is not None
             forward = forward if matrix is None else matrix @ forward
@@ -87,7 +84,7 @@ def _users(step: Step) -> _Action:
             result = as_raster(function(Image.fromarray(pixels.copy()))).pixels
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, EvalkitError) else f"{type(error).__name__}: "
-            raise StepError(f"the step {step} failed: {kind}{error}") from error
+            raise EvalkitError(f"the step {step} failed: {kind}{error}") from error
         (width, height), (new_width, new_height) = _size(pixels), _size(result)
         # Each side of a resized image may have been rounded by a pixel.
         is_resized = abs(new_width * height - new_height * width) < max(width, height)

@@ -14,7 +14,7 @@ OPTION = "prepare"
 MAX_STEPS = 20
 _MOST_SCALE = 8
 
-ChainLike = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
+ChainLike = str | Callable[..., Any] | Sequence[Any] | None
 
 _FUNCTION = re.compile(r"(?:.+\.py|[A-Za-z_][\w.]*):[A-Za-z_][\w.]*")
 
@@ -42,7 +42,9 @@ def parse_chain(given: ChainLike) -> Chain:
     """With every value spelt out, and without steps that do nothing. It imports nothing."""
     chain: list[Step] = []
     for part in given if isinstance(given, list | tuple) else [given]:
-        if callable(part):
+        if isinstance(part, Step):
+            chain.append(part)
+        elif callable(part):
             chain.append(
                 Step(getattr(part, "__name__", type(part).__name__).strip("<>"), None, part)
             )

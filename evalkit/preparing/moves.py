@@ -28,13 +28,9 @@ _LEAST_ROW = 6
 _PAPER_SAMPLE = 1001
 
 
-class TooLargeError(EvalkitError):
-    """A fault of one image, which need not stop a run."""
-
-
 def scale(pixels: Pixels, factor: float) -> tuple[Array, Array]:
     height, width = pixels.shape[:2]
-    size = _checked(width * factor, height * factor)
+    size = checked_size(width * factor, height * factor)
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
     scaled = cv2.resize(pixels, size, interpolation=method)
     return scaled, stretch(pixels, scaled)
@@ -46,7 +42,7 @@ def stretch(before: Array, after: Array) -> Array:
 
 def pad(pixels: Pixels, margin: float) -> tuple[Array, Array]:
     height, width, edge = *pixels.shape[:2], int(margin)
-    _checked(width + 2 * edge, height + 2 * edge)
+    checked_size(width + 2 * edge, height + 2 * edge)
     padded = cv2.copyMakeBorder(
         pixels, edge, edge, edge, edge, cv2.BORDER_CONSTANT, value=_paper(pixels)
     )
@@ -59,9 +55,7 @@ def deskew(pixels: Pixels) -> tuple[Array, Array]:
         return pixels, np.eye(3)
     height, width = pixels.shape[:2]
     turn = np.vstack([cv2.getRotationMatrix2D((0, 0), -angle, 1), [0, 0, 1]])
-    size = _checked(*np.ceil(abs(turn[:2, :2]) @ (width, height)))
-    if max(*size, width, height) > _LONGEST_SIDE:
-        raise TooLargeError(f"deskew takes no image with a side of over {_LONGEST_SIDE:,} pixels")
+    size = checked_size(*np.ceil(abs(turn[:2, :2]) @ (width, height)))
     matrix = _shift(size[0] / 2, size[1] / 2) @ turn @ _shift(-width / 2, -height / 2)
     of_centres = _shift(-0.5, -0.5) @ matrix @ _shift(0.5, 0.5)
     return cv2.warpAffine(pixels, of_centres[:2], size, borderValue=_paper(pixels)), matrix
@@ -84,7 +78,7 @@ def _skew(image: Array) -> float:
 
 
 def _paper(pixels: Pixels) -> list[float]:
-    """The commonest shade, so that a new margin makes no edge."""
+    """The median shade, so that a new margin makes no edge."""
     rows, columns = scattered(pixels.shape[:2], _PAPER_SAMPLE)
     return list(map(float, np.atleast_1d(np.median(pixels[rows, columns], axis=0))))
 
@@ -93,10 +87,10 @@ def _shift(x: float, y: float) -> Array:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
 
 
-def _checked(width: float, height: float) -> tuple[int, int]:
-    if width * height > MAX_PIXELS:
-        raise TooLargeError(
-            f"the prepared image would have more than {MAX_PIXELS // 10**6} million pixels: "
-            "use a smaller scale"
+def checked_size(width: float, height: float) -> tuple[int, int]:
+    if width * height > MAX_PIXELS or max(width, height) > _LONGEST_SIDE:
+        raise EvalkitError(
+            f"an image of {width:,.0f} × {height:,.0f} pixels is too large for a chain, which "
+            f"takes {MAX_PIXELS // 10**6} million in all and {_LONGEST_SIDE:,} a side"
         )
     return max(round(width), 1), max(round(height), 1)

@@ -26,12 +26,13 @@ from evalkit.engines.identity import Identity, identify
 from evalkit.engines.registry import blaming
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
+from evalkit.preparing.chain import OPTION, Step, function_of, parse_chain
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.dispatch import T
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.shelf import Shelf
-from evalkit.support.user_code import import_target
+from evalkit.support.user_code import import_code, import_target
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2
@@ -61,12 +62,14 @@ class Cluster:
         self._tasks: set[Any] = set()
 
     def portable(self, spec: EngineSpec) -> EngineSpec:
-        """An engine in a file of the user's goes with its code."""
+        """An engine or a step in a file of the user's goes with its code."""
         if spec.target is None and spec.name.rpartition(":")[0].endswith(".py"):
             with blaming(spec.label):
                 spec = replace(spec, target=import_target(spec.name))
             cloudpickle.register_pickle_by_value(sys.modules[spec.target.__module__])
-        return spec
+        with blaming(spec.label):
+            chain = tuple(map(_with_code, parse_chain(spec.options.get(OPTION))))
+        return replace(spec, options={**spec.options, OPTION: chain}) if chain else spec
 
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:
         """On a worker, since this machine need not have the engines."""
@@ -151,6 +154,13 @@ class Cluster:
             self._client.close()
         finally:
             log.disabled = disabled
+
+
+def _with_code(step: Step) -> Step:
+    if not (origin := step.name.rpartition(":")[0]).endswith(".py"):
+        return step
+    cloudpickle.register_pickle_by_value(import_code(origin))
+    return step._replace(function=function_of(step))
 
 
 def _result(task: Any) -> Any:

@@ -103,6 +103,17 @@ def test_variants_join_as_a_search_goes(dask, tmp_path, monkeypatch):
             assert [read.recognition.text for read in runner.read_variants(tasks)] == [str(n)]
 
 
+def test_a_chains_file_travels_with_the_work(dask, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("own.py").write_text(
+        "def read(image): return str(image.size)\ndef cut(image): return image.resize((8, 4))"
+    )
+    outcomes = read(
+        "own.py:read,prepare=own.py:cut+pad:1", numbered(tmp_path, 1), scheduler=dask[0]
+    )
+    assert outcomes[1].recognition.text == "(10, 6)"
+
+
 def test_a_mistake_stops_the_run_with_its_cause(dask):
     with pytest.raises(EvalkitError, match=r"^engine 'e': the program 'no-such-ocr' was not found"):
         read("e=cmd:no-such-ocr {image}", [], scheduler=dask[0])
