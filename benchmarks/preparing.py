@@ -15,6 +15,7 @@ from evalkit.preparing.chain import parse_chain
 from evalkit.preparing.steps import OFFERED
 
 SETS = {"nubis": "images", "sroie": "img", "old-books": "binarized_300dpi"}
+SUFFIXES = (".jpg", ".png", ".tif", ".tiff")
 PAGES = 4
 
 
@@ -24,7 +25,7 @@ def measure() -> Iterator[Row]:
     for name, images in SETS.items():
         if not (folder := harness.data("real", name, images)):
             continue
-        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        files = sorted(file for file in folder.rglob("*") if file.suffix in SUFFIXES)
         pages = [evalkit.read_image(file)[0] for file in files[:: len(files) // PAGES][:PAGES]]
         reading = sum(_cpu(partial(tesseract.read, page, "page")) for page in pages)
         for form in chain(*OFFERED.values()):
