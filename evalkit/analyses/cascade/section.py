@@ -115,6 +115,6 @@ def _chart(run: Run, found: Search, best: Cascade, cost: str) -> Chart:
     reading = (
         "Up and to the left is better. The solid line is the cascade as its threshold rises, and "
         f"the star is the rule on held-out pages, of which it sent {percent(best.sent.value, 0)} "
-        f"on. The dashed line is the most that the same {text.spending(found)} buys by chance."
+        f"on. The dashed line is the most that the same {text.spending(found)} buys with no rule."
     )
     return Chart(f"{run.rate.heading} against {text.spending(found)}", figure, reading)

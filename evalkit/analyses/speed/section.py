@@ -85,8 +85,9 @@ def _table(results: Run, figures: pd.DataFrame, unit: str) -> Table:
         "Time",
         ["Engine", f"Mean a {unit}", "Median", results.rate.heading, "Beaten on both by", "Cached"],
         rows,
-        "Fastest first. Each time is the engine's own in one worker, without loading it or "
-        "preparing the image. “Beaten” and “none” are said only where paired tests show them.",
+        "Fastest first. Each time is the engine's own in one worker, with any steps that prepare "
+        "the image for it, but without loading either. “Beaten” and “none” are said only where "
+        "paired tests show them.",
     )
 
 

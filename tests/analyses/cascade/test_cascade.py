@@ -122,6 +122,11 @@ def test_a_sure_but_small_gain_is_not_advised():
     )
 
 
+def test_no_advice_while_the_ranking_is_in_doubt(monkeypatch):
+    monkeypatch.setattr("evalkit.analyses.cascade.views.withheld", lambda run: "No verdict.")
+    assert row_of(run_of(PAGES, ENGINES, SECONDS))["verdict"] == "withheld"
+
+
 def test_nothing_without_costs_or_a_second_working_engine():
     dead = run_of(PAGES, ENGINES | {"quick": [None] * 40}, SECONDS)
     for run in (run_of(PAGES, ENGINES), run_of(PAGES, ENGINES, {"slow": 1.0}), dead):
@@ -142,7 +147,8 @@ def test_a_page_has_no_say_in_its_own_rule():
     """Only one source shows that sending helps, so held out it is never sent."""
     pages = [sample(n, source=n // 4) for n in range(40)]
     row = row_of(run_of(pages, {"quick": [BAD] * 4 + [GOOD] * 36, "slow": [3] * 40}, SECONDS))
-    assert row["accuracy"] <= 1 - (4 * 0.3 + 36 * 0.02) / 40 + 1e-9 or row["sent"] == 1
+    assert 0.5 < row["threshold"] <= 0.8
+    assert [row["sent"], row["accuracy"]] == pytest.approx([0, 1 - (4 * 0.3 + 36 * 0.02) / 40])
     assert row["verdict"] != "worthwhile"
 
 
