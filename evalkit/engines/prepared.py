@@ -31,7 +31,8 @@ class Prepared(Engine):
         from evalkit.preparing.apply import Preparer
 
         self._prepare = Preparer(self._chain)
-        self._engine.pause, self._engine.remark = self.pause, self.remark
+        self._engine.pause = lambda seconds: self.pause(seconds)
+        self._engine.remark = lambda sentence: self.remark(sentence)
         self._engine.load()
 
     def answer(self, raster: Raster, unit: Unit) -> Document | Original:

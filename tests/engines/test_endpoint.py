@@ -21,6 +21,7 @@ from evalkit.engines.registry import load_engine
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.formats import chat
+from evalkit.jobs.prepare import prepare
 from evalkit.records import Raster
 from tests.helpers import evalkit
 from tests.running.fixtures import failures, numbered, read
@@ -84,6 +85,13 @@ def test_the_request_and_a_real_reply(server):
     assert [word.text for word in recognition.words] == recognition.text.split()
     assert recognition.words[4].confidence == pytest.approx(math.exp(-0.015064730308949947))
     assert not recognition.truncated
+
+
+def test_a_chain_is_applied_and_is_no_part_of_the_request(server):
+    engine = connect(server, (429, "", {"Retry-After": "2"}), prepare="scale:2")
+    assert engine.read(RASTER, "line").text and len(engine.pauses) == 1
+    connect(server).read(Raster(np.array(prepare(RASTER, "scale:2")), 600), "line")
+    assert server.requests[1] == server.requests[2]
 
 
 def reply(answer, tokens=None):
