@@ -97,7 +97,7 @@ OPTIONAL_TEXT = "optional_text"
 """The kind of a truth's doubt whose detail is lines that an engine may read or drop."""
 
 FROM_BOTTOM = Doubt("boxes_from_bottom")
-"""Its boxes count upward from the foot of a page whose height it does not give."""
+"""It has no boxes, as its file counts them from the foot of a page of unknown height."""
 NO_TRANSCRIPTION = "not_a_transcription"
 """The kind of doubt on truth that has fields or boxes, but not the text of its page."""
 

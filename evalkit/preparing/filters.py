@@ -6,13 +6,16 @@ None looks at the resolution, so a bare array gives the same pixels as its file.
 import cv2
 import numpy as np
 
-from evalkit.quality.ink import enlarged, reduced
+from evalkit.quality.ink import enlarged, reduced, separate
 from evalkit.records import Pixels
 from evalkit.stats.arrays import Array
 
 _WINDOWS_A_PAGE, _LEAST_WINDOW, _LINE_WINDOW = 80, 15, 31
 _CELLS = 7
 """What varies slowly is computed at a reduced size, where a window is about so many pixels."""
+_DEEPEST_SHADOW = 0.15
+"""As a share of the brightest paper's grey. What is darker is no part of the page."""
+_MOST_GAIN = 3
 _SMOOTHING, _UNSHARP_RADIUS = 0.8, 1.5
 """Standard deviations, in pixels."""
 _SAUVOLA_K, _SAUVOLA_RANGE = 0.2, 128
@@ -23,12 +26,13 @@ def invert(pixels: Pixels) -> Array:
 
 
 def flatten(pixels: Pixels) -> Array:
-    """Divides by the light on the paper, then smooths the grain that this brings out."""
-    image = grey(pixels)
-    factor, cells = _window(image)
-    paper = cv2.dilate(reduced(image, factor), np.ones((cells, cells), np.uint8))
-    light = enlarged(cv2.blur(paper, (cells, cells)), image.shape)
-    return _smoothed(cv2.divide(image, light, scale=255))
+    """Divides by the light on the paper, smooths the grain, and darkens faint print.
+
+    Dark borders turn white: they would draw an engine's own threshold below the print.
+    """
+    scan = separate(grey(pixels), border=_DEEPEST_SHADOW)
+    gain = min(255 / (scan.ink_darkness or 255), _MOST_GAIN)
+    return ~cv2.convertScaleAbs(_smoothed(scan.darkness), alpha=gain)
 
 
 def denoise(pixels: Pixels, method: str) -> Array:

@@ -15,7 +15,7 @@ class Kind(NamedTuple):
 
 STEPS = {
     "invert": Kind(),
-    "flatten": Kind(),
+    "flatten": Kind(version=2),
     "denoise": Kind("median", choices=("median", "gaussian")),
     "deskew": Kind(),
     "scale": Kind(2, (0.1, 8)),

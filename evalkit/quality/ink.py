@@ -41,11 +41,11 @@ class Scan:
         return cv2.threshold(self.darkness, halfway, 1, cv2.THRESH_BINARY)[1]
 
 
-def separate(pixels: Pixels) -> Scan:
+def separate(pixels: Pixels, border: float = _BORDER) -> Scan:
     image = np.ascontiguousarray(grey(pixels))
     paper = _paper(image)
     bright = (
-        np.asarray(paper > _BORDER * np.percentile(paper[::4, ::4], _BRIGHT_RANK)).view(np.uint8)
+        np.asarray(paper > border * np.percentile(paper[::4, ::4], _BRIGHT_RANK)).view(np.uint8)
         * 255
     )
     on_paper = cv2.erode(bright, np.ones((3, 3), np.uint8))
