@@ -74,6 +74,7 @@ def _lists(spec: EngineSpec) -> dict[str, list[Any]]:
         for name, value in spec.options.items()
         if not _NEVER_LISTED.fullmatch(name)
         and not (is_ours and _NEVER_LISTED_BUILT_IN.fullmatch(name))
+        and (is_ours or name == OPTION or _is_written_list(value))
         and (values := _items(name, value)) is not None
     }
     if is_ours or not lists.keys() - {OPTION}:
@@ -85,14 +86,12 @@ def _lists(spec: EngineSpec) -> dict[str, list[Any]]:
     options.pop(OPTION, None)
     engine = build_engine(replace(spec, label=spec.label or default_label(spec), options=options))
     assert isinstance(engine, Plugin)
+    return {name: lists[name] for name in lists if name == OPTION or not engine.takes_list(name)}
 
-    def is_choice(name: str) -> bool:
-        takes_list, value = engine.takes_list(name), spec.options[name]
-        if not isinstance(value, str):
-            return takes_list is False and isinstance(value, list | range)
-        return not takes_list and bool(_PLAIN_ITEMS.fullmatch(value.strip()[1:-1]))
 
-    return {name: values for name, values in lists.items() if name == OPTION or is_choice(name)}
+def _is_written_list(value: Any) -> bool:
+    """A Python engine may want a real list, or any other text in brackets, as it is."""
+    return isinstance(value, str) and bool(_PLAIN_ITEMS.fullmatch(value.strip()[1:-1]))
 
 
 def _items(name: str, value: Any) -> list[Any] | None:

@@ -18,7 +18,6 @@ from evalkit.records import Document, Original, Raster, Unit
 
 _CONTEXT = ("dpi", "unit")
 _COLLECTION = re.compile(r"\b(list|tuple|set|sequence|iterable|collection)\b", re.IGNORECASE)
-_SINGLE = re.compile(r"(str|int|float|bool)( \| None)?")
 
 
 class Plugin(Engine):
@@ -76,15 +75,12 @@ class Plugin(Engine):
             raise EvalkitError('an engine\'s `offers` must be a dict of lists, as {"beam": [1, 5]}')
         return offers
 
-    def takes_list(self, option: str) -> bool | None:
-        """Whether the option's one value may be a list; None if its signature does not tell."""
+    def takes_list(self, option: str) -> bool:
+        """Whether its signature says that the option's one value may be a list."""
         if (parameter := self._named.get(option)) is None:
-            return None
+            return False
         hint = inspect.formatannotation(parameter.annotation).strip("'")
-        if isinstance(parameter.default, list | tuple | Set) or _COLLECTION.search(hint):
-            return True
-        is_single = isinstance(parameter.default, str | int | float) or _SINGLE.fullmatch(hint)
-        return False if is_single else None
+        return isinstance(parameter.default, list | tuple | Set) or bool(_COLLECTION.search(hint))
 
     def load(self) -> None:
         self._read = _reader(self._target(**self._arguments) if self._is_class else self._target)

@@ -34,7 +34,7 @@ def labels(*engines):
         ("m=openai:model=[org/a:7b,org/b]", "m-org-a7b m-org-b"),
         ("m=openai:model=[a/b,A-b]", "m-model-no1 m-model-no2"),
         ({"name": "openai", "label": "m", "prompt": ["Read it", "Copy"]}, "m-prompt-no1 m-Copy"),
-        ({"name": reader, "beam": [1, 5]}, "reader-beam1 reader-beam5"),
+        ({"name": reader, "beam": "[1, 5]"}, "reader-beam1 reader-beam5"),
         ({"name": reader, "extra": "[1,5]"}, "reader-extra1 reader-extra5"),
         ({"name": reader, "mode": "[fast,slow]", "public": "mode"}, "reader-fast reader-slow"),
     ],
@@ -64,6 +64,7 @@ def test_lists_multiply_and_keep_the_other_options():
         {"name": reader, "langs": ["en", "fr"], "size": [6, 4], "extra": [1, 2], "other": [1, 2]},
         {"name": reader, "langs": "[en,fr]", "mode": "[OCR]", "extra": '["en","fr"]'},
         {"name": reader, "mode": "[Read it, please]", "extra": [], "beam": (1, 2)},
+        {"name": reader, "beam": [1, 5], "mode": ["fast", "slow"]},
     ],
 )
 def test_a_value_that_is_a_list_stays_one(table):
@@ -74,7 +75,7 @@ def test_a_value_that_is_a_list_stays_one(table):
 @pytest.mark.parametrize(
     "engines",
     [
-        [{"name": reader, "mode": ["hunter2", "hunter3"]}],
+        [{"name": reader, "mode": "[hunter2,hunter3]"}],
         ["openai:api_key=[hunter2,hunter3]"],
         ["openai:url=[http://127.0.0.1/hunter2,http://me:hunter3@127.0.0.1/]"],
         ["cmd:cat -k hunter2 {image}", "cmd:prepare=pad,cat -k hunter3 {image}"],
@@ -113,7 +114,7 @@ def test_a_mistake_in_a_list_is_named(engines, message):
 
 
 def test_each_engine_of_a_list_reads_with_its_own_value(tmp_path):
-    engine = {"name": reader, "beam": [2, 3], "langs": ["en", "fr"]}
+    engine = {"name": reader, "beam": "[2,3]", "langs": ["en", "fr"]}
     study = {"datasets": [{"text": "prose", "count": 1}]}
     results = evalkit.run(study, [engine], out=tmp_path, workers=1)
     [sample] = results.samples

@@ -183,8 +183,20 @@ def _judge(pages: Pages, rule: Rule, amounts: Floats) -> Cascade:
         np.c_[own[:, ERRORS], own[:, COST] / step, doubted], np.c_[own[:, SIZE], count, count]
     )
     yardstick = 1 - error_rate(_split(cost, lower.sum(0), upper.sum(0)))
-    figures = complement(band.at(0)), scaled(band.at(1), step), band.at(2), gain
+    error = _spanning(band.at(0), _with_a_miss(pages, rule, amounts))
+    figures = complement(error), scaled(band.at(1), step), band.at(2), gain
     return Cascade(rule, *figures, float(yardstick), tuple(rivals))
+
+
+def _with_a_miss(pages: Pages, rule: Rule, amounts: Floats) -> Estimate:
+    """The error rate had the signal missed the page that it was most worth sending.
+
+    The pages kept cannot show the risk of a rare, ruined page if all such happened to be sent.
+    """
+    kept, sent = pages.amounts[rule.cheap], amounts[:, :SENT]
+    is_missed = np.arange(len(sent)) == (kept - sent)[:, ERRORS].argmax()
+    own = _sums(np.where(is_missed[:, None], kept, sent), pages.groups)
+    return ratio_band(own[:, [ERRORS]], own[:, [SIZE]]).at(0)
 
 
 def _split(cost: Floats, lower: Floats, upper: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from evalkit.analyses.cascade.signals import SIGNALS
 from evalkit.analyses.cascade.stats import COST, FOLDS, LEAST_SAVING, Rule, error_rate, frontier
-from evalkit.analyses.cascade.views import Search
+from evalkit.analyses.cascade.views import Search, pages_of
 from evalkit.records import Estimate
 from evalkit.report.cells import duration, known, number, percent
 from evalkit.results.run import Run
@@ -10,7 +10,7 @@ from evalkit.stats.intervals import complement
 
 
 def unit_of(run: Run) -> str:
-    units = {run.samples[name].unit for name in run.compared}
+    units = {run.samples[name].unit for name in pages_of(run)}
     return str(units.pop()).replace("char", "character") if len(units) == 1 else "sample"
 
 

@@ -40,17 +40,23 @@ class Search(NamedTuple):
 
 
 @view
+def pages_of(run: Run) -> list[str]:
+    """A sweep or grid sets the share of bad pages itself, and with it what a cascade saves."""
+    return [name for name in run.compared if not run.samples[name].series]
+
+
+@view
 def search(run: Run) -> Search | None:
     """None unless two engines have read something, at a known cost."""
-    if len(run.labels) < 2 or not run.compared:
+    if len(run.labels) < 2 or not (names := pages_of(run)):
         return None
     # The table has the samples in one order for each engine in turn.
-    table, shape = run.table, (len(run.labels), len(run.compared))
+    table, shape = run.table[run.table["sample"].isin(names)], (len(run.labels), len(names))
     # An engine that failed on everything is no cheap engine, however fast it failed.
     working = ~table["failed"].to_numpy(bool).reshape(shape).all(1)
-    prices = _prices(run).reshape(shape)
+    prices = _prices(run, table).reshape(shape)
     is_priced = prices[working].any()
-    costs = prices if is_priced else _seconds(run).reshape(shape)
+    costs = prices if is_priced else _seconds(table).reshape(shape)
     amounts = np.stack([*(t.reshape(shape) for t in run.rate.terms(table)), costs], -1)[working]
     if len(amounts) < 2 or not (amounts[..., COST].sum() > 0 and amounts[..., SIZE].any()):
         return None
@@ -75,9 +81,9 @@ def _verdict(run: Run, pages: Pages, best: Cascade | None) -> Verdict:
     return "small gain" if best.is_shown else "could be chance"
 
 
-def _prices(run: Run) -> Floats:
+def _prices(run: Run, table: pd.DataFrame) -> Floats:
     """By the study's `[costs.engines]`. An engine without a price there is free."""
-    table, prices = run.table, np.zeros(len(run.table))
+    prices = np.zeros(len(table))
     costs = run.study.costs if run.notes.study.get("costs") else None
     tokens = table[["input_tokens", "output_tokens"]].to_numpy(float).T
     for label, own in costs.engines.items() if costs else ():
@@ -85,17 +91,17 @@ def _prices(run: Run) -> Floats:
     return prices
 
 
-def _seconds(run: Run) -> Floats:
+def _seconds(table: pd.DataFrame) -> Floats:
     """A failure has no time of its own, and is charged its engine's mean."""
-    seconds = run.table["seconds"]
-    return seconds.fillna(seconds.groupby(run.table["engine"]).transform("mean")).to_numpy(float)
+    seconds = table["seconds"]
+    return seconds.fillna(seconds.groupby(table["engine"]).transform("mean")).to_numpy(float)
 
 
 def _groups(run: Run) -> tuple[Literal["book", "source"], Indices]:
     """Whole books if there are enough. All copies of one source stay together either way."""
-    sources = [run.samples[name].source for name in run.compared]
+    sources = [run.samples[name].source for name in pages_of(run)]
     named = run.columns.get("book", {})
-    books = {run.samples[name].source: named[name] for name in run.compared if name in named}
+    books = {run.samples[name].source: named[name] for name in pages_of(run) if name in named}
     if len(set(books.values())) < FOLDS:
         return "source", number_sources(sources)
     return "book", number_sources(books.get(source, (source,)) for source in sources)
@@ -106,7 +112,7 @@ def _signals(run: Run, engines: list[str]) -> dict[tuple[int, str], Floats]:
     batches, found = list(run.tallied(DOUBT)), {}
     for place, label in enumerate(engines):
         rows = {name: row for batch in batches for name, row in batch[label].items()}
-        columns = np.array([rows[name] for name in run.compared], float).T
+        columns = np.array([rows[name] for name in pages_of(run)], float).T
         for (name, signal), values in zip(SIGNALS.items(), columns, strict=True):
             if signal.argument == "text" or np.isfinite(values).any():
                 found[place, name] = values

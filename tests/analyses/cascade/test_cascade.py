@@ -143,6 +143,19 @@ def test_copies_and_books_are_held_out_whole_and_maps_are_left_out():
     assert search(run_of(books, ENGINES, SECONDS)).pages.groups.tolist() == sorted([*range(10)] * 4)
 
 
+def test_a_sweep_has_no_say_in_the_advice():
+    swept = [sample(f"{n}@blur=3", source=n, series="blur") for n in range(40)]
+    assert section(run_of(swept, ENGINES, SECONDS)) is None
+    engines = {"slow": [1] * 80, "quick": [BAD] * 40 + ENGINES["quick"]}
+    assert row_of(run_of(swept + PAGES, engines, SECONDS)) == row_of(
+        run_of(PAGES, ENGINES, SECONDS)
+    )
+
+
+def test_accuracy_allows_for_rare_ruined_pages_that_give_no_sign():
+    assert simulate(USEFUL["60 pages, 5% ruined"], 80, 20_000).accuracy_held >= 0.9
+
+
 def test_a_page_has_no_say_in_its_own_rule():
     """Only one source shows that sending helps, so held out it is never sent."""
     pages = [sample(n, source=n // 4) for n in range(40)]
