@@ -178,9 +178,10 @@ def _judge(pages: Pages, rule: Rule, amounts: Floats) -> Cascade:
     rivals = corners[dearer - 1 : dearer + 1]
     lower, upper = (_sums(pages.amounts[rivals[end]], pages.groups) for end in (0, -1))
     gain = _gain(own, lower, upper, _luck(pages, rule, count, doubted))
-    step = cost / count.sum() / _COST_STEPS or 1
+    step = cost / count.sum() / _COST_STEPS
     band = ratio_band(
-        np.c_[own[:, ERRORS], own[:, COST] / step, doubted], np.c_[own[:, SIZE], count, count]
+        np.c_[own[:, ERRORS], own[:, COST] / (step or 1), doubted],
+        np.c_[own[:, SIZE], count, count],
     )
     yardstick = 1 - error_rate(_split(cost, lower.sum(0), upper.sum(0)))
     error = _spanning(band.at(0), _with_a_miss(pages, rule, amounts))

@@ -87,7 +87,9 @@ def _prices(run: Run, table: pd.DataFrame) -> Floats:
     costs = run.study.costs if run.notes.study.get("costs") else None
     tokens = table[["input_tokens", "output_tokens"]].to_numpy(float).T
     for label, own in costs.engines.items() if costs else ():
-        prices += (table["engine"] == label).to_numpy() * read_prices(own, *tokens)
+        rows = (table["engine"] == label).to_numpy()
+        is_unknown = (own.input_price or own.output_price) and not tokens[:, rows].any()
+        prices[rows] = np.nan if is_unknown else read_prices(own, *tokens[:, rows])
     return prices
 
 

@@ -77,6 +77,16 @@ def test_prices_come_before_time():
     assert row_of(run_of(PAGES, ENGINES, SECONDS, costs=priced()))["cost_unit"] == "seconds"
 
 
+def test_an_engine_priced_by_tokens_that_it_never_counts_is_not_free():
+    assert cascade(run_of(PAGES, ENGINES, SECONDS, costs=priced(slow={"input_price": 2}))).empty
+
+
+def test_a_cascade_of_free_engines_surely_costs_nothing():
+    costs = priced(paid={"page_price": 0.001})
+    row = row_of(run_of(PAGES, ENGINES | {"paid": [50] * 40}, costs=costs))
+    assert [row["cost"], row["cost_high"]] == [0, 0]
+
+
 def test_failures_and_empty_output_are_sent_and_paid_for():
     row = row_of(run_of(PAGES, ENGINES | {"quick": [None, "", 1, 1, 1] * 8}, SECONDS))
     assert [row["sent"], row["cost"], row["accuracy"]] == pytest.approx([0.4, 0.9, 0.99])
