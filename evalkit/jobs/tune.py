@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.analyses.headroom.losses import Judge
-from evalkit.analyses.tuning.grouping import group
+from evalkit.analyses.tuning.grouping import PAGE, group
 from evalkit.analyses.tuning.holdout import SMALLEST_BUDGET, split
 from evalkit.analyses.tuning.pictures import middles
 from evalkit.analyses.tuning.reading import choose, confirm
@@ -146,7 +146,8 @@ def _tune(
         store.keep_only(sorted(found.held_out), labels)
         store.notes.remarks = [
             *(remark for dataset in datasets for remark in dataset.remarks),
-            f"Of {len(samples):,} pages, only {len(held_out):,} held-out ones are scored here.",
+            f"Of {len(samples):,} pages, only {len(held_out):,} held-out ones are scored here."
+            + f" Intervals count each {noun} as one page." * (noun != PAGE),
             *runner.for_the_report(),
         ]
         store.notes.tuning = {"found": found.as_json(), "labels": labels, "pictures": pictures}
