@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from evalkit.engines.spec import BUILT_IN, EngineSpec, command_arguments, flattened
+from evalkit.engines.targets import names_chain
 from evalkit.errors import EvalkitError
 from evalkit.formats.table import FORMATS
 from evalkit.preparing.chain import OPTION, parse_chain
@@ -39,6 +40,7 @@ class Disclosure:
         self.withheld: list[str] = []
         self._public = spec.public
         self._unknown: list[str] = []
+        self._chain_option = OPTION if names_chain(spec) else None
         self._kind = spec.name if spec.target is None and spec.name in BUILT_IN else "plug-in"
         options = flattened(spec.options) if self._kind == "openai" else dict(spec.options)
         options.pop("public", None)
@@ -48,11 +50,12 @@ class Disclosure:
     def options(self) -> dict[str, Value]:
         if not self._unknown:
             return self.shown
-        values, salt = json.dumps(self._unknown), json.dumps(sorted(self.shown))
-        return {**self.shown, DIGEST: slow_digest(values, salt, 3)}
+        # The same with a chain as without, so that a map can pair the two.
+        salt = json.dumps(sorted(name for name in self.shown if name != self._chain_option))
+        return {**self.shown, DIGEST: slow_digest(json.dumps(self._unknown), salt, 3)}
 
     def _option(self, name: str, value: Any) -> Value:
-        if name == OPTION:
+        if name == self._chain_option:
             with suppress(EvalkitError):
                 return "+".join(_without_folder(str(step)) for step in parse_chain(value))
         text = str(value).lower() if isinstance(value, bool) else _text(value)

@@ -14,7 +14,8 @@ from evalkit.engines.registry import build_engine
 from evalkit.engines.scrubbing import scrub_version
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source, stamp
-from evalkit.preparing.chain import OPTION, Step, function_of, parse_chain
+from evalkit.engines.targets import chain_of, names_chain
+from evalkit.preparing.chain import OPTION, Step, function_of
 from evalkit.preparing.steps import STEPS
 from evalkit.records import EngineInfo
 from evalkit.support.user_code import import_code
@@ -36,11 +37,11 @@ class Identity(NamedTuple):
 def identify(spec: EngineSpec) -> Identity:
     """Checks the engine without loading it."""
     engine = build_engine(spec)
-    no_effect = (*_NO_EFFECT, OPTION, *(["batch"] if engine.batch else []))
+    no_effect = (*_NO_EFFECT, *[OPTION] * names_chain(spec), *["batch"] * bool(engine.batch))
     options = {key: value for key, value in spec.options.items() if key not in no_effect}
     # An object that is given whole speaks for itself, whatever else is in the user's script.
     code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]
-    chain = parse_chain(spec.options.get(OPTION))
+    chain = chain_of(spec)
 
     def key(salt: int, options: Mapping[str, Any]) -> str:
         facts = [salt, spec.name, engine.version, code, options, *map(_step_facts, chain)]

@@ -21,6 +21,7 @@ from evalkit.engines.spec import (
     parse_engines,
     typed,
 )
+from evalkit.engines.targets import names_chain
 from evalkit.errors import EvalkitError
 from evalkit.preparing.chain import OPTION, Step, parse_chain
 
@@ -62,31 +63,32 @@ def _variants(spec: EngineSpec) -> Iterator[EngineSpec]:
                 raise EvalkitError(f"the list of {name} has a value twice: keep one")
         for chosen in product(*lists.values()):
             options = {**spec.options, **dict(zip(lists, chosen, strict=True))}
-            if not parse_chain(options.get(OPTION)):
-                options.pop(OPTION, None)
+            if names_chain(spec) and not parse_chain(options[OPTION]):
+                del options[OPTION]
             yield _labelled(replace(spec, options=options), lists)
 
 
 def _lists(spec: EngineSpec) -> dict[str, list[Any]]:
     is_ours = spec.target is None and spec.name in BUILT_IN
+    chain = {OPTION} if names_chain(spec) else set()
     lists = {
         name: values
         for name, value in spec.options.items()
         if not _NEVER_LISTED.fullmatch(name)
         and not (is_ours and _NEVER_LISTED_BUILT_IN.fullmatch(name))
-        and (is_ours or name == OPTION or _is_written_list(value))
+        and (is_ours or name in chain or _is_written_list(value))
         and (values := _items(name, value)) is not None
     }
-    if is_ours or not lists.keys() - {OPTION}:
+    if is_ours or not lists.keys() - chain:
         return lists
     from evalkit.engines.plugin import Plugin
 
     # Only a Python engine's signature can tell a list of values from a value that is a list.
     options = {**spec.options, **{name: values[0] for name, values in lists.items() if values}}
-    options.pop(OPTION, None)
+    options = {name: value for name, value in options.items() if name not in chain}
     engine = build_engine(replace(spec, label=spec.label or default_label(spec), options=options))
     assert isinstance(engine, Plugin)
-    return {name: lists[name] for name in lists if name == OPTION or not engine.takes_list(name)}
+    return {name: lists[name] for name in lists if name in chain or not engine.takes_list(name)}
 
 
 def _is_written_list(value: Any) -> bool:
@@ -110,7 +112,7 @@ def _by_chain(spec: EngineSpec, specs: Sequence[EngineSpec]) -> EngineSpec:
 
     The others are numbered, as results folders and their requirements already know them.
     """
-    if spec.label or OPTION not in spec.options:
+    if spec.label or not names_chain(spec):
         return spec
     alike = [
         each for each in specs if not each.label and default_label(each) == default_label(spec)
@@ -154,7 +156,7 @@ def _word(spec: EngineSpec, name: str, value: Any) -> str:
     """Fit for a file's name, a sample's id and `LABEL=`. Empty if it is long or may be secret."""
     options = {name: value, "public": spec.public}
     shown = str(Disclosure(replace(spec, options=options)).shown.get(name, ""))
-    if name == OPTION:
+    if name == OPTION and names_chain(spec):
         shown = "+".join(_step_word(step, str(value)) for step in parse_chain(value))
     is_prose = len(shown) > _LONGEST_VALUE or " " in shown
     if is_prose or HIDDEN in discreet(f"{name}={shown}") or _NEVER_LISTED_BUILT_IN.fullmatch(name):

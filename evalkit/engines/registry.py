@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evalkit.engines.base import Engine, EngineError
 from evalkit.engines.prepared import Prepared
 from evalkit.engines.scrubbing import hide_values, scrub_version
 from evalkit.engines.spec import BUILT_IN, EngineLike, EngineSpec, parse_engines
+from evalkit.engines.targets import chain_of, names_chain, plugins, target_of
 from evalkit.errors import EvalkitError, unknown
-from evalkit.preparing.chain import OPTION, parse_chain
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoints
+from evalkit.preparing.chain import OPTION
 
 _NEED_OPTIONS = ("openai", "cmd")
 
@@ -38,7 +36,7 @@ def make_engine(spec: EngineSpec) -> Engine:
 def build_engine(spec: EngineSpec) -> Engine:
     """The engine with its exact version."""
     with blaming(spec.label):
-        if (chain := parse_chain(spec.options.get(OPTION))) and spec.is_embedded:
+        if (chain := chain_of(spec)) and spec.is_embedded:
             raise EvalkitError(f"it takes a PDF's own text and reads no image: remove {OPTION}=")
     engine = _adapter(spec)
     with blaming(spec.label, spec):
@@ -46,25 +44,21 @@ def build_engine(spec: EngineSpec) -> Engine:
 
 
 def _adapter(spec: EngineSpec) -> Engine:
-    options = {name: value for name, value in spec.options.items() if name != OPTION}
+    options = dict(spec.options)
+    if names_chain(spec):
+        del options[OPTION]
     if spec.name not in _NEED_OPTIONS:
         options.pop("public", None)
     if spec.target is None and spec.name in BUILT_IN:
         with blaming(spec.label):
             engine: Engine = resolve_name(BUILT_IN[spec.name])(options)
             return engine
+    if spec.target is None and ":" not in spec.name and spec.name not in plugins().names:
+        raise unknown("engine", spec.name, [*BUILT_IN, *plugins().names])
     with blaming(spec.label, spec):
         from evalkit.engines.plugin import Plugin
-        from evalkit.support.user_code import import_target
 
-        if spec.target is not None:
-            return Plugin(options, spec.target, spec)
-        if ":" in spec.name:
-            return Plugin(options, import_target(spec.name), spec)
-        if spec.name in (installed := _entry_points()).names:
-            entry = installed[spec.name]
-            return Plugin(options, import_target(f"{entry.module}:{entry.attr}"), spec)
-    raise unknown("engine", spec.name, [*BUILT_IN, *installed.names])
+        return Plugin(options, target_of(spec), spec)
 
 
 def load_engine(spec: EngineLike) -> Engine:
@@ -77,7 +71,7 @@ def load_engine(spec: EngineLike) -> Engine:
 
 
 def available() -> list[Availability]:
-    return [_availability(name) for name in (*BUILT_IN, *sorted(_entry_points().names))]
+    return [_availability(name) for name in (*BUILT_IN, *sorted(plugins().names))]
 
 
 def installed_engines() -> list[str]:
@@ -108,9 +102,3 @@ def _availability(name: str) -> Availability:
         return Availability(name, True, make_engine(EngineSpec(name, name)).version, "")
     except EvalkitError as error:
         return Availability(name, False, "", str(error).removeprefix(f"engine '{name}': "))
-
-
-def _entry_points() -> EntryPoints:
-    from importlib.metadata import entry_points
-
-    return entry_points(group="evalkit.engines")

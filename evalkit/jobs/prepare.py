@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
 from evalkit.errors import EvalkitError
@@ -27,8 +28,9 @@ def prepare(
     `read_image`. `dpi` overrides its resolution. The new one, if known, is in `info["dpi"]`.
     """
     preparer = Preparer(parse_chain(chain))
-    if dpi is not None and not (isinstance(dpi, int | float) and 0 < dpi <= _MOST_DPI):
+    if dpi is not None and not (isinstance(dpi, int | float | np.number) and 0 < dpi <= _MOST_DPI):
         raise EvalkitError(f"dpi must be a number above 0 and at most {_MOST_DPI:,}, not {dpi!r}")
+    dpi = dpi and float(dpi)
     if isinstance(image, str | os.PathLike):
         if len(pages := read_pages(os.fspath(image), dpi)) != 1:
             raise EvalkitError(

@@ -14,7 +14,7 @@ from evalkit.analyses.tuning.grouping import PAGE, group
 from evalkit.analyses.tuning.holdout import SMALLEST_BUDGET, split
 from evalkit.analyses.tuning.pictures import middles
 from evalkit.analyses.tuning.reading import choose, confirm
-from evalkit.analyses.tuning.settings import CHAIN, Settings
+from evalkit.analyses.tuning.settings import Settings
 from evalkit.analyses.tuning.views import Tuning
 from evalkit.corpus.memory import Images
 from evalkit.corpus.render import render
@@ -22,6 +22,7 @@ from evalkit.engines.lists import _lists
 from evalkit.engines.registry import build_engine
 from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
 from evalkit.engines.spec_text import spec_text
+from evalkit.engines.targets import chain_of
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_original
 from evalkit.jobs.claims import claim_for_study
@@ -193,7 +194,7 @@ def _countable(samples: list[Sample], judge: Judge) -> list[Sample]:
 
 
 def _pictures(sample: Sample, specs: Sequence[EngineSpec]) -> list[str]:
-    before, after = (spec.options.get(CHAIN, "none") for spec in (specs[0], specs[-1]))
+    before, after = chain_of(specs[0]), chain_of(specs[-1])
     if before != after:
         with suppress(EvalkitError, OSError):  # The report tells of an image that fails.
             page = render(sample)[0]

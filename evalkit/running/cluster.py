@@ -25,8 +25,9 @@ import cloudpickle
 from evalkit.engines.identity import Identity, identify
 from evalkit.engines.registry import blaming
 from evalkit.engines.spec import EngineSpec
+from evalkit.engines.targets import chain_of
 from evalkit.errors import EvalkitError
-from evalkit.preparing.chain import OPTION, Step, function_of, parse_chain
+from evalkit.preparing.chain import OPTION, Step, function_of
 from evalkit.records import ImageFile, Sample, Typeset
 from evalkit.running.dispatch import T
 from evalkit.running.local import WorkerPool
@@ -68,7 +69,7 @@ class Cluster:
                 spec = replace(spec, target=import_target(spec.name))
             cloudpickle.register_pickle_by_value(sys.modules[spec.target.__module__])
         with blaming(spec.label):
-            chain = tuple(map(_with_code, parse_chain(spec.options.get(OPTION))))
+            chain = tuple(map(_with_code, chain_of(spec)))
         return replace(spec, options={**spec.options, OPTION: chain}) if chain else spec
 
     def identify(self, specs: Sequence[EngineSpec]) -> list[Identity]:

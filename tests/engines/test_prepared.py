@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 
 import evalkit
+from evalkit.analyses.tuning.settings import Settings
 from evalkit.engines.identity import identify
+from evalkit.engines.lists import expand_engines
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import original_of, parse_original
@@ -154,3 +156,44 @@ def test_the_chain_is_part_of_the_identity(tmp_path):
 def test_embedded_takes_no_chain():
     with pytest.raises(EvalkitError, match="reads no image"):
         identity("embedded:prepare=flatten")
+
+
+def test_a_chain_changes_neither_the_offers_nor_the_digest_of_hidden_values():
+    def engine(image, model=""):
+        return ""
+
+    engine.offers = {"model": ["a", "b"]}
+    plain = {"name": engine, "model": "a private name"}
+    chained, shown = plain | {"prepare": "invert"}, identity(plain).info.options
+    assert shown["model"] == "[hidden]"
+    assert identity(chained).info.options == shown | {"prepare": "invert"}
+    assert evalkit.load_engine(chained).offers("line") == engine.offers
+
+
+def own_function(image, prepare=None):
+    return f"{prepare} {image.width}"
+
+
+class OwnClass:
+    def __init__(self, prepare=None):
+        self.prepare = prepare
+
+    def read(self, image):
+        return own_function(image, self.prepare)
+
+
+@pytest.mark.parametrize("engine", [own_function, OwnClass, f"{__name__}:own_function"])
+def test_an_engine_keeps_its_own_argument_named_prepare(engine):
+    values = [True, "scale", "none", "gentle", ["a", "b"]]
+    specs = expand_engines({"name": engine, "prepare": value} for value in values)
+    texts = [evalkit.load_engine(spec).read(BLANK, "page").text for spec in specs]
+    assert texts == [f"{value} 60" for value in values]
+    assert specs[1].label == f"{specs[0].label}-2"
+    assert len({identify(spec).key for spec in specs}) == len(values)
+    assert identify(specs[1]).info.options["prepare"] == "[hidden]"
+    [default] = parse_engines([engine])
+    assert list(Settings(default, {"beam": [1, 5]}, {}, "").space.axes) == ["beam"]
+
+
+def test_a_resolution_may_come_from_numpy():
+    assert evalkit.prepare(BLANK, "scale", dpi=np.int64(300)).info["dpi"] == (600, 600)

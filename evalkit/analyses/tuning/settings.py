@@ -9,6 +9,7 @@ from evalkit.analyses.tuning.racing import Candidate, Change, Space
 from evalkit.engines.base import Offers
 from evalkit.engines.spec import BUILT_IN, EngineSpec
 from evalkit.engines.spec_text import spec_text, value_text
+from evalkit.engines.targets import takes_chain
 from evalkit.errors import EvalkitError
 from evalkit.preparing.steps import OFFERED
 
@@ -40,7 +41,7 @@ class Settings:
         axes: dict[str, list[str]] = {}
         for name, text in self._values:
             axes.setdefault(name, []).append(text)
-        if CHAIN not in engine.options and CHAIN not in lists:
+        if CHAIN not in engine.options and CHAIN not in lists and takes_chain(engine):
             axes |= {_STEP + step: list(forms) for step, forms in OFFERED.items()}
         if not axes:
             raise EvalkitError(
