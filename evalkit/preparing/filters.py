@@ -32,7 +32,7 @@ def flatten(pixels: Pixels) -> Array:
     """
     scan = separate(grey(pixels), border=_DEEPEST_SHADOW)
     gain = min(255 / (scan.ink_darkness or 255), _MOST_GAIN)
-    return ~cv2.convertScaleAbs(_smoothed(scan.darkness), alpha=gain)
+    return cv2.bitwise_not(cv2.convertScaleAbs(_smoothed(scan.darkness), alpha=gain))
 
 
 def denoise(pixels: Pixels, method: str) -> Array:
