@@ -14,10 +14,11 @@ import pandas as pd
 import evalkit
 from benchmarks.harness import Row, data
 from evalkit.analyses.headroom.limits import headroom, ladders_of, limit_of
-from evalkit.analyses.headroom.losses import TRIAL, UNCHANGED, Baseline, Judge, page_of, pooled
+from evalkit.analyses.headroom.losses import TRIAL, UNCHANGED, Baseline, page_of, pooled
 from evalkit.analyses.headroom.stored import baseline, trials
 from evalkit.corpus.datasets import find_samples
 from evalkit.jobs.paths import as_run
+from evalkit.results.judge import Judge
 from evalkit.study.map import DEFAULT_LOSS, DEFECTS
 
 ENGINE = "tesseract"

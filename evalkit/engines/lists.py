@@ -48,11 +48,8 @@ def expand_engines(engines: Iterable[EngineLike]) -> list[EngineSpec]:
 
 
 def _variants(spec: EngineSpec) -> Iterator[EngineSpec]:
-    lists = _lists(spec)
+    lists = lists_of(spec)
     with blaming(spec.label or default_label(spec)):
-        for name, values in lists.items():
-            if not values or "" in values:
-                raise EvalkitError(f"the list of {name} lacks a value: write {name}=[A,B]")
         if (count := prod(map(len, lists.values()))) > MAX_ENGINES:
             raise EvalkitError(
                 f"its lists make {count:,} engines, and the limit is {MAX_ENGINES}: shorten them, "
@@ -66,6 +63,16 @@ def _variants(spec: EngineSpec) -> Iterator[EngineSpec]:
             if names_chain(spec) and not parse_chain(options[OPTION]):
                 del options[OPTION]
             yield _labelled(replace(spec, options=options), lists)
+
+
+def lists_of(spec: EngineSpec) -> dict[str, list[Any]]:
+    """The options that stand for several values, each with those values."""
+    lists = _lists(spec)
+    with blaming(spec.label or default_label(spec)):
+        for name, values in lists.items():
+            if not values or "" in values:
+                raise EvalkitError(f"the list of {name} lacks a value: write {name}=[A,B]")
+    return lists
 
 
 def _lists(spec: EngineSpec) -> dict[str, list[Any]]:

@@ -8,7 +8,8 @@ from evalkit.analyses.results import Results
 from evalkit.corpus.memory import Images
 from evalkit.engines.spec import EngineLike
 from evalkit.errors import EvalkitError
-from evalkit.jobs.run import keep_images, run
+from evalkit.jobs.request import keep_images
+from evalkit.jobs.run import run
 from evalkit.jobs.settings import Reading
 from evalkit.records import Value
 from evalkit.study.map import TEXTS

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from evalkit.bundled import DATASETS
-from evalkit.corpus.memory import Images, rows_of, write_manifest
+from evalkit.corpus.memory import Images
 from evalkit.engines.lists import expand_engines
-from evalkit.engines.spec import EngineLike, EngineSpec
+from evalkit.engines.spec import EngineLike
 from evalkit.errors import EvalkitError, unknown
 from evalkit.jobs.claims import claim_for_study
 from evalkit.jobs.judging import Judging
 from evalkit.jobs.report import finish, report_tallies
+from evalkit.jobs.request import answering, request
 from evalkit.jobs.settings import Studying
 from evalkit.measures.criterion import Rates
 from evalkit.measures.own import as_note, with_own
@@ -29,7 +27,6 @@ from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets
 from evalkit.study.map import TEXTS
 from evalkit.study.requirements import check_costs, check_loss, check_requirements
 from evalkit.study.rules import load_rules
-from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
 from evalkit.study.worklist import take_designs
@@ -38,10 +35,6 @@ if TYPE_CHECKING:
     from evalkit.analyses.results import Results
 
 DEFAULT_ENGINE = "rapidocr"
-_FOR_FIELDS: dict[str, dict[str, Any]] = {
-    "cmd": {"format": "field_answer"},
-    "openai": {"markdown": False},
-}
 
 
 def run(
@@ -57,41 +50,11 @@ def run(
     or a DataFrame with a manifest's columns. The results go to `out`, by default reports/ and the
     source's name; running again resumes. The other keywords override the study.
     """
-    given: dict[str, Any] = {k: v for k, v in settings.items() if not _is_absent(v)}
-    if engines := [engines] if isinstance(engines, str) or callable(engines) else list(engines):
-        given["engines"] = engines
-    running = {field.name for field in fields(RunOptions)}
-    options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
-    if not isinstance(source, str | os.PathLike | Mapping):
-        out = Path(out or "reports/images")
-        manifest = keep_images(source, given.pop("truth", None), out)
-        source = {"name": "OCR engines", "datasets": [{"name": "images", "images": str(manifest)}]}
-    study = find_study(source, given)
-    name = "study" if isinstance(source, Mapping) else Path(source).resolve().stem
-    found = run_study(study, Path(out or Path("reports", name)), options, _own_file(source))
+    engines = [engines] if isinstance(engines, str) or callable(engines) else list(engines)
+    found = run_study(*request(source, {**settings, "engines": engines}, out))
     from evalkit.analyses.results import Results
 
     return Results(found)
-
-
-def _is_absent(value: object) -> bool:
-    return value is None or (isinstance(value, list | tuple) and not value)
-
-
-def keep_images(images: Images, texts: Any, out: Path) -> Path:
-    """The manifest of images from memory, which are kept with their results."""
-    rows = rows_of(images, texts)
-    with Store.create(out):
-        return write_manifest(rows, out / "images")
-
-
-def _own_file(source: str | Path | Mapping[str, Any]) -> Path | None:
-    """The user's study file. A suite's moves with each installation, and so does not count."""
-    if isinstance(source, Mapping):
-        return None
-    path = Path(source).resolve()
-    is_study = path.suffix.lower() == ".toml" and path.is_file()
-    return path if is_study and path.parent != DATASETS.resolve() else None
 
 
 def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = None) -> Run:
@@ -109,8 +72,7 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
         samples = with_styles(samples, options.workers, options.progress)
     judging = Judging(samples, study.rate)
     rates.chosen = rates.named(judging.rate)
-    if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
-        specs = list(map(_answering_in_fields, specs))
+    specs = [answering(study, spec) for spec in specs]
     check_requirements(study.requirements, labels, samples, study.folder, out, rates)
     if study.loss and not study.map:
         check_loss(samples)
@@ -149,11 +111,6 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
         store.notes.remarks = store.notes.remarks + runner.for_the_report()
         store.notes.features = _measure(samples, options) if measuring else {}
         return finish(store, measures, options.workers)
-
-
-def _answering_in_fields(spec: EngineSpec) -> EngineSpec:
-    """These options only say how an answer is parsed, so they cost no new read."""
-    return replace(spec, options={**_FOR_FIELDS.get(spec.name, {}), **spec.options})
 
 
 def _map_bases(study: Study, datasets: list[Loaded]) -> list[Sample]:

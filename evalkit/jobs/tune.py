@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from evalkit.analyses.headroom.losses import Judge
 from evalkit.analyses.tuning.grouping import PAGE, group
 from evalkit.analyses.tuning.holdout import SMALLEST_BUDGET, split
 from evalkit.analyses.tuning.pictures import middles
@@ -18,7 +16,7 @@ from evalkit.analyses.tuning.settings import Settings
 from evalkit.analyses.tuning.views import Tuning
 from evalkit.corpus.memory import Images
 from evalkit.corpus.render import render
-from evalkit.engines.lists import _lists
+from evalkit.engines.lists import lists_of
 from evalkit.engines.registry import build_engine
 from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
 from evalkit.engines.spec_text import spec_text
@@ -29,18 +27,17 @@ from evalkit.jobs.claims import claim_for_study
 from evalkit.jobs.judging import Judging
 from evalkit.jobs.prepare import prepare
 from evalkit.jobs.report import finish
-from evalkit.jobs.run import _answering_in_fields, _is_absent, _own_file, keep_images
+from evalkit.jobs.request import Request, answering, request
 from evalkit.jobs.settings import Reading
 from evalkit.measures.criterion import Rates
 from evalkit.measures.own import as_note, with_own
 from evalkit.records import Document, Outcome, Sample
-from evalkit.running.runner import RunOptions
+from evalkit.results.judge import Judge
 from evalkit.running.variants import VariantRunner
 from evalkit.scoring.counts import RATES
 from evalkit.store import Store
 from evalkit.study.datasets import load_datasets
 from evalkit.study.rules import load_rules
-from evalkit.study.sources import find_study
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
 
@@ -84,20 +81,12 @@ def tune(
             f"a search needs a budget of at least {SMALLEST_BUDGET} reads, not {budget!r}: 300 "
             "suits most engines"
         )
-    given: dict[str, Any] = {k: v for k, v in settings.items() if not _is_absent(v)}
-    running = {each.name for each in fields(RunOptions)}
-    options = RunOptions(**{key: given.pop(key) for key in running & given.keys()})
-    folder = Path(out or "reports/tune")
-    if not isinstance(source, str | os.PathLike | Mapping):
-        manifest = keep_images(source, given.pop("truth", None), folder)
-        source = {"name": "Tuning", "datasets": [{"name": "images", "images": str(manifest)}]}
-    study = find_study(source, given | {"engines": [engine]})
-    return _tune(study, _own_file(source), budget, together, folder, options)
+    asked = request(source, {**settings, "engines": [engine]}, out or "reports/tune")
+    return _tune(asked, budget, together)
 
 
-def _tune(
-    study: Study, file: Path | None, budget: int, together: str | None, out: Path, how: RunOptions
-) -> Tuned:
+def _tune(asked: Request, budget: int, together: str | None) -> Tuned:
+    study, out, how, file = asked
     default, lists = _default_and_lists(study)
     measures = with_own(study.measures, study.folder)
     datasets = load_datasets(study.datasets, study.folder, study.seed, study.encoding)
@@ -161,14 +150,10 @@ def _tune(
 def _default_and_lists(study: Study) -> tuple[EngineSpec, dict[str, list[Any]]]:
     """The default lacks the listed options, or has their first values if it needs them."""
     [spec] = parse_engines(study.engines)
-    if any(d.key_fields or d.truth_format == "key_fields" for d in study.datasets):
-        spec = _answering_in_fields(spec)
+    spec = answering(study, spec)
     if spec.is_embedded:
         raise EvalkitError("'embedded' takes a PDF's own text, so it has nothing to tune")
-    lists = _lists(spec)
-    for name, values in lists.items():
-        if not values or "" in values:
-            raise EvalkitError(f"the list of {name} lacks a value: write {name}=[A,B]")
+    lists = lists_of(spec)
     bare = replace(spec, options={n: v for n, v in spec.options.items() if n not in lists})
     with suppress(EvalkitError):
         if not lists or build_engine(bare):

@@ -56,7 +56,7 @@ class RunOptions:
                 raise EvalkitError(f"{name} must be more than 0, not {value}")
 
 
-class _Reader(NamedTuple):
+class Reader(NamedTuple):
     """What the run keeps track of for one engine."""
 
     folder: FromFolder
@@ -72,7 +72,7 @@ class Runner:
     ) -> None:
         self._specs, self._store, self._options = specs, store, options or RunOptions()
         self._progress = Progress("Reading", self._options.progress)
-        self._readers: dict[str, _Reader] = {}
+        self._readers: dict[str, Reader] = {}
         self._sent: dict[tuple[str, str], Sample] = {}
         self._moved_away: set[str] = set()
         self._embedded = {spec.label for spec in specs if spec.is_embedded}
@@ -120,10 +120,10 @@ class Runner:
         self._dispatcher = Dispatcher(self._backend, found)
         return kinds
 
-    def _begin(self, label: str, kind: Kind) -> _Reader:
+    def _begin(self, label: str, kind: Kind) -> Reader:
         identity, options = self.identities[label], self._options
         ask = partial(self.ask, label)
-        return _Reader(
+        return Reader(
             FromFolder(self._store, identity, kind, ask, fresh=options.fresh, retry=options.retry),
             FromCache(label, kind, self._run, ask),
             Watch(label, kind == "remote", ask),
@@ -275,7 +275,7 @@ class Runner:
             return []
         return reader.watch.admit(reply, sample)
 
-    def _from_cache(self, reader: _Reader, ending: bool) -> Iterator[Outcome]:
+    def _from_cache(self, reader: Reader, ending: bool) -> Iterator[Outcome]:
         for sample, outcome, trusted in reader.cache.release(ending):
             if trusted:
                 reader.watch.note(outcome, sample)

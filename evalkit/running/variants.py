@@ -7,7 +7,7 @@ from evalkit.engines.base import Offers
 from evalkit.engines.registry import blaming, build_engine
 from evalkit.engines.spec import EngineSpec
 from evalkit.records import Outcome, Sample, Unit
-from evalkit.running.runner import Runner, RunOptions, _Reader
+from evalkit.running.runner import Reader, Runner, RunOptions
 from evalkit.store import Store
 
 AT_ONCE = 4
@@ -20,7 +20,7 @@ class VariantRunner(Runner):
     def __init__(self, engine: EngineSpec, store: Store, options: RunOptions) -> None:
         super().__init__([engine], store, options)
         self._engine = engine
-        self._variants: dict[str, _Reader] = {}
+        self._variants: dict[str, Reader] = {}
 
     def offers(self, unit: Unit) -> Offers:
         return self._backend.apply(partial(_offers, self._backend.portable(self._engine), unit))

@@ -6,7 +6,6 @@ plus a floor, which is the distance that a harmless change shows.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evalkit.errors import EvalkitError
-from evalkit.measures.base import Measure
-from evalkit.measures.criterion import Criterion
 from evalkit.records import MAP_SERIES, READ, Outcome, Sample
-from evalkit.results.tallies import Scored, counts_of
+from evalkit.results.judge import Terms
+from evalkit.results.tallies import Scored
 from evalkit.scoring.rules import Rules
 from evalkit.stats.intervals import Band, number_sources, sum_rows
 from evalkit.stats.loss import UNREADABLE, loss_band
@@ -30,9 +28,6 @@ HARMLESS_CHANGE = {"xscl": 1.05, "yscl": 1.05}
 UNSTEADY = 0.1
 """Over this floor, so much of a reading is chance that the distance from it hides a loss."""
 
-Terms = tuple[float, float]
-"""Errors, and the size that they are a share of."""
-
 
 class Loss(NamedTuple):
     """Of one read."""
@@ -41,20 +36,6 @@ class Loss(NamedTuple):
     """Beyond those of the page as it was, or beyond its floor."""
     size: float
     source: str
-
-
-class Judge(NamedTuple):
-    rules: Rules
-    measures: Sequence[Measure]
-    rate: Criterion
-
-    def terms(self, sample: Sample, outcome: Outcome) -> Terms:
-        read = Scored(sample, outcome, self.rules)
-        counts: dict[str, float] = defaultdict(lambda: np.nan, read.counts._asdict())
-        for measure in self.measures:
-            counts |= counts_of(measure, read) if self.rate.name in measure.rates else {}
-        errors, size = self.rate.terms(counts)
-        return float(errors), float(size)
 
 
 class Baseline:

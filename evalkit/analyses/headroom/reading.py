@@ -12,11 +12,12 @@ import numpy as np
 
 from evalkit.analyses.headroom import losses
 from evalkit.analyses.headroom.ladders import Ladder, ladders
-from evalkit.analyses.headroom.losses import Baseline, Judge, Loss, page_of, trial_of
+from evalkit.analyses.headroom.losses import Baseline, Loss, page_of, trial_of
 from evalkit.analyses.headroom.pages import DPI, described, with_jpeg_size
 from evalkit.analyses.headroom.search import PILOT, STEPS, next_step
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Sample
+from evalkit.results.judge import Judge
 from evalkit.synthesis.seeds import derive_seed
 
 if TYPE_CHECKING:

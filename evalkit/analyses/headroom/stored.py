@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
-from evalkit.analyses.headroom.losses import (
-    HARMLESS,
-    PAGE,
-    TRIAL,
-    UNCHANGED,
-    Baseline,
-    Judge,
-    Terms,
-)
+from evalkit.analyses.headroom.losses import HARMLESS, PAGE, TRIAL, UNCHANGED, Baseline
 from evalkit.records import MAP_SERIES, Outcome, Sample
+from evalkit.results.judge import Judge, Terms
 from evalkit.results.run import Run, view
 
 

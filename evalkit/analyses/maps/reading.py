@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evalkit.analyses.headroom.losses import Judge, measurable
+from evalkit.analyses.headroom.losses import measurable
 from evalkit.analyses.headroom.reading import draw_pages, read_baselines, read_headroom
 from evalkit.analyses.maps.design import Search, candidates
 from evalkit.analyses.maps.points import Space
@@ -17,6 +17,7 @@ from evalkit.errors import EvalkitError
 from evalkit.measures.base import Measure
 from evalkit.measures.criterion import Criterion
 from evalkit.records import MAP_SERIES, Document, ImageFile, Outcome, Sample
+from evalkit.results.judge import Judge
 from evalkit.scoring.rules import Rules
 from evalkit.stats.arrays import Floats
 from evalkit.synthesis.parameters import parameter
