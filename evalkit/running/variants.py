@@ -6,9 +6,10 @@ from functools import partial
 from evalkit.engines.base import Offers
 from evalkit.engines.registry import blaming, build_engine
 from evalkit.engines.spec import EngineSpec
-from evalkit.records import Outcome, Sample, Unit
+from evalkit.records import READ, Outcome, Sample, Unit
 from evalkit.running.runner import Reader, Runner, RunOptions
 from evalkit.store import Store
+from evalkit.support.wording import first_few
 
 AT_ONCE = 4
 """Variants that a worker may have loaded. For the next few, all workers start afresh."""
@@ -21,6 +22,8 @@ class VariantRunner(Runner):
         super().__init__([engine], store, options)
         self._engine = engine
         self._variants: dict[str, Reader] = {}
+        self._failures: dict[str, str] = {}
+        self._working: set[str] = set()
 
     def offers(self, unit: Unit) -> Offers:
         return self._backend.apply(partial(_offers, self._backend.portable(self._engine), unit))
@@ -39,7 +42,22 @@ class VariantRunner(Runner):
         yield from self.read((sample, own) for sample, spec in tasks if spec.label == own)
         for start in range(0, len(waiting), size):
             labels = self._take_on(waiting[start : start + size])
-            yield from self.read((sample, s.label) for sample, s in tasks if s.label in labels)
+            for outcome in self.read((sample, s.label) for sample, s in tasks if s.label in labels):
+                if outcome.status in READ:
+                    self._working.add(outcome.engine)
+                elif outcome.status != "bad_image":
+                    self._failures[outcome.engine] = outcome.message
+                yield outcome
+
+    def for_the_report(self) -> list[str]:
+        """A variant that never read has lost the search without having been measured."""
+        remarks = super().for_the_report()
+        if broken := sorted(self._failures.keys() - self._working):
+            remarks.append(
+                f"Failed on every page tried, and so could not be judged: {first_few(broken)}. "
+                f"The first says: {self._failures[broken[0]].rstrip('.')}."
+            )
+        return remarks
 
     def _take_on(self, specs: Sequence[EngineSpec]) -> set[str]:
         own, labels = self._engine.label, {spec.label for spec in specs}

@@ -56,6 +56,9 @@ def test_the_best_setting_is_found_within_the_budget_and_found_again(tmp_path, m
         ["Mine", "Mine-tuned"],
     )
 
+    [failed] = [remark for remark in shown.remarks if "every page tried" in remark]
+    assert "judged: Mine (lost=-1). The first says: ValueError: no such setting" in failed
+
     again = helpers.evalkit(*command)
     assert json.loads(again.stdout) == found
 
