@@ -12,6 +12,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Tone = Literal["plain", "good", "warning", "bad"]
+Question = Literal["engines", "limits", "errors", "costs", "samples", "methods"]
+QUESTIONS: dict[Question, str] = {
+    "engines": "Which engine",
+    "limits": "Where it breaks",
+    "errors": "What goes wrong",
+    "costs": "What it costs",
+    "samples": "Samples",
+    "methods": "Methods",
+}
+"""The reader's questions. The page has a view for each that some section answers."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,15 @@ class Examples:
     samples: Sequence[str] | None = None
     confusion: tuple[str, str] | None = None
     """A difference, as (truth, output), to point out in those samples."""
+    against: str | None = None
+    """A second engine, to show beside the first."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    caption: str = ""
+    examples: Examples | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +54,10 @@ class Cell:
     engine: str | None = None
     """Puts this engine's colour before the text."""
     examples: Examples | None = None
+    bounds: tuple[float | None, float | None] | None = None
+    """The interval that `aside` words, in the unit of `value`, for the CSV."""
+    pictures: Sequence[Picture] = ()
+    """Small ones, such as crops of a word."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +92,8 @@ class Chart:
     reading: str = ""
     examples: Sequence[Examples] = ()
     """An artist with the URL `#examples-N` opens the Nth of these, on a page with an explorer."""
-
-
-@dataclass(frozen=True)
-class Picture:
-    pixels: Pixels
-    caption: str = ""
+    pictures: Sequence[Picture] = ()
+    """Small ones, in a row under the horizontal axis."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +116,13 @@ class Section:
     title: str
     blocks: Sequence[Block]
     answer: Sequence[Paragraph] = ()
-    """In a sentence or two."""
-    opens: bool = True
-    """Whether that answers one of the main questions, and so stands at the top of the report."""
+    """What to do, in a sentence or two. The section opens with it."""
+    question: Question = "engines"
+    leads: bool = True
+    """Whether its first sentence may be the answer of the whole report. The first such is."""
+    gist: str = ""
+    """Its answer in a dozen words, for the first screen, which has room for one from each view."""
+    doubts: Sequence[str] = ()
+    """What must be read before any figure. They stand on the first screen, and not here."""
+    chart: Chart | None = None
+    """The picture of its answer. One section's stands on the first screen, and not here."""

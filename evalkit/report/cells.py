@@ -50,7 +50,8 @@ def percent_cell(value: float | None, digits: int = 2, tone: Tone = "plain") -> 
 
 def estimate_cell(estimate: Estimate, digits: int = 2, tone: Tone = "plain") -> Cell:
     """A rate with its interval."""
-    return Cell(percent(estimate.value, digits), estimate.value, interval(estimate, digits), tone)
+    value, low, high = estimate
+    return Cell(percent(value, digits), value, interval(estimate, digits), tone, bounds=(low, high))
 
 
 def number_cell(value: float | None, digits: int = 3) -> Cell:
@@ -63,3 +64,7 @@ def count_cell(count: int, tone: Tone = "plain") -> Cell:
 
 def engine_cell(label: str) -> Cell:
     return Cell(label, engine=label)
+
+
+def as_cell(cell: Cell | str) -> Cell:
+    return cell if isinstance(cell, Cell) else Cell(cell)

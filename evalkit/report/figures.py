@@ -35,7 +35,8 @@ def points_interval(low: float, high: float) -> str:
 
 
 def points_cell(value: float, low: float, high: float, tone: Tone = "plain") -> Cell:
-    return Cell(points(value), 100 * value, points_interval(low, high), tone)
+    aside = points_interval(low, high)
+    return Cell(points(value), 100 * value, aside, tone, bounds=(100 * low, 100 * high))
 
 
 def p_cell(p: float) -> Cell:

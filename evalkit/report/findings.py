@@ -1,6 +1,6 @@
 """The findings, with which a report opens."""
 
-from evalkit.report.blocks import Cell, Examples, Paragraph, Section, Table
+from evalkit.report.blocks import Cell, Examples, Section, Table
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, first_few, plural
 
@@ -24,4 +24,4 @@ def section(run: Run) -> Section | None:
     ]
     reading = "Reasons to doubt the figures. Choose a number of samples to see them."
     table = Table("Where to look", ["Finding", "About", "In", "Samples"], rows, reading)
-    return Section("Findings", [table], [Paragraph(f.text, "warning") for f in run.findings])
+    return Section("Findings", [table], question="errors", doubts=[f.text for f in run.findings])

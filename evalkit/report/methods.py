@@ -28,7 +28,7 @@ def section(results: Run) -> Section:
     if machine := results.notes.machine:
         blocks.append(Table("Software and machine", ["What", "Which"], list(machine.items())))
     blocks += [Code("Study", _study(results)), Code("Signature", signature(results))]
-    return Section("Methods", blocks)
+    return Section("Methods", blocks, question="methods")
 
 
 def _options(engine: EngineInfo) -> str:

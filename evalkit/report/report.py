@@ -1,7 +1,6 @@
 """The report of a run: the analyses' sections, then the samples and the methods."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from evalkit.report import findings, methods
@@ -28,14 +27,17 @@ def write_index(
     explorer: ExplorerData,
     groupings: Groupings,
 ) -> None:
-    def sections() -> Iterator[Section]:
-        for found in filter(None, chain([findings.section(run)], evidence)):
-            yield found if found.opens else Section(found.title, [*found.answer, *found.blocks])
+    def sections() -> Iterator[Section | None]:
+        yield findings.section(run)
+        yield from evidence
         has_truth = any(sample.truth is not None for sample in run.samples.values())
         guide = [_HOW_TO_EXPLORE] if has_truth else []
         guide += [_WITHOUT_TRUTH] if run.untranscribed and len(run.labels) > 1 else []
         notes = Paragraph(" ".join([*guide, *explorer.remarks]))
-        yield from (Section("Samples", [notes, Explorer()]), methods.section(run))
+        yield from (
+            Section("Samples", [notes, Explorer()], question="samples"),
+            methods.section(run),
+        )
 
     sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), "sample")]
     write_page(
