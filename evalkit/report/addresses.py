@@ -1,4 +1,4 @@
-"""Links into the explorer. They are plain addresses, so they can be copied, and Back undoes them."""
+"""Links into the explorer. As plain addresses, they can be copied, and Back undoes them."""
 
 import re
 from collections.abc import Sequence

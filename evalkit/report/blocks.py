@@ -119,7 +119,7 @@ class Section:
     """What to do, in a sentence or two. The section opens with it."""
     question: Question = "engines"
     leads: bool = True
-    """Whether its first sentence may be the answer of the whole report. The first such is."""
+    """Whether its first two paragraphs may be the whole report's answer. The first such are."""
     gist: str = ""
     """Its answer in a dozen words, for the first screen, which has room for one from each view."""
     doubts: Sequence[str] = ()

@@ -37,7 +37,6 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.6,
     "lines.markersize": 4.5,
     "svg.fonttype": "none",
-    "svg.hashsalt": "evalkit",
 }
 """In force while a report's sections are built and drawn; see `styled`."""
 
@@ -98,10 +97,10 @@ def percent_ticks(axis: Axis) -> None:
     axis.set_minor_formatter("")
 
 
-def svg(figure: Figure) -> str:
-    """The figure as an SVG element, grown to hold every label."""
+def svg(figure: Figure, name: str) -> str:
+    """The figure as an SVG element, grown to hold every label. Its ids are made from `name`."""
     stream = io.StringIO()
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), matplotlib.rc_context({"svg.hashsalt": name}):
         # The browser sets the text, in fonts that do have these glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         # Measuring the labels directly spares the trial drawing of bbox_inches="tight".
@@ -111,6 +110,7 @@ def svg(figure: Figure) -> str:
         figure.savefig(
             stream,
             format="svg",
+            transparent=True,
             bbox_inches=extent.padded(0.08),
             metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
         )

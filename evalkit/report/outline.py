@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from evalkit.report.blocks import QUESTIONS, Chart, Paragraph, Question, Section
 
+_LEAD_PARAGRAPHS = 2
+"""The verdict, and the figures behind it."""
+
 
 class Outline(NamedTuple):
     """A section's number is its place among those given."""
 
     doubts: list[str]
-    answer: Paragraph | None
+    answer: Sequence[Paragraph]
     chart: Chart | None
     gists: dict[Question, tuple[int, str]]
     views: dict[Question, list[tuple[int, Section]]]
@@ -22,10 +25,10 @@ def outline(given: Sequence[Section]) -> Outline:
     """Whatever is taken for the first screen is left out of its section, so nothing is twice."""
     sections = dict(enumerate(given))
     lead = next((n for n, each in sections.items() if each.leads and each.answer), None)
-    answer = chart = None
+    answer = () if lead is None else given[lead].answer[:_LEAD_PARAGRAPHS]
     if lead is not None:
-        answer, *rest = sections[lead].answer
-        sections[lead] = replace(sections[lead], answer=rest, gist="")
+        sections[lead] = replace(given[lead], answer=given[lead].answer[len(answer) :], gist="")
+    chart = None
     if charted := [n for n, each in sections.items() if each.chart]:
         number = lead if lead in charted else charted[0]
         chart, sections[number] = sections[number].chart, replace(sections[number], chart=None)

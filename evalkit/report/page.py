@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,7 @@ def write_page(
 ) -> None:
     """Write the page. Pass `sections` as a generator, so that their charts get our style."""
     template = templates("evalkit.report").get_template("page.html.j2")
+    charts_drawn = count()
     with charts.styled():
         html = template.render(
             title=title,
@@ -56,7 +57,8 @@ def write_page(
             as_cell=as_cell,
             csv_uri=csv_uri,
             data_uri=data_uri,
-            svg=charts.svg,
+            # A chart that shared an id with one in a hidden view would lose its clipping.
+            svg=lambda figure: charts.svg(figure, f"chart {next(charts_drawn)}"),
         )
     write_whole(path, html)
 

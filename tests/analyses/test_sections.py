@@ -83,7 +83,7 @@ def test_odd_runs(name):
                 assert all(len(row) == len(block.header) for row in block.rows)
             elif isinstance(block, Chart):
                 with charts.styled():
-                    assert charts.svg(block.figure).startswith("<svg")
+                    assert charts.svg(block.figure, name).startswith("<svg")
 
 
 def test_findings():

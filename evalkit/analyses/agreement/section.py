@@ -29,7 +29,7 @@ def section(run: Run) -> Section | None:
             for step in text.next_step(run, "DIR")
         ),
     ]
-    return Section("Agreement", blocks, answer, opens=not run.compared)
+    return Section("Agreement", blocks, answer, leads=not run.compared)
 
 
 def _pairs(run: Run) -> Table:

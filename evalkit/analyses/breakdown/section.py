@@ -21,7 +21,7 @@ def section(results: Run) -> Section | None:
     figures = _named(figures)
     fields = [(str(field), rows) for field, rows in figures.groupby("field", sort=False)]
     tables = [_table(results, *field, place >= _OPEN_TABLES) for place, field in enumerate(fields)]
-    return Section("Breakdown", tables, _answer(results), opens=False)
+    return Section("Breakdown", tables, _answer(results), leads=False, question="limits")
 
 
 def _named(figures: pd.DataFrame) -> pd.DataFrame:

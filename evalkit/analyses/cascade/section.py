@@ -27,7 +27,7 @@ def section(run: Run) -> Section | None:
     if not (found := search(run)):
         return None
     if found.verdict != "worthwhile" or not (best := found.best):
-        return Section(_TITLE, [Paragraph(text.why_not(run, found))])
+        return Section(_TITLE, [Paragraph(text.why_not(run, found))], question="costs")
     unit, signal = text.unit_of(run), SIGNALS[best.rule.signal]
     cheap, dear = (found.engines[place] for place in best.rule[:2])
     cost = f"{capitalised(text.spending(found))} a {unit}"
@@ -41,7 +41,9 @@ def section(run: Run) -> Section | None:
         ),
         _thresholds(run, found, cost),
     ]
-    return Section(_TITLE, blocks, [Paragraph(text.advice(run, found))], opens=False)
+    return Section(
+        _TITLE, blocks, [Paragraph(text.advice(run, found))], leads=False, question="costs"
+    )
 
 
 def _table(run: Run, found: Search, best: Cascade, cost: str) -> Table:

@@ -20,22 +20,23 @@ _ON_WORDS = " Word accuracy ignores case and inserted words; the word error rate
 
 
 def section(results: Run) -> Section | None:
-    warnings = [Paragraph(doubt, "warning") for doubt in on_intervals(results)]
+    doubts = on_intervals(results)
     remarks = [Paragraph(remark) for remark in results.remarks]
     if not results.compared:
-        return Section("The data", remarks + warnings, warnings) if remarks or warnings else None
+        return Section("The data", remarks, doubts=doubts)
     order = ranking(results)
     blocks: list[Block] = [_table(results, order), *remarks]
     blocks += [_other_rates(results, order)] if results.has_text else []
     ranked = sum(known(totals(results)[label].rates[results.rate.name].value) for label in order)
-    blocks += [_chart(results, order)] if ranked > 1 else []
+    chart = _chart(results, order) if ranked else None
     if results.has_text and (ranked > 1 or len(results.compared) >= _FEWEST_FOR_DISTRIBUTION):
         blocks.append(_distribution(results))
     if results.notes.census:
         # The answer is then the collection's estimate, which weighs these pages.
-        return Section("Leaderboard of the sample", blocks, warnings)
-    decided = [Paragraph(runaway.text, "warning") for runaway in runaways(results)]
-    return Section("Leaderboard", blocks, [*decided, Paragraph(_answer(results, order)), *warnings])
+        return Section("Leaderboard of the sample", blocks, doubts=doubts, chart=chart)
+    doubts = [*(runaway.text for runaway in runaways(results)), *doubts]
+    answer = [Paragraph(_answer(results, order))]
+    return Section("Leaderboard", blocks, answer, doubts=doubts, chart=chart)
 
 
 def _answer(results: Run, order: Sequence[str]) -> str:

@@ -25,7 +25,11 @@ from evalkit.results.run import Run
 def section(results: Run) -> Section | None:
     if plan := study_plan(results):
         return plan_section(plan, results.labels)
-    return Section("Cost", [Paragraph(why, "warning")], []) if (why := no_plan(results)) else None
+    return (
+        Section("Cost", [Paragraph(why, "warning")], [], question="costs")
+        if (why := no_plan(results))
+        else None
+    )
 
 
 def plan_section(plan: CostPlan, labels: Sequence[str]) -> Section:
@@ -33,7 +37,7 @@ def plan_section(plan: CostPlan, labels: Sequence[str]) -> Section:
     if plan.strata["stratum"].nunique() > 1:
         blocks.append(_strata(plan))
     remarks = [Paragraph(remark, "warning") for remark in plan.remarks]
-    return Section("Cost", [*remarks, *blocks], [Paragraph(plan_answer(plan))])
+    return Section("Cost", [*remarks, *blocks], [Paragraph(plan_answer(plan))], question="costs")
 
 
 def _cost_cell(row: Row, tone: Tone = "plain") -> Cell:

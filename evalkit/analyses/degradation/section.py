@@ -50,7 +50,7 @@ def section(results: Run) -> Section | None:
         _robustness_table(results, named),
         _level_table(results, named),
     ]
-    return Section("Defects", blocks, list(map(Paragraph, answers(results))))
+    return Section("Defects", blocks, list(map(Paragraph, answers(results))), question="limits")
 
 
 def answers(results: Run) -> list[str]:

@@ -22,7 +22,7 @@ def section(results: Run) -> Section | None:
     counts = [total.counts for total in totals(results).values()] if results.compared else []
     if not any(each["character_errors"] for each in counts):
         chatted = any(each["chat_characters"] for each in counts)
-        return Section("Kinds of error", [_kinds(results)]) if chatted else None
+        return Section("Kinds of error", [_kinds(results)], question="errors") if chatted else None
     tables = [
         _kinds(results),
         _side_by_side(
@@ -65,7 +65,7 @@ def section(results: Run) -> Section | None:
         ),
         _operations(results),
     ]
-    return Section("Kinds of error", [table for table in tables if table.rows])
+    return Section("Kinds of error", [table for table in tables if table.rows], question="errors")
 
 
 def _kinds(results: Run) -> Table:

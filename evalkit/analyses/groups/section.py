@@ -44,7 +44,13 @@ def section(results: Run) -> Section | None:
     ]
     # Where defects vary, their own sections say better how engines cope.
     swept = any(results.reads[name].nunique(dropna=False) > 1 for name in results.parameters)
-    return Section("Quality groups", blocks, [Paragraph(_answer(results, grouping))], not swept)
+    return Section(
+        "Quality groups",
+        blocks,
+        [Paragraph(_answer(results, grouping))],
+        leads=not swept,
+        question="limits",
+    )
 
 
 def _notes(results: Run, grouping: Grouping) -> list[Paragraph]:

@@ -30,7 +30,7 @@ def section(run: Run) -> Section | None:
         _level_table(run),
     ]
     answers = [*(words.advice(run, engine) for engine in run.labels), *widening.sentences(run)]
-    return Section("Headroom", blocks, list(map(Paragraph, answers)))
+    return Section("Headroom", blocks, list(map(Paragraph, answers)), question="limits")
 
 
 def limit_table(run: Run, loss: float) -> Table:

@@ -44,7 +44,7 @@ def section(results: Run) -> Section | None:
         return None
     blocks = [block for found in maps for block in _blocks(results, found)]
     answers = [paragraph for found in maps for paragraph in answers_of(results, found)]
-    return Section("Domain of competency", blocks, answers)
+    return Section("Domain of competency", blocks, answers, question="limits")
 
 
 def answers_of(run: Run, found: Map) -> list[Paragraph]:

@@ -26,7 +26,7 @@ _POINTS = 1500
 
 def section(results: Run) -> Section | None:
     fit = prediction(results)
-    return replace(fit_section(fit, results.labels), opens=False) if fit else None
+    return replace(fit_section(fit, results.labels), leads=False) if fit else None
 
 
 def fit_section(fit: Fit, labels: Sequence[str]) -> Section:
@@ -41,7 +41,7 @@ def fit_section(fit: Fit, labels: Sequence[str]) -> Section:
         )
         for best in useful.tail(1).to_dict("records")
     ]
-    return Section("Predicting error without truth", blocks, answers)
+    return Section("Predicting error without truth", blocks, answers, question="costs")
 
 
 def quality_table(fit: Fit) -> Table:

@@ -48,7 +48,11 @@ def section(results: Run) -> Section | None:
         _calibration_table(summary),
     ]
     return Section(
-        "Error against reject", blocks, [Paragraph(_answer(summary, accepted))], opens=False
+        "Error against reject",
+        blocks,
+        [Paragraph(_answer(summary, accepted))],
+        leads=False,
+        question="costs",
     )
 
 

@@ -34,7 +34,7 @@ def section(results: Run) -> Section | None:
     blocks.append(_throughput_table(results))
     ranked = len(drawn) > 1 and not withheld(results)
     answers = [Paragraph(_answer(figures, unit, results.rate))] if ranked else []
-    return Section("Speed", blocks, answers)
+    return Section("Speed", blocks, answers, question="costs")
 
 
 def _mostly_cached(figures: pd.DataFrame) -> list[str]:

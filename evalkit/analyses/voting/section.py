@@ -21,7 +21,7 @@ def section(results: Run) -> Section | None:
     answer = Paragraph(_answer(best))
     blocks: list[Block] = [answer, _vote_table(votes), _overlap_table(results, overlap)]
     return Section(
-        "Voting", blocks, [answer] if best["different"] and best["gain"] > 0 else [], opens=False
+        "Voting", blocks, [answer] if best["different"] and best["gain"] > 0 else [], leads=False
     )
 
 

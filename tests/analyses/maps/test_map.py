@@ -151,7 +151,7 @@ def test_more_axes_are_indexed_in_order_and_drawn_as_slices(more, design):
     assert (accuracy[0] > 0.95).all() and (accuracy[-1] < 0.95).all()
     with styled():
         (chart,) = (block for block in section(run).blocks if hasattr(block, "figure"))
-        assert "#examples-0" in svg(chart.figure)
+        assert "#examples-0" in svg(chart.figure, "map")
     assert len(chart.figure.axes) - 1 == (len(more) + 1) ** 2
     assert sum(len(example.samples) for example in chart.examples) == len(run.samples)
 
