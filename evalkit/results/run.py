@@ -95,6 +95,12 @@ class Run:
         """The study's, as an accuracy."""
         return self.rate.accuracy_target(self.study.target)
 
+    @functools.cached_property
+    def noun(self) -> str:
+        """What to call a sample in a sentence: a page or a line, where all are that."""
+        units = {sample.unit for sample in self.samples.values()}
+        return units.pop().replace("char", "character") if len(units) == 1 else "sample"
+
     @property
     def finished(self) -> bool:
         return self.folder is None or self.notes.finished

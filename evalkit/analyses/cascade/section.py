@@ -28,7 +28,7 @@ def section(run: Run) -> Section | None:
         return None
     if found.verdict != "worthwhile" or not (best := found.best):
         return Section(_TITLE, [Paragraph(text.why_not(run, found))], question="costs")
-    unit, signal = text.unit_of(run), SIGNALS[best.rule.signal]
+    unit, signal = run.noun, SIGNALS[best.rule.signal]
     cheap, dear = (found.engines[place] for place in best.rule[:2])
     cost = f"{capitalised(text.spending(found))} a {unit}"
     blocks: list[Block] = [

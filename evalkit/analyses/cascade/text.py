@@ -2,16 +2,11 @@
 
 from evalkit.analyses.cascade.signals import SIGNALS
 from evalkit.analyses.cascade.stats import COST, FOLDS, LEAST_SAVING, Rule, error_rate, frontier
-from evalkit.analyses.cascade.views import Search, pages_of
+from evalkit.analyses.cascade.views import Search
 from evalkit.records import Estimate
 from evalkit.report.cells import duration, known, number, percent
 from evalkit.results.run import Run
 from evalkit.stats.intervals import complement
-
-
-def unit_of(run: Run) -> str:
-    units = {run.samples[name].unit for name in pages_of(run)}
-    return str(units.pop()).replace("char", "character") if len(units) == 1 else "sample"
 
 
 def cost_text(found: Search, cost: float | None) -> str:
@@ -24,7 +19,7 @@ def spending(found: Search) -> str:
 
 def advice(run: Run, found: Search) -> str:
     """What to do, and what comes of it."""
-    best, unit = found.best, unit_of(run)
+    best, unit = found.best, run.noun
     assert best
     cheap, dear, signal, threshold = best.rule
     first, second = found.engines[cheap], found.engines[dear]
@@ -57,7 +52,7 @@ def _accuracy(run: Run, accuracy: Estimate) -> str:
 
 
 def why_not(run: Run, found: Search) -> str:
-    unit = unit_of(run)
+    unit = run.noun
     cheapest = found.engines[frontier(found.alone)[0]]
     cheaper = "faster" if found.cost_unit == "seconds" else "cheaper"
     yardstick = f"one engine, or a random split between two, for the same {spending(found)}"

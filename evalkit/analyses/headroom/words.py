@@ -93,7 +93,7 @@ def basis(run: Run) -> list[str]:
     plan, pages = run.study.map_plan, pages_of(run)
     assert plan
     count = len({page_of(page) for page in pages})
-    noun = "page" if all(page.unit == "page" for page in pages) else "sample"
+    noun = run.noun
     notes = [
         f"This rests on {plural(count, noun)}, drawn at random. A level is safe if the whole 95% "
         "interval of its loss is within the limit. Changes made together can cost more."

@@ -19,8 +19,7 @@ def section(results: Run) -> Section | None:
     figures = speed(results).sort_values("seconds", kind="stable")
     if figures.empty:
         return None
-    units = set(results.table["unit"])
-    unit = units.pop() if len(units) == 1 else "sample"
+    unit = results.noun
     blocks: list[Block] = [_table(results, figures, unit)]
     if cached := _mostly_cached(figures):
         text = (

@@ -1,7 +1,7 @@
 "use strict";
 // Users' text enters the page only as text nodes.
 
-const { colours, links, index, details } = JSON.parse(document.getElementById("explorer-data").textContent);
+const { colours, lists, index, details } = JSON.parse(document.getElementById("explorer-data").textContent);
 const controls = document.getElementById("controls");
 const cards = document.getElementById("cards");
 const PAGE_SIZE = 8;
