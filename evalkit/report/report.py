@@ -7,6 +7,7 @@ from evalkit.report import findings, methods
 from evalkit.report.blocks import Explorer, Paragraph, Section
 from evalkit.report.explorer import ExplorerData, Groupings
 from evalkit.report.page import write_page
+from evalkit.report.rules import rules_in_force
 from evalkit.results.run import Run
 from evalkit.support.wording import plural
 
@@ -39,12 +40,12 @@ def write_index(
             methods.section(run),
         )
 
-    sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), "sample")]
+    sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), run.noun)]
     write_page(
         folder / "index.html",
         run.study.name or "OCR evaluation",
         sections(),
         run.labels,
-        subtitle=" · ".join(["OCR evaluation by evalkit", *sizes, f"{run.rules.name} rules"]),
+        subtitle=" · ".join([*sizes, rules_in_force(run.rules)]),
         explorer=explorer.write(folder, groupings),
     )
