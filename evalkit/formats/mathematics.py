@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -78,8 +79,7 @@ def _parted(symbols: list[Symbol]) -> list[Symbol]:
 
 def printed_text(latex: str) -> str:
     """Its characters in a row, as one would type what is on the page."""
-    numbered = _NUMBER.sub(r"\\text{ (\1)}", latex)
-    symbols = (s for s in _symbols(numbered) if s.place[-1:] != "a")
+    symbols = (s for s in _symbols(_numbered(latex)) if s.place[-1:] != "a")
     return "".join(symbol.character for symbol in symbols).replace("…", "...")
 
 
@@ -96,19 +96,38 @@ def spellings(latex: str) -> list[str]:
     return sorted({typed, *spaced} - {printed})
 
 
-@lru_cache(maxsize=4096)
-def _symbols(latex: str) -> tuple[Symbol, ...]:
+def mathml(latex: str) -> Element | None:
+    """The formula as it is scored, to be shown. None if it is broken."""
+    return _converted(_respelt(_numbered(latex)))
+
+
+def _numbered(latex: str) -> str:
+    return _NUMBER.sub(r"\\text{ (\1)}", latex)
+
+
+def _converted(latex: str) -> Element | None:
     from latex2mathml.converter import convert_to_element
 
+    try:
+        return convert_to_element(latex) if len(latex) <= _LONGEST else None
+    except Exception:  # It has an error of its own for each way in which a formula can be broken.
+        return None
+
+
+def _respelt(latex: str) -> str:
     latex = _CIRCLED.sub(lambda found: chr(ord("①") + int(found[1]) - 1), latex)
     latex = _LAYOUT.sub("", latex).replace("...", r"\dots ")
     for spelling, usual in _RESPELT.items():
         latex = spelling.sub(usual, latex)
-    try:
-        if len(latex) <= _LONGEST:
-            return tuple(_flattened(convert_to_element(latex), ""))
-    except Exception:  # It has an error of its own for each way in which a formula can be broken.
-        pass
+    return latex
+
+
+@lru_cache(maxsize=4096)
+def _symbols(latex: str) -> tuple[Symbol, ...]:
+    latex = _respelt(latex)
+    if (element := _converted(latex)) is not None:
+        with suppress(RecursionError):
+            return tuple(_flattened(element, ""))
     return tuple(map(Symbol, _TOKEN.findall(latex)))
 
 

@@ -31,15 +31,12 @@ class DetectionMeasure(StructureMeasure):
     )
 
     def count(self, pair: Score) -> dict[str, float] | None:
-        true, own = pair.truth_document, pair.output_document
-        truth = _drawn(true) or _transcribed(true)
-        if not (truth or true.outlined == "words") or not is_one_still_page(pair):
+        if not (both := placed_detections(pair)):
             return None
-        if (output := on_true_page(pair, _drawn(own) or _boxed(own))) is None:
-            return None
+        true, (truth, output) = pair.truth_document, both
         result = detected(
             list(map(outline_of, truth)),
-            [outline_of(shape) for shape in output if not shape.ignored],
+            list(map(outline_of, output)),
             lambda text: pair.rules.normalise(text).strip(),
         )
         wanted, given = result.wanted, result.given
@@ -49,6 +46,16 @@ class DetectionMeasure(StructureMeasure):
         if pair.truth or (not wanted and pair.output and is_transcribed):
             counts.update(boxes_to_read=wanted, output_boxes_to_read=given, boxes_read=result.read)
         return counts
+
+
+def placed_detections(pair: Score) -> tuple[Sequence[Shape], Sequence[Shape]] | None:
+    """The words or lines of truth and output in the same units, if they can be compared."""
+    true, own = pair.truth_document, pair.output_document
+    truth = _drawn(true) or _transcribed(true)
+    if not (truth or true.outlined == "words") or not is_one_still_page(pair):
+        return None
+    output = on_true_page(pair, _drawn(own) or _boxed(own))
+    return None if output is None else (truth, [shape for shape in output if not shape.ignored])
 
 
 def _drawn(document: Document) -> list[Shape]:

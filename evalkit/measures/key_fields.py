@@ -42,24 +42,21 @@ class KeyFieldMeasure(StructureMeasure):
         keys_are_printed = _ONLY_FIELDS not in truth.doubts
         if keys_are_printed and not truth.key_fields:
             return {}
-        from evalkit.formats.fields import Number, fields_in
+        from evalkit.formats.fields import Number
         from evalkit.scoring.values import Haystack, common_values
 
         def by_key(fields: Fields) -> dict[str, list[tuple[str, bool]]]:
             values: dict[str, list[tuple[str, bool]]] = {}
             for key, value in fields:
                 if rules.normalise(value).strip():
-                    values.setdefault(_plain(key), []).append((value, isinstance(value, Number)))
+                    values.setdefault(plain_key(key), []).append((value, isinstance(value, Number)))
             return values
 
         wanted = by_key(truth.key_fields)
-        answered = output.key_fields or (fields_in(output.text) or output).key_fields
-        fields = _unwrapped(answered, set(wanted))
-        in_prose = keys_are_printed and not answered
-        if not answered and not in_prose:
-            fields = _listed(output, set(wanted))
+        fields = given_fields(pair, set(wanted))
+        in_prose = keys_are_printed and not fields
         given, in_cells = by_key(fields), by_key([*_in_tables(output)] if in_prose else [])
-        labels = {_plain(key): key for key, _ in reversed([*truth.key_fields, *fields])}
+        labels = {plain_key(key): key for key, _ in reversed([*truth.key_fields, *fields])}
         text, page = Haystack(output.text, rules), Haystack(truth.text, rules)
         parts = {}
         for key in wanted | given:
@@ -82,7 +79,17 @@ class KeyFieldMeasure(StructureMeasure):
         return parts
 
 
-def _plain(key: str) -> str:
+def given_fields(pair: Score, keys: set[str]) -> Fields:
+    """Those that the output gives as fields. `keys` are the truth's, made plain."""
+    from evalkit.formats.fields import fields_in
+
+    output = pair.output_document
+    if answered := output.key_fields or (fields_in(output.text) or output).key_fields:
+        return _unwrapped(answered, keys)
+    return _listed(output, keys) if _ONLY_FIELDS in pair.truth_document.doubts else []
+
+
+def plain_key(key: str) -> str:
     """`Invoice No.:` and `invoice_no` are one key."""
     return re.sub(r"[\s_:：*-]+", "", key).strip(".").casefold() or key
 
@@ -90,7 +97,7 @@ def _plain(key: str) -> str:
 def _unwrapped(fields: Fields, keys: set[str]) -> Fields:
     """Without an outer key, such as `result`, that all have and the truth lacks."""
     inner = fields
-    while inner and keys.isdisjoint(_plain(key) for key, _ in inner):
+    while inner and keys.isdisjoint(plain_key(key) for key, _ in inner):
         outer = inner[0][0].partition(".")[0] + "."
         if not all(key.startswith(outer) for key, _ in inner):
             return fields
@@ -102,8 +109,8 @@ def _listed(output: Document, keys: set[str]) -> Fields:
     """The fields of an answer that is a list of them. A page's own "Total: 9" is not one."""
     lines = [line for line in output.text.splitlines() if line.strip()]
     fields = [(m[1].strip(" *"), m[2]) for line in lines if (m := _KEY_AND_VALUE.match(line))]
-    tabled = [(key, value) for key, value in _in_tables(output) if _plain(key) in keys]
-    known = sum(_plain(key) in keys for key, _ in fields) + len(tabled)
+    tabled = [(key, value) for key, value in _in_tables(output) if plain_key(key) in keys]
+    known = sum(plain_key(key) in keys for key, _ in fields) + len(tabled)
     return fields + tabled if 2 * known >= len(lines) else []
 
 

@@ -1,0 +1,102 @@
+"""What the explorer shows of a sample beside its text. page_files/exhibits.js sets it.
+
+Exhibits are large, and need each answer parsed again. So the worst samples get them, for as long
+as there is room: raw answers and structure each have their own.
+"""
+
+import json
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Any
+
+from evalkit.engines.scrubbing import discreet
+from evalkit.records import Original
+from evalkit.report import exhibits_boxes, exhibits_structure
+from evalkit.results.run import Run, view
+from evalkit.results.tallies import Scored
+from evalkit.stats.intervals import divide
+
+RAW_CHARACTERS = 20_000
+"""Of one answer: the whole of a page's TSV, or enough hOCR to see what an engine does."""
+RAW_BYTES = 750_000
+STRUCTURE_BYTES = 3_000_000
+MOST_SAMPLES = 500
+_PAST_THE_CUT = 2000
+"""So much more is scrubbed, lest the cut leave half of a path that no longer looks like one."""
+_WINDOWS_FOLDERS = re.compile(r"""\b[A-Za-z]:(?:\\+[^\\"'<>\n]+)*\\+(?=[^\\"'<>\n]+\.\w)""")
+
+Exhibit = dict[str, Any]
+
+
+def exhibits(run: Run, sample: str, *, whole: bool = False) -> Exhibit:
+    """JSON-ready, and empty for plain text with no raw answer. With `whole`, none is left out."""
+    if whole:
+        return _structure(run, sample) | _raw_answers(run, sample)
+    (structured, of_structure), (raw, of_raw) = _kept(run)
+    found = of_structure.get(sample, {}) | of_raw.get(sample, {})
+    no_structure = structured and run.samples[sample].truth_file and sample not in of_structure
+    if no_structure or (raw and sample not in of_raw):
+        found["left_out"] = "structure" if no_structure else "raw"
+    return found
+
+
+@view
+def _kept(run: Run) -> list[tuple[bool, dict[str, Exhibit]]]:
+    """Of structure and of raw answers: whether there are any, and those that there is room for."""
+    reads = run.reads.assign(wrong=divide(*run.rate.terms(run.reads)))
+    worst = reads.groupby("sample", sort=False)["wrong"].mean().fillna(0)
+    names = list(worst.sort_values(ascending=False, kind="stable").index)
+
+    def while_room_lasts(make: Callable[[Run, str], Exhibit], room: int) -> dict[str, Exhibit]:
+        made: dict[str, Exhibit] = {}
+        for name in names[:MOST_SAMPLES]:
+            made[name] = make(run, name)
+            if (room := room - len(json.dumps(made[name], separators=(",", ":")))) < 0:
+                break
+        return made
+
+    both = while_room_lasts(_structure, STRUCTURE_BYTES), while_room_lasts(_raw_answers, RAW_BYTES)
+    return [(any(each.values()), each) for each in both]
+
+
+def _structure(run: Run, name: str) -> Exhibit:
+    sample = run.samples[name]
+    if not sample.truth_file or sample.truth is None:
+        return {}
+    first: Scored | None = None
+    reads: list[Exhibit] = []
+    for engine in run.labels:
+        outcome = run.outcome(name, engine)
+        read = Scored(sample, outcome, run.rules, first) if outcome else None
+        first = first or read
+        reads.append(
+            exhibits_structure.of_read(read) | exhibits_boxes.of_read(read) if read else {}
+        )
+    if not first or not any(reads):
+        return {}
+    return {"truth": exhibits_structure.of_truth(first.truth_document), "reads": reads}
+
+
+def _raw_answers(run: Run, sample: str) -> Exhibit:
+    answers = [_raw_answer(run, sample, engine) for engine in run.labels]
+    return {"raw": answers} if any(answers) else {}
+
+
+def _raw_answer(run: Run, sample: str, engine: str) -> Exhibit | None:
+    if not (outcome := run.outcome(sample, engine)) or not outcome.recognition.originals:
+        return None
+    text = "\n".join(map(_decoded, outcome.recognition.originals))
+    if text.split() == outcome.recognition.text.split():
+        return None
+    # The end of an empty XML element would pass for the start of a path.
+    pieces = text[: RAW_CHARACTERS + _PAST_THE_CUT].split("/>")
+    scrubbed = _WINDOWS_FOLDERS.sub("", "/>".join(map(discreet, pieces)))
+    packed = zlib.compress(scrubbed[:RAW_CHARACTERS].encode(errors="replace"))
+    cut = {"cut": [RAW_CHARACTERS, len(text)]} if len(text) > RAW_CHARACTERS else {}
+    return {"deflated": b64encode(packed).decode(), **cut}
+
+
+def _decoded(original: Original) -> str:
+    return zlib.decompress(original.compressed).decode(original.encoding, "replace")
