@@ -94,6 +94,8 @@ class Chart:
     """An artist with the URL `#examples-N` opens the Nth of these, on a page with an explorer."""
     pictures: Sequence[Picture] = ()
     """Small ones, in a row under the horizontal axis."""
+    side_pictures: Sequence[Picture] = ()
+    """The same beside the vertical axis, the lowest first."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,15 @@ class Explorer:
     """Where the sample explorer stands."""
 
 
-Block = Paragraph | Code | Table | Chart | Gallery | Explorer
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that start closed under one title: for charts that few readers want."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+Block = Fold | Paragraph | Code | Table | Chart | Gallery | Explorer
 
 
 @dataclass(frozen=True)

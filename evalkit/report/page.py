@@ -10,7 +10,7 @@ import jinja2
 
 from evalkit.report import charts
 from evalkit.report.addresses import Addresses
-from evalkit.report.blocks import QUESTIONS, Block, Section
+from evalkit.report.blocks import QUESTIONS, Block, Fold, Section
 from evalkit.report.cells import as_cell
 from evalkit.report.outline import outline
 from evalkit.report.pictures import data_uri
@@ -63,6 +63,6 @@ def write_page(
     write_whole(path, html)
 
 
-def _runs_of_one_kind(section: Section) -> list[tuple[str, list[Block]]]:
-    blocks = [*filter(None, [section.chart]), *section.blocks]
+def _runs_of_one_kind(section: Section | Fold) -> list[tuple[str, list[Block]]]:
+    blocks = [*filter(None, [getattr(section, "chart", None)]), *section.blocks]
     return [(kind, list(run)) for kind, run in groupby(blocks, lambda b: type(b).__name__)]
