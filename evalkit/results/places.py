@@ -25,7 +25,10 @@ def difference_boxes(read: Scored, pair: Pair, size: Size | None) -> list[Box | 
     """For each of the pair's runs of errors. `pair` has the read's output, and `size` its image."""
     spans, sample = error_spans(pair), read.sample
     document = read.outcome.recognition if sample.truth is None else read.output_document
-    output = _Words(pair.given_output, document, _scaled(sample, document, size, sample.is_read))
+    # The words of stored output were moved onto its picture when the two were paired.
+    is_placed = sample.image and not (sample.is_read or read.outcome.recognition.originals)
+    scale = (1, 1) if is_placed else _scaled(sample, document, size, sample.is_read)
+    output = _Words(pair.given_output, document, scale)
     drawn = read.truth_document if sample.truth_file and is_as_drawn(sample) else Document()
     truth = _Words(pair.given_truth, drawn, _scaled(sample, drawn, size, False))
     compared = "".join(pair.alignment.truth)
