@@ -42,7 +42,7 @@ class Ocrad(Engine):
 
     def offers(self, unit: Unit = "page") -> Offers:
         # Its own threshold is Otsu's, which no number names.
-        offers = {"scale": (1, 2, -2), "threshold": (0.4, 0.55, 0.7)}
+        offers = {"scale": (1, 2, -2), "threshold": ("", 0.4, 0.55, 0.7)}
         return {"layout": (True, False), **offers} if unit == "page" else offers
 
     def load(self) -> None:
