@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri, stdtr
 from evalkit.records import Estimate
 from evalkit.stats.arrays import Floats
 from evalkit.stats.contrasts import contrast_estimate
-from evalkit.stats.intervals import Z, divide
+from evalkit.stats.intervals import Z, divide, ratio_band
 
 LEVEL = 0.05
 POWER = 0.8
@@ -45,7 +45,7 @@ def paired_test(errors: Floats, sizes: Floats) -> PairedTest:
     if len(excess) > 1 and abs(np.sign(excess).sum()) == len(excess):
         # When every source agrees the swap test is at its floor, however wide the gap is.
         p = min(p, 2 * float(stdtr(len(excess) - 1, -_standard_score(excess))))
-    return PairedTest(_agreeing(difference, p), p, excess)
+    return PairedTest(_possible(_agreeing(difference, p), errors, sizes), p, excess)
 
 
 def swap_test(excess: Floats) -> float:
@@ -92,6 +92,15 @@ def _standard_score(excess: Floats) -> float:
     """Student's t, but never surer than if each error had gone its own way."""
     variance = max(len(excess) * excess.var(ddof=1), np.abs(excess).sum())
     return float(abs(excess.sum()) / np.sqrt(variance))
+
+
+def _possible(difference: Estimate, errors: Floats, sizes: Floats) -> Estimate:
+    """Neither engine can be behind by more than all its errors: the upper bound of its own rate."""
+    value, low, high = difference
+    if value is None or low is None or high is None:
+        return difference
+    first, second = ratio_band(errors, sizes).high
+    return Estimate(value, float(np.fmax(low, -second)), float(np.fmin(high, first)))
 
 
 def _agreeing(difference: Estimate, p: float) -> Estimate:
