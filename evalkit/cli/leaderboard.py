@@ -67,7 +67,7 @@ def _print_cascade(run: Run) -> None:
     from evalkit.analyses.cascade.views import search
 
     if (found := search(run)) and found.verdict == "worthwhile":
-        say(f"\n{advice(run, found)}")
+        say("\n" + " ".join(advice(run, found)))
 
 
 def _print_structure(run: Run) -> None:

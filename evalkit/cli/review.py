@@ -51,7 +51,7 @@ def print_review(run: Run) -> None:
         return
     from evalkit.analyses.review.section import section
     from evalkit.cli.decision_tables import MOST_ROWS
-    from evalkit.report.blocks import Cell, Paragraph, Table
+    from evalkit.report.blocks import Cell, Code, Paragraph, Table
 
     def text(cell: Cell | str) -> str:
         return cell if isinstance(cell, str) else cell.text + f" ({cell.aside})" * bool(cell.aside)
@@ -61,6 +61,8 @@ def print_review(run: Run) -> None:
         say()
         if isinstance(block, Paragraph):
             say(block.text)
+        elif isinstance(block, Code):
+            say(f"{block.title}: {block.text}")
         elif isinstance(block, Table):
             say(block.title)
             print_table(block.header, [list(map(text, row)) for row in block.rows[:MOST_ROWS]])

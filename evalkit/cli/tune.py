@@ -52,6 +52,7 @@ def command(source: str, engine: tuple[str, ...], as_json: bool, **settings: Any
     from evalkit.analyses.tuning import words
     from evalkit.jobs.paths import as_run
     from evalkit.jobs.tune import tune
+    from evalkit.report.cells import as_cell
     from evalkit.report.leaderboard import doubts
 
     tuned = tune(source, engine[0], progress=True, **settings)
@@ -61,12 +62,12 @@ def command(source: str, engine: tuple[str, ...], as_json: bool, **settings: Any
     if as_json:
         print_json(found.as_json())
         return
-    say("\n".join([words.verdict(found, run.rate), *words.details(found)]))
+    say("\n".join([*words.verdict(found, run.rate, run.noun), *words.details(found, run.noun)]))
     if found.candidate and found.steps:
-        say(f"\n{words.steps_title(found)}")
-        header, *rows = words.steps_table(found, run.rate)
-        print_table(header, rows)
-        say(words.STEPS_CAUTION)
+        steps = words.steps_table(found, run.rate)
+        say(f"\n{steps.title}")
+        print_table(steps.header, [[as_cell(cell).text for cell in row] for row in steps.rows])
+        say(steps.reading)
     say(f"\nUse: --engine {shlex.quote(found.best)}")
     if found.promising:
         say(f"Most promising, but unproven: --engine {shlex.quote(found.promising)}")

@@ -9,7 +9,7 @@ import numpy as np
 from evalkit.measures import DEFAULT_RATE
 from evalkit.records import Read
 from evalkit.results.run import Run, view
-from evalkit.results.totals import ranking
+from evalkit.results.totals import Terms, ranking, terms_by_sample
 from evalkit.support.wording import first_few, plural
 
 _FEW, _FEW_SHARE = 3, 0.05
@@ -18,9 +18,6 @@ _RAN_ON = 0.5
 """Invented and repeated text, as a share of the sample's truth."""
 _DECISIVE = 0.5
 """A share of an engine's errors."""
-
-Terms = Mapping[str, tuple[float, float]]
-"""The errors and size of each sample, by the run's rate."""
 
 
 class Runaway(NamedTuple):
@@ -62,40 +59,34 @@ def _ran_on(read: Read) -> bool:
     return _surplus(read.counts) > _RAN_ON * read.counts.get("characters", 0)
 
 
-@view
-def _terms(run: Run, engine: str) -> Terms:
-    reads = [read for read in run.plain_reads[engine] if read.counts]
-    errors, sizes = run.rate.terms({n: [r.counts.get(n) for r in reads] for n in run.count_names})
-    return {r.sample: (e, size) for r, e, size in zip(reads, errors, sizes, strict=True)}
-
-
 def _loss(terms: Terms, without: Collection[str] = ()) -> float:
     errors, size = np.sum([both for name, both in terms.items() if name not in without], 0)
     return float(errors / size) if size else np.nan
 
 
 def _decided(run: Run, engine: str, pages: list[str]) -> Runaway | None:
-    own, rivals = _terms(run, engine), [label for label in ranking(run) if label != engine]
+    own, noun = terms_by_sample(run, engine), run.noun
+    rivals = [label for label in ranking(run) if label != engine]
     whole, rest = _loss(own), _loss(own, pages)
     passed = (
         rival
         for rival in rivals
-        if _loss(theirs := _terms(run, rival)) < whole and rest < _loss(theirs, pages)
+        if _loss(theirs := terms_by_sample(run, rival)) < whole and rest < _loss(theirs, pages)
     )
     overtaken = next(passed, None) if rest < whole else None
     if not overtaken and not rest < (1 - _DECISIVE) * whole:
         return None
     one, named = len(pages) == 1, f" {run.rate.title}" * (run.rate.name == DEFAULT_RATE)
     text = (
-        f"{'One runaway page' if one else f'{len(pages)} runaway pages'} ({first_few(pages)}), "
+        f"{'One' if one else len(pages)} runaway {noun}{'s' * (not one)} ({first_few(pages)}), "
         f"with repeated or invented text, decide{'s' * one} {engine}'s total: it has "
         f"{run.rate.said(1 - whole)}{named} with {'it' if one else 'them'}, and "
-        f"{run.rate.said(1 - rest)} on the other {plural(len(own) - len(pages), 'page')}"
+        f"{run.rate.said(1 - rest)} on the other {plural(len(own) - len(pages), noun)}"
     )
     if not rivals:
         return Runaway(engine, f"{text}.", None)
     rival = overtaken or rivals[0]
-    theirs = _terms(run, rival)
+    theirs = terms_by_sample(run, rival)
     # Cross-multiplied, as a size may be 0 or differ between the engines.
     won = Counter(
         np.sign(theirs[name][0] * (size or 1) - errors * (theirs[name][1] or 1))
@@ -103,8 +94,8 @@ def _decided(run: Run, engine: str, pages: list[str]) -> Runaway | None:
         if size or errors or any(theirs[name])
     )
     text += (
-        f", where {rival} has {run.rate.said(1 - _loss(theirs, pages))}. Pages won: {engine} "
-        f"{won[1]:,} of {won.total():,}, {rival} {won[-1]:,}"
+        f", where {rival} has {run.rate.said(1 - _loss(theirs, pages))}. "
+        f"{noun.title()}s won: {engine} {won[1]:,} of {won.total():,}, {rival} {won[-1]:,}"
         f"{f', and {won[0]:,} tied' if won[0] else ''}."
     )
     return Runaway(engine, text, overtaken)

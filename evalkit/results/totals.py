@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 _INTERVALS = {"default": ratio_estimate, "isri": isri_estimate}
 _FEW_SOURCES = 10
 _USUAL = ("character_accuracy", "word_accuracy", "cer", "wer")
+POOR = 0.5
+"""An engine whose accuracy is under this is not advised, whatever it is ahead of."""
+
+Terms = Mapping[str, tuple[float, float]]
+"""The errors and size of each sample, by the run's rate."""
 
 
 class Totals(NamedTuple):
@@ -88,6 +93,19 @@ def judged(run: Run) -> list[Sample]:
     return [run.samples[name] for name in run.compared if name in spoken]
 
 
+@view
+def terms_by_sample(run: Run, engine: str) -> Terms:
+    reads = [read for read in run.plain_reads[engine] if read.counts]
+    errors, sizes = run.rate.terms({n: [r.counts.get(n) for r in reads] for n in run.count_names})
+    return {r.sample: (e, size) for r, e, size in zip(reads, errors, sizes, strict=True)}
+
+
+def sources_called(run: Run) -> str:
+    """What tests and intervals count, in the plural. Copies or lines of one page count as one."""
+    apart = len({run.samples[name].source for name in run.compared}) == len(run.compared)
+    return f"{run.noun}s" if apart else "pages or texts"
+
+
 def on_intervals(run: Run) -> list[str]:
     """Why the leaderboard's rate has no interval, or one that rests on little."""
     sources = [run.samples[sample].source for sample in run.compared]
@@ -102,7 +120,8 @@ def on_intervals(run: Run) -> list[str]:
             if why := why_no_interval(sizes, sources):
                 return [why]
     if 1 < (few := len({sample.source for sample in judged(run)})) < _FEW_SOURCES:
-        return [f"These figures rest on only {few} different pages or texts: mind the intervals."]
+        different = f"{few} different {sources_called(run)}"
+        return [f"These figures rest on only {different}: mind the intervals."]
     return []
 
 

@@ -96,7 +96,7 @@ def test_findings():
         in said["groups"]
     )
     assert "a accepts the most: 83.3% of its words" in said["reject"]
-    assert "b (10 ms a page, 11.5%) and a (100 ms a page, 92.3%)" in said["speed"]
+    assert "b takes 10 ms a page for 11.5% character accuracy; a takes 100 ms" in said["speed"]
 
 
 def test_groups_that_cannot_be_made_are_not_replaced_silently():

@@ -75,4 +75,4 @@ def test_two_engines_cannot_vote():
 def test_speed_trades_only_against_a_real_difference(slow, trades):
     reads = {"fast": [5, 1, 5] * 4, "slow": slow}
     run = run_of([sample(n) for n in range(12)], reads, seconds={"fast": 1, "slow": 2})
-    assert ("trades" in speed_section(run).answer[0].text) == trades
+    assert ("only if time matters more" in speed_section(run).answer[0].text) == trades

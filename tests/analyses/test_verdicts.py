@@ -198,14 +198,14 @@ def test_an_engine_is_not_beaten_or_unbeaten_by_chance():
     assert "no engine is shown to be more accurate" in said(speed_section, run)
     one = run_of([sample(0)], {"fast": [0], "slow": [9]}, seconds={"fast": 1, "slow": 2})
     assert not speed(one)["unbeaten"].any()
-    assert "undecided" in said(speed_section, one)
+    assert "No engine is clearly the fastest" in said(speed_section, one)
 
 
 def test_a_vote_that_loses_by_chance_is_not_called_no_better():
     pages = [replace(sample(number), truth="abcdefghij") for number in range(4)]
     wrong = ["Xbcdefghij", *["abcdefghij"] * 3]
     run = run_of(pages, {"p": ["abcdefghij"] * 4, "q": wrong, "r": wrong})
-    assert voting.section(run).blocks[0].text.endswith("which could be chance.")
+    assert said(voting, run).endswith("a gap that could be chance.")
 
 
 def test_the_widest_of_many_chance_gaps_is_no_finding():

@@ -72,7 +72,7 @@ def test_samples_on_which_it_is_silent_are_no_evidence(folders, tmp_path):
             (folder / f"{number}.txt").write_text("no figure")
     assert figures() == pytest.approx(alone)
     page = (tmp_path / "o/index.html").read_text("utf-8")
-    assert "on 5 samples" in page and "only 5 different" in page and "over 5 sources" in page
+    assert "on 5 pages" in page and "only 5 different" in page and "over 5 pages" in page
 
 
 def test_what_no_truth_speaks_of_is_not_mapped(tmp_path):

@@ -8,34 +8,42 @@ from evalkit.analyses.agreement.views import (
     pair_distances,
     witnesses,
 )
-from evalkit.report.cells import duration, percent
+from evalkit.report.blocks import Cell
+from evalkit.report.cells import count_cell, engine_cell, number_cell, percent, percent_cell
 from evalkit.results.run import Run
-from evalkit.support.wording import first_few, listing, plural
+from evalkit.support.wording import capitalised, first_few, listing, plural
 
 _FEW_CHARACTERS, _POOR = 2_000, 0.1
 
 
+def columns(run: Run) -> dict[str, list[Cell]]:
+    """Each has a cell for each engine."""
+    rows = engine_rows(run)
+    found = {"Engine": [engine_cell(row["engine"]) for row in rows]}
+    if any(row["estimated_cer"] is not None for row in rows):
+        found["Estimated CER"] = [percent_cell(row["estimated_cer"], 1) for row in rows]
+    for name in ("samples", "failed", "empty", "characters"):
+        heading = capitalised(name.replace("sample", run.noun))
+        found[heading] = [count_cell(row[name]) for row in rows]
+    if any(row["seconds"] is not None for row in rows):
+        found[f"Seconds a {run.noun}"] = [number_cell(row["seconds"]) for row in rows]
+    return found
+
+
 def table(run: Run) -> list[list[str]]:
     """The header, and a row for each engine."""
-    rows = engine_rows(run)
-    columns = {"Engine": [row["engine"] for row in rows]}
-    for name in ("samples", "failed", "empty", "characters"):
-        columns[name.title()] = [f"{row[name]:,}" for row in rows]
-    if any(row["estimated_cer"] is not None for row in rows):
-        columns["Estimated CER"] = [percent(row["estimated_cer"], 1) for row in rows]
-    if any(row["seconds"] is not None for row in rows):
-        columns["Time a sample"] = [duration(row["seconds"]) for row in rows]
-    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+    found = columns(run)
+    return [list(found), *([c.text for c in row] for row in zip(*found.values(), strict=True))]
 
 
 def hint(run: Run) -> str:
-    pages = f"{plural(len(run.untranscribed), 'sample')} without truth"
+    pages = f"{plural(len(run.untranscribed), run.noun)} without truth"
     if len(run.labels) == 1:
         return (
             f"{run.labels[0]} read {pages}. With no other engine to compare, nothing can be said "
-            "of its error: add two more, or transcribe a few pages."
+            f"of its error: add two more, or transcribe a few {run.noun}s."
         )
-    if _is_estimated(run):
+    if is_estimated(run):
         known = sorted((e, label) for label, e in estimates(run).items() if e is not None)
         figures = listing([f"{percent(error, 1)} for {label}" for error, label in known])
         return (
@@ -55,7 +63,7 @@ def hint(run: Run) -> str:
     )
 
 
-def _is_estimated(run: Run) -> bool:
+def is_estimated(run: Run) -> bool:
     read = [row for row in engine_rows(run) if row["characters"]]
     return any(row["estimated_cer"] is not None for row in read)
 
@@ -73,7 +81,7 @@ def _lone_finds(run: Run) -> list[str]:
     """Numbers and single words cannot be told from what an engine makes of specks."""
     blank = {name: page for name, page in run.untranscribed.items() if not page.size}
     return [
-        f"The estimates leave out {plural(len(names), 'sample')} where only {label} found "
+        f"The estimates leave out {plural(len(names), run.noun)} where only {label} found "
         f"anything ({first_few(names)}). If that is real text, the others have more errors "
         f"than shown; if not, {label} has."
         for number, label in enumerate(run.labels)
@@ -88,7 +96,7 @@ def cautions(run: Run) -> list[str]:
         for group in witnesses(run)
         if len(group) > 1
     ]
-    if _is_estimated(run):
+    if is_estimated(run):
         pairs = {pair: d for pair, d in pair_distances(run).items() if not alike(run, *pair)}
         closest = min(pairs, key=pairs.__getitem__)
         to_rest = (d for pair, d in pairs.items() if len({*pair} & {*closest}) == 1)

@@ -10,13 +10,21 @@ from evalkit.analyses.cascade.stats import COST, FOLDS, Cascade, error_rate, fro
 from evalkit.analyses.cascade.views import Search, cascade_curve, search
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
-from evalkit.report.cells import engine_cell, estimate_cell, known, percent, percent_cell
+from evalkit.report.cells import (
+    engine_cell,
+    estimate_cell,
+    known,
+    number,
+    number_cell,
+    percent_cell,
+)
 from evalkit.report.curves import accuracy_axis
 from evalkit.report.figures import points_cell, records
 from evalkit.results.run import Run
-from evalkit.support.wording import capitalised, listing
+from evalkit.results.totals import sources_called
+from evalkit.support.wording import listing
 
-_TITLE = "Cascade"
+_TITLE = "A cheap engine first, and a second for what it doubts"
 _INK = "#222222"
 _WIDEST = 3
 """An engine this many times dearer than the whole curve would squash it, and is left out."""
@@ -27,10 +35,10 @@ def section(run: Run) -> Section | None:
     if not (found := search(run)):
         return None
     if found.verdict != "worthwhile" or not (best := found.best):
-        return Section(_TITLE, [Paragraph(text.why_not(run, found))], question="costs")
+        return Section(_TITLE, [], [*map(Paragraph, text.why_not(run, found))], "costs", False)
     unit, signal = run.noun, SIGNALS[best.rule.signal]
     cheap, dear = (found.engines[place] for place in best.rule[:2])
-    cost = f"{capitalised(text.spending(found))} a {unit}"
+    cost = f"{'Seconds' if found.cost_unit == 'seconds' else 'Price'} a {unit}"
     blocks: list[Block] = [
         _chart(run, found, best, cost),
         _table(run, found, best, cost),
@@ -41,36 +49,31 @@ def section(run: Run) -> Section | None:
         ),
         _thresholds(run, found, cost),
     ]
-    return Section(
-        _TITLE, blocks, [Paragraph(text.advice(run, found))], leads=False, question="costs"
-    )
+    return Section(_TITLE, blocks, [*map(Paragraph, text.advice(run, found))], "costs", False)
 
 
 def _table(run: Run, found: Search, best: Cascade, cost: str) -> Table:
-    def cost_cell(value: float | None, *bounds: float | None) -> Cell:
-        aside = " to ".join(text.cost_text(found, bound) for bound in bounds if known(bound))
-        return Cell(text.cost_text(found, value), value, aside)
-
+    value, low, high = best.cost
+    aside = f"{number(low)} to {number(high)}" if known(low) and known(high) else ""
+    spent = Cell(number(value), value, aside, bounds=(low, high))
     gain = points_cell(*np.array(best.gain, float))
-    rows: list[list[Cell | str]] = [
-        ["The cascade", estimate_cell(best.accuracy), cost_cell(*best.cost), gain]
-    ]
+    rows: list[list[Cell | str]] = [["The two in turn", estimate_cell(best.accuracy), spent, gain]]
     rivals = [found.engines[place] for place in best.rivals]
     if len(rivals) > 1:
         split = f"A random split between {listing(rivals)}"
-        rows.append([split, percent_cell(best.yardstick), cost_cell(best.cost.value), ""])
+        rows.append([split, percent_cell(best.yardstick), number_cell(best.cost.value), ""])
     for place in sorted({*best.rule[:2], *best.rivals}, key=lambda e: found.alone[e, COST]):
         amounts = found.alone[place]
         accuracy = percent_cell(1 - float(error_rate(amounts)))
-        rows.append([engine_cell(found.engines[place]), accuracy, cost_cell(amounts[COST]), ""])
+        rows.append([engine_cell(found.engines[place]), accuracy, number_cell(amounts[COST]), ""])
     yardstick = "the random split" if len(rivals) > 1 else rivals[0]
-    groups = "books" if found.held_out_by == "book" else "source pages or texts"
+    groups = "books" if found.held_out_by == "book" else sources_called(run)
     return Table(
-        "Judged on pages held out",
-        ["Read by", run.rate.heading, cost, f"Gain on {yardstick} (points)"],
+        f"Judged on {run.noun}s that did not choose the rule",
+        ["Read by", run.rate.heading, cost, f"Gain on {yardstick} (percentage points)"],
         rows,
         f"The {found.pages.groups.max() + 1:,} {groups} were dealt into {FOLDS} parts. Each part "
-        "was judged by the engines, signal and threshold that were best on the others.",
+        "was judged by the engines and rule that were best on the others.",
     )
 
 
@@ -82,12 +85,12 @@ def _thresholds(run: Run, found: Search, cost: str) -> Table:
             Cell(f"{row['threshold']:g}", row["threshold"]),
             percent_cell(row["sent"], 0),
             percent_cell(row["accuracy"]),
-            Cell(text.cost_text(found, row["cost"]), row["cost"]),
+            number_cell(row["cost"]),
         ]
         for row in records(curve.iloc[np.unique(nearest)])
     ]
-    header = "Threshold", "Sent on", run.rate.heading, cost
-    reading = "For another budget. These are measured on all pages, with none held out."
+    header = "Threshold", "Read again", run.rate.heading, cost
+    reading = f"For another budget. They are measured on the {run.noun}s that chose the rule."
     return Table("Other thresholds", header, rows, reading, folded=True)
 
 
@@ -109,14 +112,13 @@ def _chart(run: Run, found: Search, best: Cascade, cost: str) -> Chart:
     axes.plot(along, at_random, "--", color=charts.GREY, lw=1.2, label="random split")
     value, low, high = np.array(best.accuracy, float)
     axes.vlines(best.cost.value or 0, low, high, color=_INK, lw=1, alpha=0.5)
-    axes.plot(best.cost.value or 0, value, "*", color=_INK, ms=12, label="held out")
+    axes.plot(best.cost.value or 0, value, "*", color=_INK, ms=12, label="the rule")
     axes.set_xlim(0, right)
     axes.locator_params("x", nbins=5)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: text.cost_text(found, x)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: number(x)))
     charts.legend(axes)
     reading = (
-        "Up and to the left is better. The solid line is the cascade as its threshold rises, and "
-        f"the star is the rule on held-out pages, of which it sent {percent(best.sent.value, 0)} "
-        f"on. The dashed line is the most that the same {text.spending(found)} buys with no rule."
+        "Up and to the left is better. The star is the rule, and the solid line other thresholds. "
+        f"The dashed line is the most that the same {text.spending(found)} buys with no rule."
     )
     return Chart(f"{run.rate.heading} against {text.spending(found)}", figure, reading)

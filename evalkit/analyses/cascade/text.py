@@ -6,7 +6,9 @@ from evalkit.analyses.cascade.views import Search
 from evalkit.records import Estimate
 from evalkit.report.cells import duration, known, number, percent
 from evalkit.results.run import Run
+from evalkit.results.totals import sources_called
 from evalkit.stats.intervals import complement
+from evalkit.support.wording import capitalised
 
 
 def cost_text(found: Search, cost: float | None) -> str:
@@ -17,8 +19,8 @@ def spending(found: Search) -> str:
     return "time" if found.cost_unit == "seconds" else "price"
 
 
-def advice(run: Run, found: Search) -> str:
-    """What to do, and what comes of it."""
+def advice(run: Run, found: Search) -> list[str]:
+    """What to do, what comes of it, and the rule."""
     best, unit = found.best, run.noun
     assert best
     cheap, dear, signal, threshold = best.rule
@@ -35,12 +37,13 @@ def advice(run: Run, found: Search) -> str:
     aim = "For the fewest errors"
     if (best.cost.value or 0) < found.alone[top, COST]:
         aim = "To save time" if found.cost_unit == "seconds" else "To save money"
-    return (
-        f"{aim}, read every {unit} with {first}, and again with {second} if {first} {doubt}. "
-        f"On held-out {unit}s, {percent(best.sent.value, 0)} were read again, for "
-        f"{_accuracy(run, best.accuracy)} {ours} a {unit}, against {rival} {theirs} for "
-        f"{found.engines[top]} alone."
-    )
+    return [
+        f"{aim}, read every {unit} with {first}, and the doubtful ones again with {second}.",
+        f"That gives {_accuracy(run, best.accuracy)} {ours} a {unit}, against {rival} {theirs} for "
+        f"{found.engines[top]} alone. Of {unit}s that had no part in choosing the rule, "
+        f"{percent(best.sent.value, 0)} were read again.",
+        f"A {unit} is doubtful if {first} {doubt}.",
+    ]
 
 
 def _accuracy(run: Run, accuracy: Estimate) -> str:
@@ -51,22 +54,23 @@ def _accuracy(run: Run, accuracy: Estimate) -> str:
     return f"{percent(value, 1)} {run.rate.title}{bounds}"
 
 
-def why_not(run: Run, found: Search) -> str:
-    unit = run.noun
+def why_not(run: Run, found: Search) -> list[str]:
+    loses = found.best and (found.best.gain.high or 0) < 0
+    fares = "reads worse than" if loses else "is not shown to beat"
     cheapest = found.engines[frontier(found.alone)[0]]
     cheaper = "faster" if found.cost_unit == "seconds" else "cheaper"
     yardstick = f"one engine, or a random split between two, for the same {spending(found)}"
     reasons = {
-        "too few pages": f"judging that takes at least {FOLDS} different pages or texts",
+        "too few pages": f"judging that takes at least {FOLDS} different {sources_called(run)}",
         "withheld": "the ranking of the engines is itself in doubt",
         "cheapest is best": f"here no engine is {cheaper} or more accurate than {cheapest}",
-        "could be chance": f"it is not shown to beat {yardstick}",
+        "could be chance": f"it {fares} {yardstick}",
         "small gain": f"it avoids under {LEAST_SAVING:.0%} of the errors of {yardstick}",
     }
-    return (
-        f"Sending one engine's doubtful {unit}s to a second is not advised: "
-        f"{reasons[found.verdict]}."
-    )
+    return [
+        f"Sending one engine's doubtful {run.noun}s to a second is not advised.",
+        f"{capitalised(reasons[found.verdict])}.",
+    ]
 
 
 def rule_code(rule: Rule) -> str:

@@ -1,50 +1,116 @@
 """The verdict on the study's requirements."""
 
-from evalkit.analyses.check.text import (
-    error_digits,
-    evidence,
-    figure,
-    stability_answers,
-    subject,
-    verdict_answer,
-)
-from evalkit.analyses.check.views import Gate, study_gate
+from evalkit.analyses.check.text import error_digits, figure, stability_answers, subject, tallied
+from evalkit.analyses.check.views import Gate, describe, study_gate
 from evalkit.records import Estimate
-from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table, Tone
-from evalkit.report.cells import engine_cell, estimate_cell, percent_cell
-from evalkit.report.figures import records
+from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
+from evalkit.report.cells import engine_cell, estimate_cell, known, percent_cell
+from evalkit.report.figures import Row, records
+from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
+from evalkit.stats.intervals import estimate
+from evalkit.study import decisions as stated
+from evalkit.support.wording import capitalised, listing
+from evalkit.synthesis.parameters import plain
 
-_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "too little data": "warning"}
-_MOST_NAMED = 3
+_TONES: dict[str, Tone] = {"fail": "bad", "too little data": "warning", "pass": "good"}
+"""The verdict that matters most is first."""
+_OUTCOMES = {"fail": "fails", "too little data": "has too little data for", "pass": "meets"}
 
 
-def section(results: Run) -> Section | None:
-    if not results.study.requirements:
+def section(run: Run) -> Section | None:
+    if not run.study.requirements:
         return None
-    gate = study_gate(results)
+    gate = study_gate(run)
     rows = records(gate.requirements)
-    cells = [
-        [
-            Cell(row["verdict"], tone=_TONES[row["verdict"]]),
-            Cell(f"{row['engine']}: {subject(row)}", engine=row["engine"]),
-            Cell(figure(row)[0], row["value"], figure(row)[1]),
-            Cell(row["note"]),
-        ]
-        for row in rows
-    ]
-    reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
-    header = "Verdict", "Requirement", "Measured", "Note"
-    blocks: list[Block] = [Table("Verdicts", header, cells, reading)]
+    for row in rows:
+        wanted = run.study.requirements[row["number"] - 1]
+        row["requirement"] = wanted.name or describe(wanted, run, plainly=True)
+        if isinstance(wanted, stated.BreakingPoint):
+            scale = plain(wanted.parameter).scale
+            row |= {name: scale * row[name] for name in ("value", "low", "high")}
+    rows.sort(key=lambda row: list(_TONES).index(row["verdict"]))
+    blocks: list[Block] = [_verdicts(rows)]
     if len(gate.stability):
         blocks += [*map(Paragraph, stability_answers(gate)), _stability(gate)]
-    unmet = sorted((row for row in rows if row["verdict"] != "pass"), key=lambda r: r["verdict"])
-    answers = [Paragraph(verdict_answer(gate), _TONES[gate.verdict])]
-    for row in unmet[:_MOST_NAMED]:
-        outcome = "fails" if row["verdict"] == "fail" else "has too little data for"
-        text = f"{row['engine']} {outcome} “{subject(row)}”: {evidence(row)}"
-        answers.append(Paragraph(text, _TONES[row["verdict"]]))
-    return Section("Requirements", blocks, answers)
+    first, headline = rows[0], _headline(gate, rows)
+    value, bounds = figure(first)
+    measured = f": measured {value}" + f" (95% interval {bounds})" * bool(bounds)
+    said = (
+        f"{first['engine']} {_OUTCOMES[first['verdict']]} “{subject(first)}”"
+        f"{measured * known(first['value'])}. {tallied(gate) * (len(rows) > 1)}"
+    )
+    answer = [Paragraph(headline, _TONES[gate.verdict]), Paragraph(said.strip())]
+    gist = f"The verdict on the requirements: {gate.verdict}."
+    chart = _chart(run, [row for row in rows if row["number"] == first["number"]])
+    return Section("Requirements", blocks, answer, gist=gist, chart=chart)
+
+
+def _headline(gate: Gate, rows: list[Row]) -> str:
+    if gate.passed:
+        return "Verdict: pass. Every requirement is met."
+    unmet = {row["engine"] for row in rows if row["verdict"] != "pass"}
+    passing = list(dict.fromkeys(row["engine"] for row in rows if row["engine"] not in unmet))
+    who = f"Only {listing(passing)} passed" if passing else "No engine passed"
+    if len(unmet) == 1 and not passing:
+        who = f"{rows[0]['engine']} {'did not pass' if gate.verdict == 'fail' else 'may yet pass'}"
+    return f"Verdict: {gate.verdict}. {who}."
+
+
+def _verdicts(rows: list[Row]) -> Table:
+    noted = any(row["note"] for row in rows)
+    cells = [
+        [
+            engine_cell(row["engine"]),
+            Cell(row["verdict"], tone=_TONES[row["verdict"]]),
+            Cell(subject(row)),
+            Cell(value, row["value"], aside, bounds=(row["low"], row["high"])),
+            *[Cell(row["note"])] * noted,
+        ]
+        for row in rows
+        for value, aside in [figure(row)]
+    ]
+    reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
+    header = "Engine", "Verdict", "Requirement", "Measured", *["Note"] * noted
+    return Table("Verdicts", header, cells, reading)
+
+
+def _chart(run: Run, rows: list[Row]) -> Chart | None:
+    """Of one requirement."""
+    wanted, unit = run.study.requirements[rows[0]["number"] - 1], "share"
+    match wanted:
+        case stated.Accuracy():
+            axis, limit = run.rates.named(wanted.rate).title, wanted.at_least or wanted.at_most
+        case stated.Reject():
+            axis, limit = f"error among the {wanted.level}s accepted", wanted.error
+        case stated.Pages():
+            axis, limit = f"{run.noun}s with over {100 * wanted.error:g}% error", wanted.share
+        case stated.Failures():
+            axis, limit = f"{run.noun}s that failed", wanted.at_most
+        case stated.Time():
+            axis, limit, unit = f"seconds a {run.noun}", wanted.seconds, "number"
+        case stated.BreakingPoint():
+            defect = plain(wanted.parameter)
+            axis = f"{defect.name} at which it breaks" + f" ({defect.unit})" * bool(defect.unit)
+            limit, unit = defect.scale * wanted.beyond, "number"
+        case stated.Baseline():
+            rate = run.rates.named(wanted.rate)
+            axis, unit = f"change in {rate.title} (percentage points)", "points"
+            limit = (wanted.tolerance or 0) * (-1 if rate.higher_is_better else 1)
+        case _:
+            return None
+    ranges = [
+        Range(
+            ", ".join(filter(None, [row["engine"], row["group"]])),
+            estimate(row["value"], row["low"], row["high"]),
+            row["engine"],
+        )
+        for row in rows
+    ]
+    title, reading = f"Required: {rows[0]['requirement']}", "The dashed line is the limit."
+    return ranges_chart(
+        title, capitalised(axis), ranges, run.labels, reading, unit=unit, mark=limit
+    )
 
 
 def _stability(gate: Gate) -> Table:
@@ -58,6 +124,6 @@ def _stability(gate: Gate) -> Table:
                 estimate_cell(error, error_digits(error.value)),
             ]
         rows.append(cells)
-    header = "Requirement", "Engine", "Accepted", "Error", "Accepting more", "Error then"
-    reading = "A stable engine's error barely rises when ten points more must be accepted."
+    header = "Requirement", "Engine", "Accepted", "Error", "If more are accepted", "Error then"
+    reading = "A stable engine's error barely rises when ten more in 100 must be accepted."
     return Table("Stability", header, rows, reading)

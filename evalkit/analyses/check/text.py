@@ -45,14 +45,18 @@ def evidence(row: Row) -> str:
 
 
 def verdict_answer(gate: Gate) -> str:
-    counts = gate.requirements["verdict"].value_counts()
     if gate.passed:
         return "Verdict: pass. Every requirement is met."
-    if len(counts) == 1 and gate.verdict != "fail":
+    if gate.requirements["verdict"].nunique() == 1 and gate.verdict != "fail":
         return "Verdict: too little data. No requirement is shown to pass or to fail."
+    return f"Verdict: {gate.verdict}. {tallied(gate)}"
+
+
+def tallied(gate: Gate) -> str:
+    counts = gate.requirements["verdict"].value_counts()
     outcomes = {"pass": "passed", "fail": "failed", "too little data": "had too little data"}
     tallies = [f"{counts[key]:,} {outcome}" for key, outcome in outcomes.items() if key in counts]
-    return f"Verdict: {gate.verdict}. Of {plural(counts.sum(), 'check')}, {listing(tallies)}."
+    return f"Of {plural(counts.sum(), 'check')}, {listing(tallies)}."
 
 
 def stability_answers(gate: Gate) -> Iterator[str]:

@@ -18,6 +18,7 @@ from evalkit.study import decisions as stated
 from evalkit.study.requirements import groups_of
 from evalkit.study.study import Study
 from evalkit.support.wording import listing, points
+from evalkit.synthesis.parameters import plain_setting
 
 _NO_TRUTH = "No sample has truth (a map's reads do not count): run a dataset that has it."
 _KEY = ["number", "requirement", "engine", "group"]
@@ -133,7 +134,9 @@ def most_stable(gate: Gate) -> Iterator[tuple[dict[Any, Any], dict[Any, Any], bo
             yield first, (rivals or others)[0], not rivals
 
 
-def describe(wanted: stated.AnyRequirement, run: Run) -> str:
+def describe(wanted: stated.AnyRequirement, run: Run, *, plainly: bool = False) -> str:
+    """`plainly` is for the report. Tables and CI know a requirement by the study's own terms."""
+
     def share(value: float | None) -> str:
         return f"{100 * (value or 0):.10g}%"
 
@@ -149,13 +152,14 @@ def describe(wanted: stated.AnyRequirement, run: Run) -> str:
         case stated.Pages():
             return f"under {share(wanted.share)} of pages over {share(wanted.error)} error"
         case stated.Time():
-            return f"at most {wanted.seconds:g} s a sample"
+            return f"at most {wanted.seconds:g} s a {run.noun if plainly else 'sample'}"
         case stated.Failures():
             return f"failures at most {share(wanted.at_most)}" if wanted.at_most else "no failure"
         case stated.Findings():
             return f"no finding of {listing(wanted.forbid, 'or')}"
         case stated.BreakingPoint():
             level = f"{wanted.parameter} = {wanted.beyond:g}"
+            level = plain_setting(wanted.parameter, wanted.beyond) if plainly else level
             held = "accuracy" if run.rate.name == DEFAULT_RATE else run.rate.accuracy_title
             if wanted.loss:
                 return f"at most {points(wanted.loss)} of {held} lost as far as {level}"

@@ -2,155 +2,124 @@
 
 from collections.abc import Sequence
 
-from evalkit.analyses.comparison.views import compare
+from evalkit.analyses.comparison.choice import choice, gist
 from evalkit.measures.base import StructureMeasure
+from evalkit.measures.criterion import Criterion
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
-from evalkit.report.cells import count_cell, estimate_cell, interval, known, percent
-from evalkit.report.figures import records
+from evalkit.report.cells import count_cell, engine_cell, estimate_cell, known
+from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
 from evalkit.results.runaway import runaways
-from evalkit.results.totals import distribution, judged, on_intervals, ranking, shown_rates, totals
-from evalkit.results.verdict import withheld
-from evalkit.stats.intervals import complement
-from evalkit.support.wording import capitalised, plural
+from evalkit.results.totals import distribution, on_intervals, ranking, shown_rates, totals
+from evalkit.support.wording import capitalised
 
 _FEWEST_FOR_DISTRIBUTION = 10
-_ON_WORDS = " Word accuracy ignores case and inserted words; the word error rate (WER) counts both."
+_SPELT_OUT = {"cer": "Character error rate (CER)", "wer": "Word error rate (WER)"}
+_ON_TEXT = (
+    " An error is a character that is wrong, missing or added. Word accuracy ignores case and "
+    "added words; the word error rate counts both."
+)
+_ON_OTHERS = (
+    "Normalised CER cannot pass 100%. Bag-of-words error and order-free accuracy forgive text "
+    "that is out of order. A field is a whole {}: any difference makes it wrong."
+)
 
 
-def section(results: Run) -> Section | None:
-    doubts = on_intervals(results)
-    remarks = [Paragraph(remark) for remark in results.remarks]
-    if not results.compared:
+def section(run: Run) -> Section | None:
+    # That a run is unfinished qualifies every figure.
+    doubts = [*on_intervals(run), *run.remarks * (not run.finished)]
+    remarks = [Paragraph(remark) for remark in run.remarks if remark not in doubts]
+    if not run.compared:
         return Section("The data", remarks, doubts=doubts)
-    order = ranking(results)
-    blocks: list[Block] = [_table(results, order), *remarks]
-    blocks += [_other_rates(results, order)] if results.has_text else []
-    ranked = sum(known(totals(results)[label].rates[results.rate.name].value) for label in order)
-    chart = _chart(results, order) if ranked else None
-    if results.has_text and (ranked > 1 or len(results.compared) >= _FEWEST_FOR_DISTRIBUTION):
-        blocks.append(_distribution(results))
-    if results.notes.census:
-        # The answer is then the collection's estimate, which weighs these pages.
-        return Section("Leaderboard of the sample", blocks, doubts=doubts, chart=chart)
-    doubts = [*(runaway.text for runaway in runaways(results)), *doubts]
-    answer = [Paragraph(_answer(results, order))]
-    return Section("Leaderboard", blocks, answer, doubts=doubts, chart=chart)
-
-
-def _answer(results: Run, order: Sequence[str]) -> str:
-    best = totals(results)[order[0]]
-    accuracy = best.rates[results.rate.name]
-    if accuracy.value is None:
-        return "The engines cannot be ranked."
-    within = f" (95% interval {interval(accuracy)})" if interval(accuracy) else ""
-    samples = plural(len(judged(results)), "sample")
-    figure = f"{percent(accuracy.value)} {results.rate.title}{within} on {samples}"
-    if why := withheld(results):
-        return f"{why} As scored, {order[0]} has {figure}."
-    if len(order) == 1:
-        return f"{order[0]} reads with {figure}."
-    second = totals(results)[order[1]]
-    if second.rates[results.rate.name].value == accuracy.value:
-        return f"{order[0]} and {order[1]} tie for first place, with {figure}."
-    pairs = compare(results)
-    leads = records(pairs[pairs["engine"] == order[0]])
-    # It is best only if it is shown to be ahead of every other engine.
-    lead = next((pair for pair in leads if not pair["different"]), leads[0])
-    other = totals(results)[lead["other"]].rates[results.rate.name]
-    rival = f"{lead['other']} ({percent(other.value)})"
-    if lead["different"]:
-        return f"{order[0]} is best, with {figure}. Its lead over {rival} is real."
-    more = lead["more_pages"]
-    settle = f": about {more:,.0f} more pages or texts would settle it" if known(more) else ""
-    return f"{order[0]} leads, with {figure}, but its lead over {rival} could be chance{settle}."
-
-
-def _table(results: Run, order: Sequence[str]) -> Table:
-    rates = shown_rates(results)
-    counts = {"character_errors": "Errors", "characters": "Characters"} if results.has_text else {}
-    rows = []
-    for label in order:
-        total = totals(results)[label]
-        rows.append(
-            [
-                Cell(label, engine=label, examples=Examples(label)),
-                *(estimate_cell(total.rates[rate.name]) for rate in rates),
-                *(count_cell(int(total.counts[name])) for name in counts),
-                count_cell(total.samples),
-                count_cell(total.failed, "bad" if total.failed else "plain"),
-                count_cell(empty := results.empty_outputs(label), "bad" if empty else "plain"),
-            ]
-        )
-    header = "Engine", *(capitalised(rate.title) for rate in rates)
-    return Table(
-        "Accuracy",
-        [*header, *counts.values(), "Samples", "Failed", "Empty"],
-        rows,
-        f"In order of {results.rate.title}, with 95% intervals.{_ON_WORDS * results.has_text}",
+    order = ranking(run)
+    blocks: list[Block] = [_table(run, order), *remarks]
+    if run.has_text:
+        blocks.append(_other_rates(run, order))
+        if len(run.compared) >= _FEWEST_FOR_DISTRIBUTION:
+            blocks.append(_distribution(run))
+    # Where one of these gives the answer, a second piece of advice might contradict it.
+    superseded = bool(run.notes.census or run.notes.tuning or run.notes.changes)
+    headline, figures = choice(run, advise=not (superseded or run.study.requirements))
+    title = "Leaderboard"
+    if run.notes.census:
+        title += f" of the {run.noun}s drawn"
+    else:
+        doubts = [*(runaway.text for runaway in runaways(run)), *doubts]
+    return Section(
+        title,
+        blocks,
+        [Paragraph(headline), Paragraph(figures)],
+        leads=not run.notes.census,
+        gist="" if superseded else gist(run),
+        doubts=doubts,
+        chart=_chart(run, order),
     )
 
 
-def _other_rates(results: Run, order: Sequence[str]) -> Table:
-    plain = (m for m in results.measures_in_use if not isinstance(m, StructureMeasure))
-    rates = [results.rates[name] for measure in plain for name in measure.rates]
-    rates = [rate for rate in rates if rate not in shown_rates(results)]
-    rates = [
-        r for r in rates if any(known(t.rates[r.name].value) for t in totals(results).values())
-    ]
+def _heading(rate: Criterion) -> str:
+    return _SPELT_OUT.get(rate.name, capitalised(rate.title))
+
+
+def _table(run: Run, order: Sequence[str]) -> Table:
+    rates, found = shown_rates(run), [totals(run)[label] for label in order]
+    columns = {
+        "Engine": [Cell(label, engine=label, examples=Examples(label)) for label in order],
+        **{_heading(r): [estimate_cell(total.rates[r.name]) for total in found] for r in rates},
+    }
+    if run.has_text:
+        for heading, name in ("Errors", "character_errors"), ("Characters", "characters"):
+            columns[heading] = [count_cell(int(total.counts[name])) for total in found]
+    nouns = f"{capitalised(run.noun)}s"
+    columns[nouns] = [count_cell(total.samples) for total in found]
+    mishaps = {
+        f"{nouns} failed": [total.failed for total in found],
+        f"{nouns} left empty": list(map(run.empty_outputs, order)),
+    }
+    for heading, counts in mishaps.items():
+        if any(counts):
+            columns[heading] = [count_cell(n, "bad" if n else "plain") for n in counts]
+    reading = f"The best first, with 95% intervals.{_ON_TEXT * run.has_text}"
+    return Table("Accuracy", list(columns), list(zip(*columns.values(), strict=True)), reading)
+
+
+def _other_rates(run: Run, order: Sequence[str]) -> Table:
+    plain = (m for m in run.measures_in_use if not isinstance(m, StructureMeasure))
+    rates = [run.rates[name] for measure in plain for name in measure.rates]
+    rates = [rate for rate in rates if rate not in shown_rates(run)]
+    rates = [r for r in rates if any(known(t.rates[r.name].value) for t in totals(run).values())]
     rows = [
-        [
-            Cell(label, engine=label),
-            *(estimate_cell(totals(results)[label].rates[rate.name]) for rate in rates),
-        ]
+        [engine_cell(label), *(estimate_cell(totals(run)[label].rates[r.name]) for r in rates)]
         for label in order
     ]
-    reading = "A field is a whole sample: any difference makes it wrong."
-    return Table(
-        "Other measures",
-        ["Engine", *(capitalised(rate.title) for rate in rates)],
-        rows,
-        reading,
-        folded=True,
+    header = "Engine", *map(_heading, rates)
+    return Table("Other measures", header, rows, _ON_OTHERS.format(run.noun), folded=True)
+
+
+def _chart(run: Run, order: Sequence[str]) -> Chart | None:
+    rising = run.rate.higher_is_better
+    drawn = f", on the {run.noun}s drawn" if run.notes.census else ""
+    return ranges_chart(
+        f"How well {order[0] if len(order) == 1 else 'each engine'} reads{drawn}",
+        _heading(run.rate),
+        [Range(label, totals(run)[label].rates[run.rate.name], label) for label in order],
+        run.labels,
+        f"Further {'right' if rising else 'left'} is better.",
+        reaching=float(rising),
     )
 
 
-def _chart(results: Run, order: Sequence[str]) -> Chart:
-    rate = results.rate
-    label = f"1 − {rate.title}" if rate.higher_is_better else rate.title
-    label = "Character error rate" if rate.name in ("character_accuracy", "cer") else label
-    figure, axes = charts.new_chart(capitalised(label), "", (4.4, min(3.3, 1 + 0.45 * len(order))))
-    for place, label in enumerate(order):
-        found = totals(results)[label].rates[rate.name]
-        value, low, high = (n or 0 for n in (complement(found) if rate.higher_is_better else found))
-        axes.barh(place, value, 0.6, color=charts.engine_colour(results.labels, label))
-        if high:
-            axes.hlines(place, low, high, color="#888888", linewidth=2)
-        axes.annotate(
-            percent(value),
-            (max(value, high), place),
-            (4, 0),
-            textcoords="offset points",
-            va="center",
-        )
-    axes.set_yticks(range(len(order)), order)
-    axes.invert_yaxis()
-    axes.margins(x=0.22)
-    axes.grid(axis="y", visible=False)
-    charts.percent_ticks(axes.xaxis)
-    return Chart("Errors", figure, "Shorter is better. The grey line is the 95% interval.")
-
-
-def _distribution(results: Run) -> Chart:
-    figure, axes = charts.new_chart("Accuracy of the sample, at least", "Share of all characters")
-    for label in results.labels:
-        rows = distribution(results, label)
+def _distribution(run: Run) -> Chart:
+    figure, axes = charts.new_chart(
+        f"Character accuracy of a {run.noun}", f"Text on {run.noun}s at least that good"
+    )
+    for label in run.labels:
+        rows = distribution(run, label)
         points = ([row[key] for row in rows] for key in ("accuracy", "share"))
-        axes.plot(*points, markevery=10, **charts.engine_style(results.labels, label))
+        axes.plot(*points, markevery=10, **charts.engine_style(run.labels, label))
     axes.set(xlim=(0.5, 1.01), ylim=(0, 1.02))
     charts.percent_ticks(axes.xaxis)
     charts.percent_ticks(axes.yaxis)
     charts.legend(axes)
-    reading = "How much of the text lies on samples read at least this well. Higher is better."
-    return Chart("Distribution of accuracy", figure, reading)
+    reading = f"Higher is better. A line that drops early means that some {run.noun}s read badly."
+    return Chart(f"How evenly the {run.noun}s are read", figure, reading)

@@ -3,77 +3,73 @@
 import pandas as pd
 
 from evalkit.analyses.comparison import changes_section, leaderboard
+from evalkit.analyses.comparison.cells import read_better, record_cells, record_reading
 from evalkit.analyses.comparison.views import compare, verdict
-from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table
-from evalkit.report.cells import ABSENT, count_cell, engine_cell, known
-from evalkit.report.figures import Row, p_cell, points_cell, records
+from evalkit.report.blocks import Cell, Paragraph, Section, Table
+from evalkit.report.cells import engine_cell, number_cell
+from evalkit.report.figures import p_cell, points_cell, records
 from evalkit.results.run import Run
-from evalkit.results.totals import judged, shown_rates
+from evalkit.results.totals import judged, shown_rates, sources_called
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import plural
-
-_HEADER = (
-    *("Engine", "Against", "Difference (points)", "Verdict", "p"),
-    *("Better on", "Worse on", "More needed"),
-)
 
 
 def sections(results: Run) -> list[Section | None]:
     return [changes_section.section(results), leaderboard.section(results), section(results)]
 
 
-def section(results: Run) -> Section | None:
-    pairs = compare(results)
+def section(run: Run) -> Section | None:
+    pairs = compare(run)
     if not pairs["difference"].notna().any():
         return None
-    sources = plural(len({sample.source for sample in judged(results)}), "source")
-    corrected = f" p is corrected for the {len(pairs)} comparisons; the intervals are not."
-    reading = (
-        f"Paired tests over {sources} (pages or texts), with 95% intervals."
-        f"{corrected if len(pairs) > 1 else ''} "
-        "The last column is about how many more would settle a difference of the size seen."
+    one, other = pairs.iloc[0][["engine", "other"]]
+    opening = Paragraph(_headline(run, pairs))
+    if withheld(run):
+        opening = Paragraph("Rely on no gap yet: these tests take the errors as scored.", "warning")
+    record = (
+        f"Of {plural(len(judged(run)), run.noun)}, {one} reads "
+        f"{len(read_better(run, one, other)):,} better than {other}, and "
+        f"{len(read_better(run, other, one)):,} worse."
     )
-    second = shown_rates(results)[1]
-    blocks: list[Block] = [
-        Paragraph(f"{why} These tests take the errors as scored.", "warning")
-        if (why := withheld(results))
-        else Paragraph(_answer(pairs)),
-        _table(f"Differences in {results.rate.title}", pairs, reading),
-        _table(
-            f"Differences in {second.title}",
-            compare(results, rate=second.name),
-            reading,
-            folded=True,
-        ),
-    ]
-    return Section("Comparison", blocks)
+    tables = [_table(run), _table(run.judged_by(shown_rates(run)[1].name), folded=True)]
+    return Section("Gaps between engines", tables, [opening, Paragraph(record)], leads=False)
 
 
-def _answer(pairs: pd.DataFrame) -> str:
-    real = int(pairs["different"].sum())
+def _headline(run: Run, pairs: pd.DataFrame) -> str:
+    real, first = int(pairs["different"].sum()), records(pairs)[0]
     if pairs["p"].isna().all():
-        return "With most of the text in one page, nothing shows whether a difference is real."
+        return f"Add more {sources_called(run)}: with so few, no gap can be tested."
     if len(pairs) == 1:
-        return f"The difference between the two engines {verdict(records(pairs)[0], 'is ')}."
+        if not first["wins"] and not first["losses"]:
+            return "There is no gap between the two engines."
+        what = "is too large to be" if real else "could be"
+        return f"The gap between the two engines {what} chance."
     if real in (0, len(pairs)):
-        return f"{'Every' if real else 'No'} difference between two engines is beyond chance."
-    return (
-        f"Of the {len(pairs)} differences between two engines, {len(pairs) - real} could be chance."
-    )
+        return f"{'Every' if real else 'No'} gap between two engines is too large to be chance."
+    return f"Of the {len(pairs)} gaps between two engines, {len(pairs) - real} could be chance."
 
 
-def _table(title: str, pairs: pd.DataFrame, reading: str, *, folded: bool = False) -> Table:
-    return Table(title, _HEADER, list(map(_row, records(pairs))), reading, folded)
-
-
-def _row(pair: Row) -> list[Cell]:
-    more = pair["more_pages"]
-    return [
-        engine_cell(pair["engine"]),
-        engine_cell(pair["other"]),
-        points_cell(pair["difference"], pair["low"], pair["high"]),
-        Cell(verdict(pair), tone="good" if pair["different"] else "plain"),
-        p_cell(pair["p"]),
-        *(count_cell(pair[key]) for key in ("wins", "losses")),
-        Cell(f"{more:,.0f}" if known(more) else ABSENT, more),
+def _table(run: Run, *, folded: bool = False) -> Table:
+    pairs = compare(run)
+    unsettled = bool(pairs["more_pages"].notna().any())
+    rows = [
+        [
+            engine_cell(pair["engine"]),
+            engine_cell(pair["other"]),
+            points_cell(pair["difference"], pair["low"], pair["high"]),
+            Cell(verdict(pair), tone="good" if pair["different"] else "plain"),
+            *record_cells(run, pair["engine"], pair["other"]),
+            *[number_cell(pair["more_pages"], 1)] * unsettled,
+            p_cell(pair["p"]),
+        ]
+        for pair in records(pairs)
     ]
+    more = [f"More {sources_called(run)} to settle it"] * unsettled
+    header = "Engine", "Against", "Gap (percentage points)", "Verdict", "Better on", "Worse on"
+    corrected = f", allowing for {len(pairs)} comparisons (the intervals do not)"
+    sources = f"{len({sample.source for sample in judged(run)}):,} {sources_called(run)}"
+    reading = (
+        f"{record_reading(run)} The p-value is how often luck alone gives such a gap over {sources}"
+        f"{corrected * (len(pairs) > 1)}. Under 0.05, the gap is called real."
+    )
+    return Table(f"Gaps in {run.rate.title}", [*header, *more, "p-value"], rows, reading, folded)

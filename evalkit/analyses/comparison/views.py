@@ -75,8 +75,6 @@ def compare_pairs(
     found = []
     for pair, test, p in zip(pairs, tests, holm([test.p for test in tests]), strict=True):
         value, low, high = np.array(test.difference, dtype=float)
-        if rate.higher_is_better and not rate.rate.complement:  # Two shares differ by at most 1.
-            low, high = np.clip([low, high], -1, 1)
         difference = (0 - value, -high, -low) if rate.higher_is_better else (value, low, high)
         more = None if p < LEVEL else more_sources(test.excess, len(pairs))
         record = (test.excess < 0).sum(), (test.excess > 0).sum(), (test.excess == 0).sum()
@@ -84,11 +82,11 @@ def compare_pairs(
     return pd.DataFrame(found, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def verdict(pair: Mapping[Any, Any], verb: str = "") -> str:
+def verdict(pair: Mapping[Any, Any]) -> str:
     if pair["different"]:
-        return f"{verb}real"
+        return "real"
     if not pair["wins"] and not pair["losses"]:
-        return f"{verb}nil everywhere"
+        return "no difference"
     return "could be chance" if np.isfinite(pair["p"]) else "cannot be tested"
 
 

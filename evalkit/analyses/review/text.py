@@ -3,16 +3,21 @@
 from evalkit.analyses.review.outcome import Difference, Reviewed
 from evalkit.support.wording import listing, plural
 
-_WORTH_ASKING = 1000
+WORTH_ASKING = 1000
+"""Answers."""
 
 
 def verdicts(found: Reviewed, truth_mistakes: int) -> list[str]:
-    said = [_verdict(found)] if found.differences else []
+    """What to do, and then the figures behind it."""
+    said = list(_verdict(found)) if found.differences else []
     if found.truth_checked:
-        said.append(
+        said += [
+            f"Correct {plural(truth_mistakes, 'likely mistake')} in the truth."
+            if truth_mistakes
+            else "The review found no mistake in the truth.",
             f"Of {plural(found.truth_checked, 'reviewed place')} where all engines agree against "
-            f"the truth, the truth is likely wrong in {truth_mistakes:,}."
-        )
+            f"the truth, the truth is likely wrong in {truth_mistakes:,}.",
+        ]
     return said
 
 
@@ -20,44 +25,42 @@ def _points(share: float | None) -> str:
     return f"{100 * abs(share or 0):,.{3 if 0 < abs(share or 0) < 1e-4 else 2}f}"
 
 
-def _verdict(found: Reviewed) -> str:
+def _verdict(found: Reviewed) -> tuple[str, str]:
     if not (leader := found.leader):
-        return "No verdict: no answer is about the present results. Review again."
+        return "Review again.", "No verdict: no answer is about the present results."
     rivals = found.rivals(leader)
     by = f"By a review of {plural(found.answered - found.set_aside - found.truth_checked, 'place')}"
     if found.best:
         near = max(rivals, key=lambda each: each.value or 0)
         least, most = _points(near.high), _points(near.low)
-        bounds = f" ({least} to {most})" * (least != most)
-        return (
-            f"{by}, {leader} is the most accurate on these pages: its character error rate is "
-            f"{_points(near.value)} points{bounds} below that of {near.against}."
+        bounds = f" (95% interval {least} to {most})" * (least != most)
+        return f"Choose {leader}.", (
+            f"{by}, {leader} is the most accurate on these pages: it makes {_points(near.value)} "
+            f"fewer errors in 100 characters than {near.against}{bounds}."
         )
     if new := [each.against for each in rivals if each.value is None]:
-        return (
+        return "Review again.", (
             f"No verdict: no answer is about the present output of {listing(new)}. "
-            "Review again: the new round adds to the answers so far."
+            "A new round adds to the answers so far."
         )
     close = [each for each in rivals if (each.high or 0) >= 0]
-    names = listing([each.against for each in close])
+    names = [each.against for each in close]
+    tied = listing([leader, *names])
     if all(each.low == each.high == 0 for each in close):
-        return f"{by}, {leader} makes as many errors as {names} on these pages."
-    return (
-        f"{by}, {leader} cannot yet be told from {names}: to choose {leader} costs at most "
-        f"{_points(max(each.high or 0 for each in close))} points of character error rate. "
-        + _next_step(found.answers_to_settle)
+        return f"{tied} tie.", f"{by}, they make as many errors as each other on these pages."
+    figures = (
+        f"{by}, {leader} cannot yet be told from {listing(names)}: to choose {leader} costs at "
+        f"most {_points(max(each.high or 0 for each in close))} errors in 100 characters."
     )
-
-
-def _next_step(more: int | None) -> str:
-    if more and more <= _WORTH_ASKING:
-        return (
-            f"About {plural(more, 'more answer')} would settle it, if they go as these did: "
-            f"review again, with --count {more}."
-        )
-    if more:
-        return f"Settling it would take about {more:,} more answers: choose by speed or cost."
-    return "The answers so far show no lead that more of them would settle."
+    more = found.answers_to_settle
+    if more and more <= WORTH_ASKING:
+        headline = f"No clear winner yet: review about {plural(more, 'more place')}."
+        return headline, f"{figures} That many more would settle it, if they go as these did."
+    return f"No clear winner: choose among {tied} by speed or price.", (
+        f"{figures} Settling it would take about {more:,} more answers."
+        if more
+        else f"{figures} The answers so far show no lead that more of them would settle."
+    )
 
 
 def needed(difference: Difference) -> str:
@@ -65,7 +68,7 @@ def needed(difference: Difference) -> str:
     return "settled" if more == 0 else "no telling" if more is None else f"about {more:,}"
 
 
-def cautions(found: Reviewed, samples: int) -> list[str]:
+def cautions(found: Reviewed, samples: int, noun: str) -> list[str]:
     said = []
     if found.leader:
         said.append(
@@ -73,7 +76,7 @@ def cautions(found: Reviewed, samples: int) -> list[str]:
             "It takes the answers to be right."
         )
         if found.pages < samples:
-            said.append(f"It was drawn from {found.pages:,} of the {samples:,} samples.")
+            said.append(f"It was drawn from {found.pages:,} of the {samples:,} {noun}s.")
         if found.cannot_tell:
             said.append(
                 f"The intervals allow for any reading at the {plural(found.cannot_tell, 'place')} "

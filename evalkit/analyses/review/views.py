@@ -137,6 +137,6 @@ def summarise(run: Run) -> dict[str, Any]:
         "verdict": " ".join(verdicts(found, len(truth_mistakes(run)))),
         "engines": engines,
         "truth_mistakes": truth_mistakes(run),
-        "remarks": cautions(found, len(run.samples)),
+        "remarks": cautions(found, len(run.samples), run.noun),
     }
     return {"review": review}

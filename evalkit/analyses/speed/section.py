@@ -4,113 +4,130 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter, LogLocator
 
 from evalkit.analyses.speed.views import speed, throughput
-from evalkit.measures.criterion import Criterion
 from evalkit.report import charts
-from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
-from evalkit.report.cells import duration, engine_cell, known, number_cell, percent_cell
+from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
+from evalkit.report.cells import (
+    count_cell,
+    duration,
+    engine_cell,
+    known,
+    number,
+    number_cell,
+    percent_cell,
+)
 from evalkit.report.curves import accuracy_axis
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
+from evalkit.results.totals import POOR
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing
 
+_HOUR = 3600
 
-def section(results: Run) -> Section | None:
-    figures = speed(results).sort_values("seconds", kind="stable")
+
+def section(run: Run) -> Section | None:
+    figures = speed(run).sort_values("seconds", kind="stable")
     if figures.empty:
         return None
-    unit = results.noun
-    blocks: list[Block] = [_table(results, figures, unit)]
-    if cached := _mostly_cached(figures):
-        text = (
-            f"Times of {listing(cached)} come mostly from the cache. They were measured "
-            "in an earlier run, perhaps under another load; --no-cache measures them again."
-        )
-        blocks.append(Paragraph(text, "warning"))
+    rows = records(figures)
     drawn = figures[(figures["seconds"] > 0) & figures["accuracy"].notna()]
-    if len(drawn) > 1:
-        blocks.append(_chart(results, drawn, unit))
-    blocks.append(_throughput_table(results))
-    ranked = len(drawn) > 1 and not withheld(results)
-    answers = [Paragraph(_answer(figures, unit, results.rate))] if ranked else []
-    return Section("Speed", blocks, answers, question="costs")
+    blocks: list[Block] = [_table(run, rows), *([_chart(run, drawn)] if len(drawn) > 1 else [])]
+    blocks += [_throughput_table(run)] if run.has_text else []
+    ranked = len(drawn) > 1 and not withheld(run)
+    answer = list(map(Paragraph, _choice(run, rows) if ranked else _times(run, rows)))
+    # A few hits are usual in a first run too, where two samples have the same pixels.
+    if cached := [row["engine"] for row in rows if 2 * row["cached"] > row["samples"]]:
+        text = f"Times of {listing(cached)} are mostly from an earlier run, perhaps a busier one."
+        answer.append(Paragraph(text, "warning"))
+        blocks.append(Code("To time the engines again, add to the command", "--no-cache"))
+    return Section("Speed", blocks, answer, "costs", leads=False, gist=_gist(run, rows))
 
 
-def _mostly_cached(figures: pd.DataFrame) -> list[str]:
-    """A few hits are usual in a first run too, where two samples have the same pixels."""
-    return figures.loc[figures["cached"] > figures["samples"] / 2, "engine"].tolist()
+def _takes(run: Run, row: Row) -> str:
+    return f"{row['engine']} takes {duration(row['seconds'])} a {run.noun}"
 
 
-def _answer(figures: pd.DataFrame, unit: str, rate: Criterion) -> str:
-    cached = " (with cached times)" if _mostly_cached(figures) else ""
-    standing = records(figures[figures["verdict"] != "beaten"])
-    unbeaten = [row for row in standing if row["unbeaten"]]
-    undecided = [row for row in standing if not row["unbeaten"]]
-    first = standing[0]
-    engine, time = first["engine"], f"{duration(first['seconds'])} a {unit}{cached}"
+def _most_accurate(rows: list[Row]) -> Row:
+    return max(rows, key=lambda row: row["accuracy"] if known(row["accuracy"]) else -float("inf"))
 
-    def described(rows: list[Row]) -> str:
-        return listing(
-            [
-                f"{row['engine']} ({duration(row['seconds'])} a {unit}, "
-                f"{rate.said(row['accuracy'], 1)})"
-                for row in rows
-            ]
-        )
+
+def _gist(run: Run, rows: list[Row]) -> str:
+    first, best = rows[0], _most_accurate(rows)
+    if best is first:
+        return f"{_takes(run, best)}."
+    return f"{_takes(run, best)}, and {first['engine']} {duration(first['seconds'])}."
+
+
+def _times(run: Run, rows: list[Row]) -> list[str]:
+    """Where there is no accuracy to weigh against time."""
+    first, *others = rows
+    if others:
+        rest = listing([f"{duration(row['seconds'])} for {row['engine']}" for row in others])
+        fastest = f"{first['engine']} is" if first["fastest"] else "No engine is clearly"
+        return [f"{fastest} the fastest.", f"{_takes(run, first)}, against {rest}."]
+    if not first["seconds"]:
+        return [f"{first['engine']} is too fast to time."]
+    hourly = f"{number(_HOUR / first['seconds'], 2)} {run.noun}s an hour"
+    return [f"Allow for about {hourly}.", f"{_takes(run, first)}, reading one at a time."]
+
+
+def _choice(run: Run, rows: list[Row]) -> list[str]:
+    standing = [row for row in rows if row["verdict"] != "beaten"]
+    first, best = standing[0], _most_accurate(standing)
+    engine = first["engine"]
+
+    def described(row: Row) -> str:
+        figure = run.rate.said(row["accuracy"], 1).partition(" ")[0]
+        return f"{_takes(run, row)} for {figure} {run.rate.title}"
 
     if len(standing) == 1:
-        return f"No engine is faster or more accurate than {engine}, at {time}."
-    if first["fastest"] and not first["less_accurate"]:
-        return f"{engine} is the fastest, at {time}, and no engine is shown to be more accurate."
-    if len(unbeaten) < 2:
-        return f"The best for speed and accuracy{cached} is undecided among {described(standing)}."
-    rest = f" That is undecided for {described(undecided)}." if undecided else ""
-    return f"Speed trades against accuracy{cached}: {described(unbeaten)} are each unbeaten.{rest}"
+        headline = f"If time matters, still choose {engine}."
+        return [headline, f"{_takes(run, first)}, and no engine is faster or more accurate."]
+    if not first["fastest"]:
+        headline = "No engine is clearly the fastest."
+        return [headline, f"{listing(list(map(described, standing)))}."]
+    if not first["less_accurate"]:
+        figures = f"{_takes(run, first)}, and no engine is shown to be more accurate."
+        return [f"If time matters, choose {engine}, the fastest.", figures]
+    headline = f"Choose {engine} only if time matters more than accuracy."
+    if first["accuracy"] < POOR:
+        headline = f"{engine} is the fastest, but too often wrong to choose for that."
+    return [headline, f"{described(first)}; {described(best)}."]
 
 
-def _table(results: Run, figures: pd.DataFrame, unit: str) -> Table:
-    rows = [
-        [
-            engine_cell(row["engine"]),
-            _time_cell(row),
-            Cell(duration(row["median_seconds"]), row["median_seconds"]),
-            percent_cell(row["accuracy"]),
-            Cell("none", tone="good") if row["unbeaten"] else Cell(_beaten_by(row)),
-            Cell(f"{row['cached']:,} of {row['samples']:,}", row["cached"]),
-        ]
-        for row in records(figures)
-    ]
-    return Table(
-        "Time",
-        ["Engine", f"Mean a {unit}", "Median", results.rate.heading, "Beaten on both by", "Cached"],
-        rows,
-        "Fastest first. Each time is the engine's own in one worker, with any steps that prepare "
-        "the image for it, but without loading either. “Beaten” and “none” are said only where "
-        "paired tests show them.",
+def _table(run: Run, rows: list[Row]) -> Table:
+    columns = {
+        "Engine": [engine_cell(row["engine"]) for row in rows],
+        f"Seconds a {run.noun}": list(map(_time_cell, rows)),
+        run.rate.heading: [percent_cell(row["accuracy"]) for row in rows],
+        "Median seconds": [number_cell(row["median_seconds"]) for row in rows],
+    }
+    reading = (
+        "The fastest first, with 95% intervals. A time is for one "
+        f"{run.noun} at a time, with any steps that prepare the image, but without loading."
     )
+    if len(rows) > 1:
+        columns["Better choice"] = list(map(_better_choice, rows))
+        reading += " A better choice is shown to be faster or more accurate, and worse in neither."
+    if any(row["cached"] for row in rows):
+        columns[f"{run.noun.title()}s timed earlier"] = [count_cell(row["cached"]) for row in rows]
+    return Table("Time", list(columns), list(zip(*columns.values(), strict=True)), reading)
 
 
-def _beaten_by(row: Row) -> str:
-    return ", ".join(row["beaten_by"]) or "undecided"
+def _better_choice(row: Row) -> Cell:
+    return Cell("none" if row["unbeaten"] else ", ".join(row["beaten_by"]) or "undecided")
 
 
 def _time_cell(row: Row) -> Cell:
-    bounds = f"{duration(row['low'])} to {duration(row['high'])}" if known(row["high"]) else ""
-    return Cell(duration(row["seconds"]), row["seconds"], bounds)
+    bounds = row["low"], row["high"]
+    aside = " to ".join(map(number, bounds)) if known(row["high"]) else ""
+    return Cell(number(row["seconds"]), row["seconds"], aside, bounds=bounds)
 
 
-def _chart(results: Run, figures: pd.DataFrame, unit: str) -> Chart:
-    figure, axes = charts.new_chart(f"Time a {unit}", results.rate.heading)
-    unbeaten = figures[figures["unbeaten"]]
-    axes.step(
-        unbeaten["seconds"],
-        unbeaten["accuracy"],
-        ":",
-        where="post",
-        color=charts.GREY,
-    )
+def _chart(run: Run, figures: pd.DataFrame) -> Chart:
+    figure, axes = charts.new_chart(f"Time a {run.noun}", run.rate.heading)
     for row in records(figures):
-        style = charts.engine_style(results.labels, row["engine"])
+        style = charts.engine_style(run.labels, row["engine"])
         style.update(linestyle="", markersize=8)
         axes.plot(row["seconds"], row["accuracy"], **style)
     fastest, slowest = figures["seconds"].min(), figures["seconds"].max()
@@ -120,16 +137,16 @@ def _chart(results: Run, figures: pd.DataFrame, unit: str) -> Chart:
     axes.minorticks_off()
     accuracy_axis(axes, figures["accuracy"])
     charts.legend(axes)
-    reading = "Up and to the left is better. A dotted line joins those shown to be unbeaten."
-    return Chart(f"{results.rate.heading} against time", figure, reading)
+    reading = "Up and to the left is better. Each step along the foot multiplies the time."
+    return Chart(f"{run.rate.heading} against time", figure, reading)
 
 
-def _throughput_table(results: Run) -> Table:
-    figures = throughput(results)
+def _throughput_table(run: Run) -> Table:
+    figures = throughput(run)
     rows = [
         [engine_cell(str(label)), *map(number_cell, part["throughput"])]
         for label, part in figures.groupby("engine", sort=False)
     ]
-    header = "Engine", *(f"P = {penalty}" for penalty in figures["penalty"].unique())
-    reading = "Characters a second, when each error cancels P characters. Higher is better."
-    return Table("ISRI's throughput", header, rows, reading, folded=True)
+    header = "Engine", *(f"Penalty {penalty}" for penalty in figures["penalty"].unique())
+    reading = "Characters read a second, less the penalty for each error: ISRI's throughput."
+    return Table("Speed, with a penalty for errors", header, rows, reading, folded=True)

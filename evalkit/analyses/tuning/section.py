@@ -4,9 +4,15 @@ import re
 
 from evalkit.analyses.tuning import words
 from evalkit.analyses.tuning.pictures import unpacked
-from evalkit.analyses.tuning.views import tuning
-from evalkit.report.blocks import Block, Code, Gallery, Paragraph, Picture, Section, Table
+from evalkit.analyses.tuning.views import Tuning, tuning
+from evalkit.measures.criterion import Criterion
+from evalkit.records import Estimate
+from evalkit.report.blocks import Block, Chart, Code, Gallery, Paragraph, Picture, Section
+from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
+from evalkit.results.totals import totals
+from evalkit.stats.intervals import complement
+from evalkit.support.wording import capitalised
 
 _FOLDERS = re.compile(r"(?<![^\s=,+:])/(?:[^/\s,]+/)+")
 
@@ -18,19 +24,35 @@ def section(run: Run) -> Section | None:
     blocks: list[Block] = [Code("The engine to use", _FOLDERS.sub("…/", found.best))]
     if found.promising:
         blocks.append(Code("The most promising, unproven", _FOLDERS.sub("…/", found.promising)))
-    blocks.append(Paragraph(" ".join(words.details(found))))
-    said = words.verdict(found, rate)
-    if (found.rate, found.rules) != (run.rate.name, run.rules.signature):
-        said += " This is by the search's own rate and rules, unlike the rest of this report."
+    blocks.append(Paragraph(" ".join(words.details(found, run.noun))))
+    headline, figures = words.verdict(found, rate, run.noun)
+    if not _scored_alike(run, found):
+        figures += " This is by the search's own rate and rules, unlike the rest of this report."
     if found.candidate and found.steps:
-        header, *rows = words.steps_table(found, rate)
-        blocks.append(Table(words.steps_title(found), header, rows, words.STEPS_CAUTION))
+        blocks.append(words.steps_table(found, rate))
     if pictures := run.notes.tuning.get("pictures"):
         both = list(map(Picture, map(unpacked, pictures), ("Before", "After")))
-        reading = f"The middle of {found.held_out[0]}, a held-out page, as the engine gets it."
+        reading = f"The middle of {found.held_out[0]}, which was held out, as the engine gets it."
         blocks.append(Gallery("Before and after preparing", both, reading))
-    return Section(
-        "Best settings",
-        [Paragraph(said), *blocks],
-        [Paragraph(said, "good" if found.improved else "plain")],
+    answer = [Paragraph(headline, "good" if found.improved else "plain"), Paragraph(figures)]
+    return Section("Best settings", blocks, answer, chart=_chart(run, found, rate))
+
+
+def _scored_alike(run: Run, found: Tuning) -> bool:
+    return (found.rate, found.rules) == (run.rate.name, run.rules.signature)
+
+
+def _chart(run: Run, found: Tuning, rate: Criterion) -> Chart | None:
+    names = "The default", "The best settings found"
+    errors = [Estimate(found.default_error), Estimate(found.candidate_error)]
+    if _scored_alike(run, found):
+        rates = [totals(run)[label].rates[rate.name] for label in run.labels]
+        errors = list(map(complement, rates)) if rate.higher_is_better else rates
+    return ranges_chart(
+        f"Errors on the held-out {run.noun}s",
+        capitalised(words.error_name(rate)),
+        list(map(Range, names, errors, run.labels)),
+        run.labels,
+        "Further left is better.",
+        reaching=0,
     )

@@ -4,7 +4,8 @@ from evalkit.analyses.tuning.grouping import PAGE
 from evalkit.analyses.tuning.views import Tuning
 from evalkit.measures import DEFAULT_RATE
 from evalkit.measures.criterion import Criterion
-from evalkit.report.cells import duration, percent
+from evalkit.report.blocks import Cell, Table
+from evalkit.report.cells import duration, percent, percent_cell
 from evalkit.support.wording import first_few, plural
 
 
@@ -18,41 +19,47 @@ def _points(share: float) -> str:
     return f"{100 * share:.2f}".replace("-", "−")
 
 
-def _held_out(found: Tuning) -> str:
+def _held_out(found: Tuning, noun: str) -> str:
     groups = f" from {plural(found.held_out_groups, found.together)}" * (found.together != PAGE)
-    return f"{plural(len(found.held_out), 'held-out page')}{groups}"
+    return f"{plural(len(found.held_out), noun)}{groups} held out of the search"
 
 
-def verdict(found: Tuning, rate: Criterion) -> str:
+def verdict(found: Tuning, rate: Criterion, noun: str) -> tuple[str, str]:
+    """What to do, and the figures behind it."""
     before, after, (gain, low, high) = found.default_error, found.candidate_error, found.gain
-    on = f"On {_held_out(found)}, {error_name(rate)}"
+    on = f"On {_held_out(found, noun)}, {error_name(rate)}"
     if after is None or gain is None:
-        return f"Keep the default: nothing that was tried did better. {on} is {percent(before)}."
-    if gain <= 0:
-        return (
-            "Keep the default: what did best on the pages that chose did no better on others. "
-            f"{on} is {percent(before)} by default and {percent(after)} with those settings."
-        )
-    bounds = "" if low is None or high is None else f"{_points(low)} to {_points(high)}"
+        return "Keep the default: the search found nothing better.", f"{on} is {percent(before)}."
+    if not gain:
+        headline = "Keep the default: the best settings found make as many errors."
+        return headline, f"{on} is {percent(before)} with either."
+    bounds = "no interval"
+    if low is not None and high is not None:
+        least, most = (low, high) if gain > 0 else (-high, -low)
+        bounds = f"95% interval {_points(least)} to {_points(most)}"
     figures = (
-        f"{on} falls from {percent(before)} to {percent(after)}: by {gain / before:.0%} of itself, "
-        f"or {_points(gain)} points ({f'95% interval {bounds}' if bounds else 'no interval'})."
+        f"{on} {'falls' if gain > 0 else 'rises'} from {percent(before)} to {percent(after)}: "
+        f"by {_points(abs(gain))} percentage points ({bounds})"
     )
+    if gain < 0:
+        how = "read worse" if (high or 0) < 0 else "fell behind it, perhaps by chance"
+        return f"Keep the default: the best settings found {how}.", f"{figures}."
+    figures += f", or {percent(gain / before, 0)} of the errors."
     if found.improved:
-        return f"Use the tuned settings. {figures}"
-    return f"Keep the default for now: the best settings found may be ahead by chance. {figures}"
+        return "Use the tuned settings.", figures
+    return "Keep the default for now: the best settings found may be ahead by chance.", figures
 
 
-def details(found: Tuning) -> list[str]:
+def details(found: Tuning, noun: str) -> list[str]:
     said = []
     if found.candidate:
         said.append(
-            f"The tuned settings read {plural(found.pages_better, 'held-out page')} better and "
-            f"{found.pages_worse:,} worse. {_time(found)}".strip()
+            f"The tuned settings read {plural(found.pages_better, f'held-out {noun}')} better and "
+            f"{found.pages_worse:,} worse. {_time(found, noun)}".strip()
         )
     if more := found.more_groups:
         said.append(
-            f"To settle it, compare the two on the held-out pages and about "
+            f"To settle it, compare the two on the held-out {noun}s and about "
             f"{plural(more, f'more {found.together}')} that the search has not seen."
         )
     if found.too_few:
@@ -61,8 +68,8 @@ def details(found: Tuning) -> list[str]:
             f"further {found.together}s of the same {found.too_few}s, and may not hold for others."
         )
     said.append(
-        f"The search tried {plural(found.candidates, 'candidate')} on "
-        f"{plural(len(found.choosing), 'other page')}. With the held-out pages, that took "
+        f"The search tried {plural(found.candidates, 'setting')} on "
+        f"{plural(len(found.choosing), f'other {noun}')}. With the held-out ones, that took "
         f"{found.reads:,} of {plural(found.budget, 'read')}."
     )
     if found.untried:
@@ -70,27 +77,25 @@ def details(found: Tuning) -> list[str]:
     return said
 
 
-def _time(found: Tuning) -> str:
+def _time(found: Tuning, noun: str) -> str:
     before, after = found.default_seconds, found.candidate_seconds
     if not (before and after):
         return ""
     return (
-        f"A page takes {duration(after)} in place of {duration(before)}, or "
+        f"A {noun} takes {duration(after)} in place of {duration(before)}, or "
         f"{after / before:.2f} times as long."
     )
 
 
-def steps_title(found: Tuning) -> str:
-    return f"What each step added, on {found.step_pages:,} of the pages that chose"
-
-
-STEPS_CAUTION = "These pages chose the steps, so they flatter them: trust the held-out figures."
-
-
-def steps_table(found: Tuning, rate: Criterion) -> list[list[str]]:
-    """With its header."""
-    rows = [["Step", f"With it: {error_name(rate)}", "Gain in points"]]
+def steps_table(found: Tuning, rate: Criterion) -> Table:
+    rows = []
     for before, step in zip([None, *found.steps], found.steps, strict=False):
-        gain = _points(before["error"] - step["error"]) if before else ""
-        rows.append([step["change"] or "the default", percent(step["error"]), gain])
-    return rows
+        gain = before["error"] - step["error"] if before else None
+        added = Cell("") if gain is None else Cell(_points(gain), 100 * gain)
+        rows.append([Cell(step["change"] or "the default"), percent_cell(step["error"]), added])
+    return Table(
+        f"What each step added, on {found.step_pages:,} of the pages that chose",
+        ["Step", f"With it: {error_name(rate)}", "Gain (percentage points)"],
+        rows,
+        "These pages chose the steps, so they flatter them: trust the held-out figures.",
+    )

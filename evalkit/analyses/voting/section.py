@@ -3,32 +3,54 @@
 import pandas as pd
 
 from evalkit.analyses.voting.views import error_overlap, voting
-from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table
-from evalkit.report.cells import engine_cell, percent, percent_cell
-from evalkit.report.figures import Row, p_cell, points, points_cell, rate_cell, records
+from evalkit.report.blocks import Cell, Paragraph, Section, Table
+from evalkit.report.cells import engine_cell, known, percent, percent_cell
+from evalkit.report.figures import Row, p_cell, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import listing
 
 
-def section(results: Run) -> Section | None:
-    overlap = error_overlap(results)
+def section(run: Run) -> Section | None:
+    overlap = error_overlap(run)
     if not overlap["misread"].any():
         return None
-    votes = records(voting(results).dropna(subset="gain"))
+    votes = records(voting(run).dropna(subset="gain"))
+    shared = _overlap_table(run, overlap, folded=bool(votes))
     if not votes:
-        return Section("Shared errors", [_overlap_table(results, overlap)])
+        return Section("Shared errors", [shared], _on_overlap(overlap), leads=False)
     best = max(votes, key=lambda vote: vote["gain"])
-    answer = Paragraph(_answer(best))
-    blocks: list[Block] = [answer, _vote_table(votes), _overlap_table(results, overlap)]
-    return Section(
-        "Voting", blocks, [answer] if best["different"] and best["gain"] > 0 else [], leads=False
+    helps = best["different"] and best["gain"] > 0
+    gist = f"A vote of {len(best['voters'])} engines has higher character accuracy than any one."
+    tables = [_vote_table(votes), shared]
+    return Section("Combining engines", tables, _answer(best), leads=False, gist=gist * helps)
+
+
+def _answer(vote: Row) -> list[Paragraph]:
+    best, gain = vote["best"], vote["gain"]
+    if not vote["different"]:
+        headline = "Keep to one engine: a vote is not shown to help."
+    elif gain > 0:
+        headline = "For the fewest errors, let the engines vote."
+    else:
+        headline = f"Do not let the engines vote: that reads worse than {best} alone."
+    doubt = "could be chance" if known(vote["p"]) else "cannot be tested"
+    figures = (
+        f"A vote of {listing(vote['voters'])} would have {percent(vote['accuracy'])} character "
+        f"accuracy, against {percent(vote['best_accuracy'])} for {best}"
+        f"{f': a gap that {doubt}' if gain and not vote['different'] else ''}."
     )
+    return [Paragraph(headline), Paragraph(figures)]
 
 
-def _answer(vote: Row) -> str:
-    reads = f"A vote of {listing(vote['voters'])} would read {percent(vote['accuracy'])}"
-    doubt = "" if vote["different"] else ", which could be chance"
-    return f"{reads}: {points(vote['gain'])} points on {vote['best']} alone{doubt}."
+def _on_overlap(overlap: pd.DataFrame) -> list[Paragraph]:
+    pair = min(records(overlap[overlap["misread"] > 0]), key=lambda pair: pair["misread"])
+    return [
+        Paragraph(
+            f"{pair['other']} gets right {percent(1 - pair['overlap'], 0)} of the characters "
+            f"that {pair['engine']} misreads or drops."
+        ),
+        Paragraph("Only those could be mended by combining the two, and a vote takes three."),
+    ]
 
 
 def _vote_table(votes: list[Row]) -> Table:
@@ -41,32 +63,29 @@ def _vote_table(votes: list[Row]) -> Table:
         ]
         for vote in votes
     ]
-    header = "Voters", "Character accuracy", f"Gain on {votes[0]['best']} (points)", "p"
-    reading = "Where the texts differ, the commonest reading wins; ties go to the better engine."
+    gain = f"Gain on {votes[0]['best']} (percentage points)"
+    reading = (
+        "Where the texts differ, the commonest reading wins; ties go to the better engine. "
+        "The p-value is how often luck alone gives such a gain or loss."
+    )
+    header = "Voters", "Character accuracy", gain, "p-value"
     return Table("Accuracy of a vote", header, rows, reading)
 
 
-def _overlap_table(results: Run, overlap: pd.DataFrame) -> Table:
-    rows = []
-    for label, pairs in overlap.groupby("engine", sort=False):
-        cells = {
-            pair["other"]: Cell(
-                percent(pair["overlap"], 1),
-                pair["overlap"],
-                f"by chance {percent(pair['by_chance'], 1)}",
-            )
-            for pair in records(pairs)
-        }
-        first = records(pairs)[0]
-        row = [cells.get(other, Cell("")) for other in results.labels]
-        if len(results.labels) > 2:
-            row.append(percent_cell(first["overlap_with_all"], 1))
-        rows.append([engine_cell(str(label)), *row])
-    header = ["Errors of", *(f"Also by {label}" for label in results.labels)]
-    return Table(
-        "Overlap of errors",
-        header + ["Also by all"] * (len(results.labels) > 2),
-        rows,
-        "Of the characters that an engine misread or dropped, the share that another did too. "
-        "Combining engines helps only where they do not overlap.",
+def _overlap_table(run: Run, overlap: pd.DataFrame, *, folded: bool) -> Table:
+    columns = {"overlap": "Errors shared", "by_chance": "If unrelated"}
+    if len(run.labels) > 2:
+        columns["overlap_with_all"] = "Shared by all engines"
+    rows = [
+        [
+            *map(engine_cell, (pair["engine"], pair["other"])),
+            *(percent_cell(pair[name], 1) for name in columns),
+        ]
+        for pair in records(overlap)
+    ]
+    reading = (
+        "Of the characters that an engine misread or dropped, the share that the other did too, "
+        "and the share that chance would give. No vote can mend an error that all share."
     )
+    header = "Engine", "Other engine", *columns.values()
+    return Table("Errors that engines share", header, rows, reading, folded)

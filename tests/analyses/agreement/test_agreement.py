@@ -229,7 +229,7 @@ def test_text_that_one_engine_alone_finds_is_not_left_out_in_silence(tmp_path):
     for name in "bc":
         outputs[name][:10] = [""] * 10
     said = " ".join(cautions(as_run(compared(outputs))))
-    assert "leave out 10 samples where only a found anything" in said
+    assert "leave out 10 pages where only a found anything" in said
 
 
 def test_an_estimate_that_rests_on_one_page_says_so():

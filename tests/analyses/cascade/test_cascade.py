@@ -60,12 +60,12 @@ def test_the_known_best_cascade(capsys):
 def test_the_section(rate):
     with charts.styled():
         found = section(run_of(PAGES, ENGINES, SECONDS).judged_by(rate))
-        assert all(charts.svg(b.figure) for b in found.blocks if isinstance(b, Chart))
+        assert all(charts.svg(b.figure, "c") for b in found.blocks if isinstance(b, Chart))
     assert all(
         len(r) == len(b.header) for b in found.blocks if isinstance(b, Table) for r in b.rows
     )
     against = "99.0%" if rate == "character_accuracy" else "1.0%"
-    assert f"in 600 ms a page, against {against} in 2 s for slow alone" in found.answer[0].text
+    assert f"in 600 ms a page, against {against} in 2 s for slow alone" in found.answer[1].text
 
 
 def test_prices_come_before_time():
@@ -118,7 +118,7 @@ def test_no_cascade_is_one_sentence(engines, pages, verdict, capsys):
     reads = {label: each[:pages] for label, each in (ENGINES | engines).items()}
     run = run_of(PAGES[:pages], reads, SECONDS)
     assert row_of(run)["verdict"] == verdict
-    [sentence] = section(run).blocks
+    sentence, _ = section(run).answer
     assert "is not advised" in sentence.text
     print_results(Results(run))
     assert "read every" not in capsys.readouterr().out
