@@ -13,7 +13,7 @@ from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import Stored, as_run
 from evalkit.jobs.report import finish
 from evalkit.measures.criterion import Rates
-from evalkit.measures.own import MeasureLike, as_note, with_own
+from evalkit.measures.own import MeasureLike, as_note, names_of, with_own
 from evalkit.results.run import Run
 from evalkit.store import Store
 from evalkit.store.notes import Notes
@@ -73,6 +73,8 @@ def compare(
         store.keep_only(shared, labels)
         _note(store.notes, old, new, remarks)
         store.notes.study |= {"rate": rate}
+        paths = list(map(str, folders)) if len(folders) == len(sides) else []
+        store.notes.job = {"command": "compare", "paths": paths, "measures": names_of(measures)}
         store.notes.measures = as_note(own)
         on_failure.pop_all()
     return Results(finish(store, own))

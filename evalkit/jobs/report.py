@@ -12,7 +12,7 @@ from evalkit.errors import EvalkitError
 from evalkit.jobs.settings import Scoring
 from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure
-from evalkit.measures.own import as_note, with_own
+from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.results import headline
 from evalkit.results.differences import DIFFERENCES
 from evalkit.results.run import Run
@@ -73,16 +73,25 @@ def write_report(
         run = _rescored(store, settings)
         run.count(report_tallies())
         if any(settings.values()):
-            files = {
-                k: str(v) for k, v in settings.items() if k in ("equivalences", "stopwords") and v
-            }
-            chosen = {"rules": run.rules.name, "fold": run.rules.fold, "rate": run.rate.name}
-            store.notes.study |= chosen | files
-            store.notes.rules = run.rules.to_json()
-            store.notes.measures |= as_note(run.measures)
+            _keep_scoring(run, settings)
         _publish(run, folder, whole)
     run.read_from(Store.open(folder))
     return Results(run)
+
+
+def _keep_scoring(run: Run, settings: Scoring) -> None:
+    notes = run.notes
+    if job := notes.job:
+        job.setdefault("first_study", notes.study)
+        job["measures"] = names_of(settings.get("measures")) or job.get("measures", [])
+        notes.job = job
+    # A study's relative paths start from its own folder, and these from the working one.
+    start = Path.cwd() if "folder" in notes.study else Path()
+    files = {k: settings.get(k) for k in ("equivalences", "stopwords")}
+    notes.study |= {k: str(start / str(file)) for k, file in files.items() if file}
+    notes.study |= {"rules": run.rules.name, "fold": run.rules.fold, "rate": run.rate.name}
+    notes.rules = run.rules.to_json()
+    notes.measures |= as_note(run.measures)
 
 
 @collecting_seldom()
@@ -111,7 +120,7 @@ def _publish(run: Run, folder: Path, whole: bool) -> None:
         from evalkit.analyses.maps.views import map_json
         from evalkit.report.report import write_index
 
-        summary = headline.headline(run) | analyses.summarise(run)
+        summary = headline.headline(run) | {"data": run.digest._asdict()} | analyses.summarise(run)
         write_whole(folder / "summary.json", to_json(summary))
         if competency := map_json(run):
             write_whole(folder / "map.json", to_json(competency))

@@ -16,7 +16,7 @@ from evalkit.jobs.report import finish, report_tallies
 from evalkit.jobs.request import answering, request
 from evalkit.jobs.settings import Studying
 from evalkit.measures.criterion import Rates
-from evalkit.measures.own import as_note, with_own
+from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.quality.names import FEATURES, STYLE
 from evalkit.records import Sample
 from evalkit.results.counting import Counting
@@ -88,6 +88,7 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
         with Runner(specs, store, options) as runner:
             store.notes.study = keep_study(study) | ({"rate": judging.rate} if judging.rate else {})
             store.notes.measures = as_note(measures)
+            store.notes.job = {"command": "run", "measures": names_of(study.measures)}
             store.notes.census = design
             store.notes.rules = rules.to_json()
             store.notes.remarks = [remark for d in datasets for remark in d.remarks]

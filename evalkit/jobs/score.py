@@ -14,11 +14,12 @@ from evalkit.jobs.judging import Judging
 from evalkit.jobs.report import finish, report_tallies
 from evalkit.jobs.settings import Scoring
 from evalkit.measures.criterion import Rates
-from evalkit.measures.own import as_note, with_own
+from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.results.counting import Counting
 from evalkit.results.run import Run, tallies_of
 from evalkit.results.tallies import Tally
 from evalkit.store import Store
+from evalkit.store.notes import Job
 from evalkit.study.rules import load_rules
 from evalkit.study.worklist import take_design
 
@@ -99,6 +100,12 @@ def score_outputs(
         if (value := files.pop(name, None)) is not None and value is not False:
             flag = name.replace("_", "-")
             raise EvalkitError(f"--{flag} is about the truth, and does not go with --without-truth")
+    job: Job = {
+        "command": "score",
+        "paths": [str(path) for path in (truth, *outputs) if isinstance(truth, str | Path)],
+        "files": {**_as_flags(files), "without_truth": without_truth},
+        "measures": names_of(settings.get("measures")),
+    }
     if without_truth and isinstance(truth, str | Path):
         from evalkit.corpus.untranscribed import pair_without_truth
 
@@ -142,8 +149,9 @@ def score_outputs(
         notes = store.notes
         name = f"Stored output {'without truth' if without_truth else f'against {place.name}'}"
         notes.study = {"name": name, "encoding": encoding, "groups": groups, "rate": rate.name}
+        notes.study |= {k: str(scoring[k]) for k in ("equivalences", "stopwords") if scoring.get(k)}
         notes.census, notes.rules, notes.remarks = design, rules.to_json(), stored.remarks
-        notes.measures = as_note(measures)
+        notes.measures, notes.job = as_note(measures), job
         Counting(store, rules, measures).as_they_arrive(
             {sample.id: sample for sample in samples},
             outcomes,
@@ -151,6 +159,14 @@ def score_outputs(
         )
         on_failure.pop_all()
     return finish(store, measures)
+
+
+def _as_flags(files: dict[str, Any]) -> dict[str, Any]:
+    if files.get("pages") is not None:
+        from evalkit.corpus.paged import parse_pages
+
+        files["pages"] = str(parse_pages(files["pages"]))  # An iterator can be read only once.
+    return {k: v if isinstance(v, int | None) else str(v) for k, v in files.items()}
 
 
 def _text(store: Store, engine: str, sample: str) -> str | None:

@@ -16,6 +16,7 @@ from evalkit.analyses.tuning.settings import Settings
 from evalkit.analyses.tuning.views import Tuning
 from evalkit.corpus.memory import Images
 from evalkit.corpus.render import render
+from evalkit.engines.disclosure import Disclosure
 from evalkit.engines.lists import lists_of
 from evalkit.engines.registry import build_engine
 from evalkit.engines.spec import EngineLike, EngineSpec, parse_engines
@@ -30,8 +31,9 @@ from evalkit.jobs.report import finish
 from evalkit.jobs.request import Request, answering, request
 from evalkit.jobs.settings import Reading
 from evalkit.measures.criterion import Rates
-from evalkit.measures.own import as_note, with_own
+from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.records import Document, Outcome, Sample
+from evalkit.report.repeating import engine_text
 from evalkit.results.judge import Judge
 from evalkit.running.variants import VariantRunner
 from evalkit.scoring.counts import RATES
@@ -108,6 +110,13 @@ def _tune(asked: Request, budget: int, together: str | None) -> Tuned:
         with VariantRunner(default, store, how) as runner:
             kept = {k: v for k, v in keep_study(study).items() if k not in _OF_A_WHOLE_RUN}
             store.notes.study = kept | {"rate": rate.name}
+            store.notes.job = {
+                "command": "tune",
+                "engine": _as_asked(default, lists),
+                "budget": budget,
+                "together": together,
+                "measures": names_of(study.measures),
+            }
             store.notes.measures, store.notes.rules = as_note(measures), judge.rules.to_json()
             truth = "".join(sample.truth or "" for sample in choosing)
             space = Settings(default, runner.offers(choosing[0].unit), lists, truth)
@@ -159,6 +168,19 @@ def _default_and_lists(study: Study) -> tuple[EngineSpec, dict[str, list[Any]]]:
         if not lists or build_engine(bare):
             return bare, lists
     return replace(spec, options={**spec.options, **{n: v[0] for n, v in lists.items()}}), lists
+
+
+def _as_asked(default: EngineSpec, lists: Mapping[str, list[Any]]) -> str:
+    """The SPEC with its lists, but with no secret and no folder."""
+
+    def shown(options: Mapping[str, Any]) -> dict[str, Any]:
+        return Disclosure(replace(default, options={**default.options, **options})).shown
+
+    options = shown({}) | {
+        name: f"[{','.join(str(shown({name: value})[name]) for value in values)}]"
+        for name, values in lists.items()
+    }
+    return engine_text(EngineSpec(default.label, default.name.rpartition("/")[2], options))
 
 
 def _countable(samples: list[Sample], judge: Judge) -> list[Sample]:

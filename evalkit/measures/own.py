@@ -95,6 +95,12 @@ class StoredMeasure:
         raise EvalkitError(self.absence)
 
 
+def names_of(given: Iterable[MeasureLike] | None) -> list[str]:
+    """Those that were given by name, and so can be named again."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [each for each in listed if isinstance(each, str)]
+
+
 def as_note(measures: Iterable[Measure]) -> dict[str, Any]:
     own = (measure for measure in measures if measure not in MEASURES)
     return {

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evalkit.engines.scrubbing import discreet
-from evalkit.records import Original
+from evalkit.records import Document, Original
 from evalkit.report import exhibits_boxes, exhibits_structure
 from evalkit.results.run import Run, view
 from evalkit.results.tallies import Scored
@@ -85,10 +85,12 @@ def _raw_answers(run: Run, sample: str) -> Exhibit:
 
 
 def _raw_answer(run: Run, sample: str, engine: str) -> Exhibit | None:
-    if not (outcome := run.outcome(sample, engine)) or not outcome.recognition.originals:
+    """None where it would show nothing new: a plain file of the user's, or the text as scored."""
+    given = outcome.recognition if (outcome := run.outcome(sample, engine)) else Document()
+    if not (given.originals or run.samples[sample].is_read):
         return None
-    text = "\n".join(map(_decoded, outcome.recognition.originals))
-    if text.split() == outcome.recognition.text.split():
+    text = "\n".join(map(_decoded, given.originals)) or given.text
+    if text.strip() == run.rules.normalise(given.text).strip():
         return None
     # The end of an empty XML element would pass for the start of a path.
     pieces = text[: RAW_CHARACTERS + _PAST_THE_CUT].split("/>")

@@ -1,58 +1,64 @@
-"""All that is needed to repeat the run, with no secret and no absolute path."""
-
-from pathlib import PurePath
-from typing import Any
-
-import tomli_w
+"""How the figures were made, and how to make them again. It has no secret and no absolute path."""
 
 from evalkit.records import EngineInfo
 from evalkit.report.blocks import Block, Cell, Code, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell
+from evalkit.report.repeating import OUT, STUDY_FILE, repeat
 from evalkit.results.headline import signature
 from evalkit.results.run import Run
+from evalkit.support.wording import listing
 
 
-def section(results: Run) -> Section:
-    engines: list[list[Cell | str]] = [
-        [engine_cell(e.label), e.name, e.version or "not identified", _options(e)]
-        for e in results.engines
-    ]
-    blocks: list[Block] = [
-        Paragraph(
-            f"{results.rules.description} Errors are the edit distance from the truth. Every "
-            "rate is a ratio of sums over samples, and a failure is scored as empty text. "
-            "Intervals are 95%, over source pages: degraded copies of one page count as one."
-        ),
-        Table("Engines", ["Label", "Engine", "Version", "Options"], engines),
-    ]
-    if machine := results.notes.machine:
+def section(run: Run) -> Section:
+    commands, study, cautions = repeat(run)
+    blocks: list[Block] = []
+    if commands:
+        first = f"Save the study below as {STUDY_FILE}, then run" if study else "Run"
+        advice = f"{first} this command to repeat these results."
+        answer = [advice, " ".join([f"It writes a new report to the folder “{OUT}”.", *cautions])]
+        blocks += [Code("Command", commands), *[Code(STUDY_FILE, study)] * bool(study)]
+    else:
+        answer = ["No command repeats these results: the files that they came from are not known."]
+    blocks += [_data(run), _engines(run), _counting(run)]
+    if machine := run.notes.machine:
         blocks.append(Table("Software and machine", ["What", "Which"], list(machine.items())))
-    blocks += [Code("Study", _study(results)), Code("Signature", signature(results))]
-    return Section("Methods", blocks, question="methods")
+    blocks.append(Code("Signature: the rules and versions, to quote with a figure", signature(run)))
+    return Section("Methods", blocks, [*map(Paragraph, answer)], question="methods", leads=False)
+
+
+def _data(run: Run) -> Table:
+    digest, covered = run.digest
+    return Table(
+        "The data",
+        ["Digest", "Made from"],
+        [[digest, f"The {listing(covered)} of the {run.noun}s scored here"]],
+        "Two reports with the same digest are of the same data. It changes if any of the data "
+        "does, but not if files are moved or renamed.",
+    )
+
+
+def _engines(run: Run) -> Table:
+    rows: list[list[Cell | str]] = [
+        [engine_cell(e.label), e.name, e.version or "not known", _options(e)] for e in run.engines
+    ]
+    return Table("Engines", ["Name here", "Engine", "Version", "Options"], rows)
 
 
 def _options(engine: EngineInfo) -> str:
-    return ", ".join(f"{name}={value}" for name, value in engine.options.items()) or "defaults"
+    return ", ".join(f"{name}={value}" for name, value in engine.options.items()) or "none given"
 
 
-def _study(results: Run) -> str:
-    study = {"seed": results.study.seed} | (results.notes.study)
-    study.pop("folder", None)
-    if results.study.datasets or results.study.map:
-        study["engines"] = [
-            e.name
-            if e.label == e.name and not e.options
-            else {"label": e.label, "name": e.name, **e.options}
-            for e in results.engines
-        ]
-    return tomli_w.dumps(_shareable(study))
-
-
-def _shareable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _shareable(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [_shareable(item) for item in value]
-    if isinstance(value, str) and PurePath(value).is_absolute():
-        return PurePath(value).name
-    return value
+def _counting(run: Run) -> Table:
+    noun = run.noun
+    terms = {
+        "Truth": f"What a {noun} really says, against which each engine's output is scored.",
+        "Rules": run.rules.description,
+        "Error": "A character that must be added, removed or replaced to turn the output into the "
+        "truth, by the fewest such steps. Errors in words are counted in the same way.",
+        "Rate": f"Counts are added up over all {noun}s and then divided, so a long {noun} weighs "
+        "more than a short one.",
+        "Failure": f"A {noun} on which an engine failed or ran out of time counts as read empty.",
+        "Interval": f"The range in which the figure for all such {noun}s is likely to lie, with "
+        f"95% confidence. Degraded copies of one {noun} count as one.",
+    }
+    return Table("How the figures are counted", ["Term", "Meaning"], list(terms.items()))

@@ -28,6 +28,7 @@ from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
 from evalkit.scoring.counts import Counts
 from evalkit.scoring.rules import Rules
 from evalkit.store import Store
+from evalkit.store.digest import Digest, data_digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,6 +101,10 @@ class Run:
         """What to call a sample in a sentence: a page or a line, where all are that."""
         units = {sample.unit for sample in self.samples.values()}
         return units.pop().replace("char", "character") if len(units) == 1 else "sample"
+
+    @functools.cached_property
+    def digest(self) -> Digest:
+        return data_digest(self._store, list(self.samples.values()))
 
     @property
     def finished(self) -> bool:

@@ -16,6 +16,22 @@ class Claim(TypedDict):
     """Where the folder lay then."""
 
 
+class Job(TypedDict):
+    """What was asked for, where the study does not say. Paths are as they were given."""
+
+    command: str
+    paths: NotRequired[list[str]]
+    files: NotRequired[dict[str, Any]]
+    """How `score` was to read them."""
+    measures: NotRequired[list[str]]
+    """The user's own, where they were given by name."""
+    engine: NotRequired[str]
+    budget: NotRequired[int]
+    together: NotRequired[str | None]
+    first_study: NotRequired[dict[str, Any]]
+    """The study as it ran, if it has since been scored otherwise."""
+
+
 class CensusDesign(TypedDict):
     method: str
     size: int
@@ -61,6 +77,7 @@ class _Note(Generic[T]):
 class Notes:
     study = _Note[dict[str, Any]](dict)
     """The keys that were given, but for the engines."""
+    job = _Note[Job | None](lambda: None)
     rules = _Note[dict[str, Any]](dict)
     measures = _Note[dict[str, MeasureNote]](dict)
     """A user's own, so that their counts can be used where their code is not at hand."""

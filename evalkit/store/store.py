@@ -292,6 +292,9 @@ class Store:
         row = self._database.execute(query, [sample_id]).fetchone()
         return StoredSample(unpack_sample(row[0]), row[1]) if row else None
 
+    def fingerprints(self) -> dict[str, str | None]:
+        return dict(self._database.execute("SELECT id, fingerprint FROM samples"))
+
     def read_by(self, engine: str, after: int = 0) -> list[str]:
         """The samples that the engine has read since that serial number, in a shuffled order."""
         query = (

@@ -22,7 +22,6 @@ const Exhibits = (() => {
     right: "Right", wrong: "Wrong", missed: "Missed", extra: "Not in the truth",
     "in text": "In the text, but not under its key",
   };
-  const LEFT_OUT = { raw: "its raw answers", structure: "its tables, formulae, fields or boxes" };
 
   function fill(node, attributes, children) {
     for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -138,11 +137,13 @@ const Exhibits = (() => {
     });
   }
 
+  const onRequest = (...content) => make("details", { class: "exhibit-raw" }, make("summary", {}, "Raw answer"), ...content);
+  const leftOut = (what) => note(`To stay small, the report lacks ${what}. To add all, run `, make("code", {}, "evalkit report FOLDER --whole"));
+
   function raw({ deflated, cut }) {
     const text = make("pre", { tabindex: 0, dir: "ltr" });
     const extent = cut ? `The first ${count(cut[0])} of its ${count(cut[1])} characters` : "All that the engine gave";
-    const details = make("details", { class: "exhibit-raw" }, make("summary", {}, "Raw answer"),
-      note(`${extent}, without folders or anything that looks like a secret.`), text);
+    const details = onRequest(note(`${extent}, without folders or anything that looks like a secret.`), text);
     details.addEventListener("toggle", async () => {
       const bytes = Uint8Array.from(atob(deflated), (character) => character.charCodeAt(0));
       text.textContent = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
@@ -170,8 +171,8 @@ const Exhibits = (() => {
       read.formulae && formulae(data, read.formulae),
       read.fields && fields(read.fields),
       read.boxes && layers(read, drawn),
-      answer && raw(answer),
-      data?.left_out && note(`To keep the report small, it lacks ${LEFT_OUT[data.left_out]}. `, make("code", {}, "evalkit report --whole"), " adds them."),
+      data?.left_out === "structure" && leftOut("any tables, formulae, fields or boxes of this one"),
+      answer ? raw(answer) : data?.left_out === "raw" && onRequest(leftOut("this one")),
     ]);
   }
 
