@@ -176,10 +176,11 @@ def _as_asked(default: EngineSpec, lists: Mapping[str, list[Any]]) -> str:
     def shown(options: Mapping[str, Any]) -> dict[str, Any]:
         return Disclosure(replace(default, options={**default.options, **options})).shown
 
-    options = shown({}) | {
-        name: f"[{','.join(str(shown({name: value})[name]) for value in values)}]"
-        for name, values in lists.items()
-    }
+    options = shown({})
+    for name, values in lists.items():
+        # A chain of no steps is shown as nothing.
+        items = (str(shown({name: value})[name]) or "none" for value in values)
+        options[name] = f"[{','.join(items)}]"
     return engine_text(EngineSpec(default.label, default.name.rpartition("/")[2], options))
 
 

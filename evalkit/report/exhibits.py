@@ -25,7 +25,10 @@ STRUCTURE_BYTES = 3_000_000
 MOST_SAMPLES = 500
 _PAST_THE_CUT = 2000
 """So much more is scrubbed, lest the cut leave half of a path that no longer looks like one."""
-_WINDOWS_FOLDERS = re.compile(r"""\b[A-Za-z]:(?:\\+[^\\"'<>\n]+)*\\+(?=[^\\"'<>\n]+\.\w)""")
+_FOLDERS = re.compile(
+    r"""(?:\b[A-Z]:\\|(?<=["'])\\?/)[^"'<>\n]{1,250}[\\/](?=[^\\/"'<>\n]{1,250}\.\w)"""
+)
+"""Those that `discreet` leaves: Windows's, and those in quotes, with spaces or JSON's escapes."""
 
 Exhibit = dict[str, Any]
 
@@ -93,8 +96,8 @@ def _raw_answer(run: Run, sample: str, engine: str) -> Exhibit | None:
     if text.strip() == run.rules.normalise(given.text).strip():
         return None
     # The end of an empty XML element would pass for the start of a path.
-    pieces = text[: RAW_CHARACTERS + _PAST_THE_CUT].split("/>")
-    scrubbed = _WINDOWS_FOLDERS.sub("", "/>".join(map(discreet, pieces)))
+    pieces = _FOLDERS.sub("", text[: RAW_CHARACTERS + _PAST_THE_CUT]).split("/>")
+    scrubbed = "/>".join(map(discreet, pieces))
     packed = zlib.compress(scrubbed[:RAW_CHARACTERS].encode(errors="replace"))
     cut = {"cut": [RAW_CHARACTERS, len(text)]} if len(text) > RAW_CHARACTERS else {}
     return {"deflated": b64encode(packed).decode(), **cut}

@@ -1,6 +1,6 @@
 """The outlines of a read's regions and detections, each with what became of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from evalkit.measures.detection import placed_detections
@@ -79,18 +79,14 @@ def _fates(
     excused = {
         c for (r, c), area in shared.items() if r in ignored and area > MOST * output[c].area
     }
-    barred: Collection[int] = excused if ignored_first else ()
-    found = dict(
-        maximum_matching(
-            [
-                (row, column)
-                for (row, column), area in shared.items()
-                if row not in ignored
-                and column not in barred
-                and coincide(truth[row], output[column], area)
-            ]
-        )
-    )
+    close = [
+        (row, column)
+        for (row, column), area in shared.items()
+        if row not in ignored and coincide(truth[row], output[column], area)
+    ]
+    if not ignored_first:  # A true region may lie within an ignored one.
+        excused -= {column for _, column in close}
+    found = dict(maximum_matching([edge for edge in close if edge[1] not in excused]))
     missed = sorted(set(range(len(truth))) - set(found) - ignored)
     spare = sorted(set(range(len(output))) - set(found.values()) - excused)
     return [

@@ -96,9 +96,10 @@ def _differing(truth: Sequence[Any], output: Sequence[Any]) -> tuple[list[int], 
         ):
             # The same cells in other rows all differ.
             regrouped = kind != "equal" and b - a != d - c and wanted == given
-            for step, start, end, other_start, other_end in Levenshtein.opcodes(wanted, given):
-                marks[0].extend([regrouped or step != "equal"] * (end - start))
-                marks[1].extend([regrouped or step != "equal"] * (other_end - other_start))
+            for step in Levenshtein.opcodes(wanted, given):
+                differs = regrouped or step.tag != "equal"
+                marks[0].extend([differs] * (step.src_end - step.src_start))
+                marks[1].extend([differs] * (step.dest_end - step.dest_start))
     first, second = ([place for place, marked in enumerate(side) if marked] for side in marks)
     return first, second
 

@@ -71,12 +71,12 @@ def repeat(run: Run) -> Repeat:
     job, study = job_of(run), run.notes.study
     if job["command"] in ("score", "compare") and not job.get("paths"):
         return Repeat("", "", [])
+    own = {"measures": job.get("measures")}
     now = {"rules": run.rules.name, "fold": list(run.rules.fold), "rate": run.rate.name}
-    now |= {"measures": job.get("measures")}
     # A map or a search chose its reads by the first rules, and `compare` has no flags for any.
     was_led = job["command"] in ("tune", "compare") or study.get("map")
     first = job.get("first_study") if was_led else None
-    given = {"now": study | now, "first": first and first | {"measures": job.get("measures")}}
+    given: Settings = {"now": study | now | own, "first": first and first | own}
     given |= {"paths": job.get("paths"), "files": job.get("files")}
     shown, shortened = _shareable(given, study.get("folder"))
     settings, file = shown.get("first") or shown["now"], ""
@@ -203,7 +203,7 @@ def _shareable(given: Settings, folder: str | None) -> tuple[Settings, bool]:
 
 
 def _changed(value: Any, change: Callable[[PurePath], Any], key: str = "") -> Any:
-    """Without what is empty, and with each absolute path changed. Fonts are found by name."""
+    """Without what is empty, and with each absolute path changed. A font keeps only its name."""
     if isinstance(value, dict):
         kept = {name: each for name, each in value.items() if each not in (None, [], {})}
         return {name: _changed(each, change, name) for name, each in kept.items()}
@@ -219,6 +219,9 @@ def _cautions(run: Run, job: Job, text: str, shortened: bool) -> Iterator[str]:
         yield "Paths are shortened: run it in the folder that holds them, or complete them."
     elif any(PurePath(source).suffix.lower() == ".toml" for source in run.notes.claim["sources"]):
         yield "Run it in the folder of the study file."
+    fonts = (font for plan in run.study.datasets for font in plan.fonts)
+    if any(PurePath(font).is_absolute() for font in fonts):
+        yield "Put back the folder of each font's file."
     if HIDDEN in text:
         yield f"Where it says {HIDDEN}, put back the value, which might have been a secret."
     if job["command"] in ("run", "tune") and any(e.name not in BUILT_IN for e in run.engines):

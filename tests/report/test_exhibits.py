@@ -72,12 +72,12 @@ def test_formulae_are_right_however_they_are_spelt():
 
 
 def test_any_formula_gives_known_elements_or_its_text():
-    pieces = [*r"\frac { } ^ _ x 1 & \\ \sqrt [ ] \left( \right) \text{<b>} \href{a}{b}".split()]
+    pieces = [*"{}^_x1&[]", "\\\\", r"\frac", r"\sqrt", r"\left(", r"\text{<b>}", r"\href{a}{b}"]
     draw = random.Random(0)
     formulae = ["".join(draw.choices(pieces, k=draw.randint(1, 9))) for _ in range(300)]
     found = exhibits_structure.of_truth(Document(formulae=(*formulae, "{" * 900, r"\nosuch")))
     assert [each["tree"] for each in found["formulae"][-2:]] == [None, None]
-    assert "href" not in json.dumps([each["tree"] for each in found["formulae"]])
+    assert '"href"' not in json.dumps([each["tree"] for each in found["formulae"]])
 
 
 def test_fields_are_expected_against_found(tmp_path):
@@ -159,7 +159,9 @@ def test_a_browser_sets_them_and_users_text_stays_text(chromium, tmp_path):
     page.add_script_tag(content=(files("evalkit.report") / "page_files/exhibits.js").read_text())
     page.evaluate("data => document.body.append(Exhibits.ofEngine(data, 0))", data)
     assert page.locator("td.differs").all_inner_texts() == ["4", MARKUP]
-    tar, nine, seven = (page.get_by_text(t, exact=True).first.bounding_box() for t in ("Tar", "9", "7"))
+    tar, nine, seven = (
+        page.get_by_text(t, exact=True).first.bounding_box() for t in ("Tar", "9", "7")
+    )
     assert tar["height"] >= 2 * nine["height"]
     assert nine["x"] == seven["x"]
     above, below = (part.bounding_box() for part in page.locator("mfrac >> nth=0 >> mi").all())

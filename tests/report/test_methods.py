@@ -70,11 +70,11 @@ def test_each_key_has_its_flag():
 
 @needs("ocrad")
 def test_a_run_from_python_that_was_rescored(letters):
-    engines = [{"name": "ocrad", "label": "own", "prepare": "scale(2)"}]
+    engines = [{"name": "ocrad", "label": "own", "prepare": "scale:2"}]
     evalkit.run(letters / "tiff", engines, truth=letters / "gt", out="first", workers=1, dpi=200)
     results = evalkit.write_report("first", fold=["case"])
     [command] = repeated(results)
-    assert command.startswith("evalkit run tiff --engine 'own=ocrad:prepare=scale(2)'")
+    assert command.startswith("evalkit run tiff --engine own=ocrad:prepare=scale:2")
     assert "--fold case" in command
     assert title(as_run(results)) == "OCR of letters by own"
 
@@ -101,10 +101,10 @@ def test_a_rescored_map_first_chooses_its_reads_by_the_old_rules():
 
 @needs("ocrad")
 def test_a_search_keeps_its_lists():
-    engine = "ocrad:prepare=[none,scale(2)]"
+    engine = "ocrad:prepare=[none,scale:2]"
     results = evalkit.tune("tiff", engine, truth="gt", budget=40, out="first", workers=1).results
     [command] = repeated(results)
-    assert "scale(2)]" in command
+    assert "scale:2]" in command
     assert summary("first")["tuning"]["steps"] == summary("repeat")["tuning"]["steps"]
     assert title(as_run(results)) == "The best settings for ocrad on lines"
 
