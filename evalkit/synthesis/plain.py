@@ -43,9 +43,9 @@ PLAIN = {
     "yscl": _share("letter height", "Text squashed or stretched upward; 100% is as printed"),
     "xoff": Plain("sideways shift", "px", "How far the text moves to the right"),
     "yoff": Plain("downward shift", "px", "How far the text moves down"),
-    "jitt": Plain("jitter", "px", "Ragged edges: how far each pixel typically strays"),
-    "blur": Plain("blur", "px", "Loss of focus: how far a point typically spreads"),
-    "sens": _share("noise", "Grain: a pixel's typical error, where 100% is from white to black"),
+    "jitt": Plain("jitter", "px", "Ragged edges, by how far each pixel typically strays"),
+    "blur": Plain("blur", "px", "Loss of focus, by how far a point typically spreads"),
+    "sens": _share("noise", "Grain, by a pixel's typical error; 100% is white to black"),
     "thrs": _share(
         "ink threshold",
         "How dark a pixel must be to count as ink in a black-and-white scan; under 50% letters"

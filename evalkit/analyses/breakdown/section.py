@@ -1,53 +1,62 @@
 """Accuracy by font, book or any other metadata."""
 
+from typing import Any
+
 import pandas as pd
 
 from evalkit.analyses.breakdown.views import breakdown, widest_gap
-from evalkit.report.blocks import Cell, Paragraph, Section, Table
+from evalkit.report.blocks import Cell, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell
 from evalkit.report.figures import rate_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
-from evalkit.support.wording import NO_VALUE, as_text
+from evalkit.support.wording import NO_VALUE, as_text, capitalised, listing
 
-_OPEN_TABLES = 3
-_MOST_OPEN_ROWS = 15
+_MOST_OPEN_ROWS, _MOST_NAMED_FIELDS = 15, 3
 
 
 def section(results: Run) -> Section | None:
     figures = breakdown(results)
     if figures.empty:
         return None
-    figures = _named(figures)
-    fields = [(str(field), rows) for field, rows in figures.groupby("field", sort=False)]
-    tables = [_table(results, *field, place >= _OPEN_TABLES) for place, field in enumerate(fields)]
-    return Section("Breakdown", tables, _answer(results), leads=False, question="limits")
+    best = ranking(results)[0]
+    ends = records(widest_gap(results, best))
+    fields = {str(field): rows for field, rows in figures.groupby("field", sort=False)}
+    # Only the field that is shown to matter most starts open.
+    chief = ends[0]["field"] if ends else None
+    order = sorted(fields, key=lambda field: field != chief)
+    tables = [_table(results, field, fields[field], folded=field != chief) for field in order]
+    by = listing(order, "or") if len(order) <= _MOST_NAMED_FIELDS else f"kind of {results.noun}"
+    said = [f"No {by} is shown to be harder than another for {best}."]
+    if ends:
+        worse, better = (
+            f"{results.rate.said(r['accuracy'])} for {_name(r['value'])}" for r in ends
+        )
+        said = [
+            f"Expect {best}'s accuracy to depend on the {chief}.",
+            f"Its widest gap that is beyond chance: it reads {better} but {worse}.",
+        ]
+    answer, gist = list(map(Paragraph, said)), said[0] * bool(ends)
+    return Section(f"By {by}", tables, answer, question="limits", leads=False, gist=gist)
 
 
-def _named(figures: pd.DataFrame) -> pd.DataFrame:
-    names = [NO_VALUE if pd.isna(v) or v == "" else as_text(v) for v in figures["value"]]
-    return figures.assign(value=names)
+def _name(value: Any) -> str:
+    return NO_VALUE if pd.isna(value) or value == "" else as_text(value)
 
 
-def _table(results: Run, field: str, figures: pd.DataFrame, folded: bool) -> Table:
+def _table(results: Run, field: str, figures: pd.DataFrame, *, folded: bool) -> Table:
     by_engine = [records(rows) for _, rows in figures.groupby("engine", sort=False)]
+    own = results.table.drop_duplicates("sample")
+    members = own["sample"].groupby(own[field].astype(object).map(_name)).agg(list)
     rows = [
         [
-            Cell(engines[0]["value"]),
-            count_cell(engines[0]["samples"]),
+            Cell(name, examples=Examples(samples=members.get(name))),
             *(rate_cell(row, "accuracy") for row in engines),
+            count_cell(engines[0]["samples"]),
         ]
         for engines in zip(*by_engine, strict=True)
+        for name in [_name(engines[0]["value"])]
     ]
-    header = field, "Samples", *results.labels
+    header = capitalised(field), *results.labels, capitalised(f"{results.noun}s")
     folded |= len(rows) > _MOST_OPEN_ROWS
     return Table(f"{results.rate.heading} by {field}", header, rows, "With 95% intervals.", folded)
-
-
-def _answer(results: Run) -> list[Paragraph]:
-    """The field that matters most to the best engine, if any is shown to matter."""
-    best = ranking(results)[0]
-    if not (ends := records(_named(widest_gap(results, best)))):
-        return []
-    worse, better = (f"{results.rate.said(row['accuracy'])} for {row['value']}" for row in ends)
-    return [Paragraph(f"By {ends[0]['field']}, {best} reads {better} but {worse}.")]

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from evalkit.analyses.calibration.estimate import MISFIT, Estimates
-from evalkit.analyses.calibration.intervals import Quantity, unit_of
+from evalkit.analyses.calibration.intervals import EDGE, Quantity, unit_of
 from evalkit.synthesis.fonts import font_name
+from evalkit.synthesis.parameters import plain_name
 
 HEADER = ("Parameter", "Estimate", "95% interval", "Unit", "Status")
 
@@ -22,18 +23,22 @@ def parameter_rows(parameters: Mapping[str, Quantity]) -> list[list[str]]:
     ]
 
 
+def name_of(parameter: str) -> str:
+    return "stroke thickening" if parameter == EDGE else plain_name(parameter)
+
+
 def verdicts(found: Estimates, font_given: bool) -> list[str]:
     """The first says whether the model fits."""
     font = font_name(found.font)
     score = f"misfit {found.misfit:.1f}; the limit is {MISFIT:g}"
     if found.fits:
         loosely = ", as far as can be told without their font" * (found.evidence == "unknown")
-        said = [f"These scans show no misfit to Baird's model{loosely} ({score})."]
+        said = [f"These scans show no misfit to the model of a scanner{loosely} ({score})."]
     else:
         worst = sorted(found.differences.items(), key=lambda item: -abs(item[1]))[:3]
         named = ", ".join(f"{name} ({'more' if z > 0 else 'less'})" for name, z in worst)
         said = [
-            f"Baird's model does not fit these scans ({score})."
+            f"The model of a scanner does not fit these scans ({score})."
             f" They differ most from their look-alikes in {named}."
             " The figures give the nearest look-alike, and may not describe the scanner."
         ]
@@ -44,10 +49,12 @@ def verdicts(found: Estimates, font_given: bool) -> list[str]:
     else:
         said.append(
             f"The font is not known, and {font} is the nearest stand-in. Bolder type looks like a"
-            " lower threshold, so the intervals are widened: give --font to narrow them."
+            " lower ink threshold, so the intervals are widened: give --font to narrow them."
         )
     if vague := [name for name, each in found.parameters.items() if each.status == "undetermined"]:
-        said.append(f"These scans do not determine {', '.join(vague)}.")
+        said.append(f"These scans do not determine {', '.join(map(name_of, vague))}.")
     if "thrs" not in found.parameters:
-        said.append("The scans are grey, so they have no threshold and no edge displacement.")
+        said.append(
+            "The scans are grey, so they have no ink threshold, which could thicken strokes."
+        )
     return said

@@ -2,87 +2,58 @@
 
 import pandas as pd
 
-from evalkit.analyses.degradation.charts import sweep_charts
-from evalkit.analyses.degradation.sweeps import Sweep, sweeps
-from evalkit.analyses.degradation.views import breaking_points, degradation, robustness
-from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table, Tone
-from evalkit.report.cells import ABSENT, engine_cell, known, number, percent_cell
+from evalkit.analyses.degradation import naming, words
+from evalkit.analyses.degradation.charts import picture, sweep_chart
+from evalkit.analyses.degradation.harm import harms
+from evalkit.analyses.degradation.sweeps import Sweep
+from evalkit.analyses.degradation.views import degradation, robustness
+from evalkit.analyses.degradation.words import answers
+from evalkit.records import Estimate, Value
+from evalkit.report.blocks import Block, Cell, Examples, Fold, Paragraph, Section, Table
+from evalkit.report.cells import engine_cell, known, percent_cell
 from evalkit.report.figures import Row, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
-from evalkit.support.wording import as_text, listing, plural, points
+from evalkit.support.wording import capitalised, plural
+from evalkit.synthesis.parameters import plain, plain_level
 
-_MOST_ENGINES, _MOST_DEFECTS = 4, 6
-_PLAIN_WORDS = {
-    "sens": "noise",
-    "thrs": "threshold",
-    "resn": "resolution",
-    "jitt": "jitter",
-    "xscl": "width",
-    "yscl": "height",
-    "bleed": "bleed-through",
-    "light": "uneven light",
-    "alpha0": "lost ink",
-    "beta0": "spread ink",
-    "eta": "speckle",
-}
-_SPOKEN_UNITS = ("px", "pt", "ppi", "mm", "degrees")
-_WORSE = {
-    True: {"falls": "falls under", "under": "under"},
-    False: {"falls": "rises over", "under": "over"},
-}
-"""By whether higher is better."""
-_CLAUSES = {
-    "breaks": "{falls} {} with {}",
-    "misses": "is {under} {} with {}, and perhaps at milder levels too",
-    "never breaks": "keeps {} at every level tried of {}",
-    "never meets": "is {under} {} at every level of {}",
-    "undecided": "may or may not keep {} with {}: that is undecided",
-}
+__all__ = ["answers", "section"]
+
+_OPEN_CHARTS = 4
 
 
 def section(results: Run) -> Section | None:
-    if not (named := _named(results)):
+    if not (found := words.shown(results)):
         return None
+    single = [sweep for sweep in found if not sweep.averaged_over]
+    engine, harm = next(
+        ((label, own) for label in ranking(results) if (own := harms(single or found, label))),
+        ("", []),
+    )
+    places = {id(each.sweep): place for place, each in enumerate(harm)}
+    found.sort(key=lambda sweep: places.get(id(sweep), len(places)))
+    first, *charts = (sweep_chart(results, words.name_of(results, s), s) for s in found)
+    charts, more = charts[: _OPEN_CHARTS - 1], charts[_OPEN_CHARTS - 1 :]
     blocks: list[Block] = [
-        *sweep_charts(results, named),
-        _break_table(results, named, _target(results)),
-        _robustness_table(results, named),
-        _level_table(results, named),
+        *charts,
+        *[Fold(f"Charts of {plural(len(more), 'more defect')}", more)] * bool(more),
+        _break_table(results, found),
+        _level_table(results, found),
+        _robustness_table(results, found),
+        naming.names_table([*results.parameters]),
     ]
-    return Section("Defects", blocks, list(map(Paragraph, answers(results))), question="limits")
-
-
-def answers(results: Run) -> list[str]:
-    """Where the best engines break, in a sentence or two for each."""
-    single = [(name, sweep) for name, sweep in _named(results) if not sweep.averaged_over]
-    best = ranking(results)[:_MOST_ENGINES]
-    return [said for label in best if (said := _answer(results, label, single, _target(results)))]
-
-
-def _named(results: Run) -> list[tuple[str, Sweep]]:
-    alone = {s.parameter for s in sweeps(results) if not s.averaged_over}
-    # A parameter's own sweep says more than a grid's average over it.
-    found = [s for s in sweeps(results) if not s.averaged_over or s.parameter not in alone]
-    return list(zip(_names(found), found, strict=True))
-
-
-def _target(results: Run) -> str:
-    if loss := results.study.loss:
-        way = "less" if results.rate.higher_is_better else "plus"
-        return f"its clean {results.rate.title} {way} {points(loss)}"
-    return results.rate.said(results.target, None)
-
-
-def _names(found: list[Sweep]) -> list[str]:
-    """Each sweep's parameter, with as much more as tells it from the others."""
-    names = []
-    for sweep in found:
-        alike = {other.dataset for other in found if other.parameter == sweep.parameter}
-        dataset = f" in {sweep.dataset}" if len(alike) > 1 else ""
-        over = f", averaged over {listing(list(sweep.averaged_over))}" * bool(sweep.averaged_over)
-        names.append(f"{sweep.parameter}{dataset}{over}")
-    return names
+    said = ["No engine reads enough at the mildest levels for a defect's harm to be measured."]
+    if harm:
+        said = [words.headline(results, engine, harm), words.figures(results, engine, harm)]
+    return Section(
+        "One defect at a time",
+        blocks,
+        [Paragraph(text) for text in said if text],
+        question="limits",
+        leads=bool(single),
+        gist=said[0],
+        chart=first,
+    )
 
 
 def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
@@ -90,143 +61,83 @@ def _of(table: pd.DataFrame, sweep: Sweep) -> list[Row]:
     return records(table[(table[["dataset", "series", "parameter"]] == key).all(axis=1)])
 
 
-def _answer(results: Run, label: str, named: list[tuple[str, Sweep]], target: str) -> str:
-    table = breaking_points(results)
-    table = table[table["engine"] == label]
-    said: dict[str, list[str]] = {kind: [] for kind in _CLAUSES}
-    for name, sweep in named:
-        sides, dataset = _of(table, sweep), name.removeprefix(sweep.parameter)
-        plain = _PLAIN_WORDS.get(sweep.parameter)
-        defect = f"{plain} ({sweep.parameter})" if plain else sweep.parameter
-        unit = f" {sweep.unit}" if sweep.unit in _SPOKEN_UNITS else ""
-        for kind, limits in _claims(sides, unit).items():
-            said[kind].append(f"{defect} {' or '.join(filter(None, limits))}".strip() + dataset)
-    words = _WORSE[results.rate.higher_is_better]
-    if len(said["never meets"]) == sum(map(len, said.values())) > 1:
-        return f"{label} is {words['under']} {target} at every level of every defect."
-    clauses = [
-        _CLAUSES[kind].format(target, _some(names), **words)
-        for kind, names in said.items()
-        if names
-    ]
-    return f"{label} {'. It '.join(clauses)}." if clauses else ""
-
-
-def _claims(sides: list[Row], unit: str) -> dict[str, list[str]]:
-    """What a sweep shows: for each of the `_CLAUSES` that applies, the levels to name in it."""
-    if verdict := _throughout(sides):
-        return {verdict: []}
-    claims: dict[str, list[str]] = {}
-    for side in sides:
-        way = side["side"]
-        near, far = (side["low"], side["high"])[:: 1 if way == "above" else -1]
-        if side["verdict"] == "breaks":
-            limit = f"{way} {number(side['level'], 2)}{unit} ({_bounds(side, 2)})"
-            claims.setdefault("breaks", []).append(limit)
-        elif side["verdict"] == "undecided":
-            kind, level = ("misses", far) if known(far) else ("undecided", near)
-            limit = f"{way} {number(level, 2)}{unit}" if known(level) else ""
-            claims.setdefault(kind, []).append(limit)
-    return claims
-
-
-def _throughout(sides: list[Row]) -> str:
-    """The verdict that holds at every level, if one does."""
-    verdicts = {side["verdict"] for side in sides}
-    return str(verdicts.pop()) if verdicts in ({"never breaks"}, {"never meets"}) else ""
-
-
-def _bounds(side: Row, digits: int = 3) -> str:
-    return f"{number(side['low'], digits)} to {number(side['high'], digits)}".replace(ABSENT, "?")
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_DEFECTS
-    return listing([*names[:_MOST_DEFECTS], *[plural(more, "more defect")] * (more > 0)])
-
-
-def _break_table(results: Run, named: list[tuple[str, Sweep]], target: str) -> Table:
-    found = breaking_points(results)
-    rows = [
-        [
-            Cell(name, aside=sweep.unit),
-            *(
-                _break_cell(sweep, [side for side in sides if side["engine"] == label])
-                for label in results.labels
-            ),
+def _break_table(results: Run, found: list[Sweep]) -> Table:
+    rows = []
+    for sweep in found:
+        ends = [
+            {row["side"]: row for row in words.sides_of(results, sweep, label)}
+            for label in results.labels
         ]
-        for name, sweep in named
-        for sides in [_of(found, sweep)]
-    ]
+        rows += [
+            [
+                naming.defect_cell(sweep.parameter, side, words.qualifier(results, sweep)),
+                *(_break_cell(results, sweep, own, side) for own in ends),
+            ]
+            for side in sorted({side for own in ends for side in own}) or ["above"]
+        ]
+    falls = words.WORSE[results.rate.higher_is_better]["falls"]
     reading = (
-        f"Where each engine {_WORSE[results.rate.higher_is_better]['falls']} {target}, "
-        "interpolated between levels, with 95% intervals. A ? is a bound that these levels and "
-        "samples do not fix. “Undecided” means that the intervals do not show both a level that "
-        "meets the target and one that misses it."
+        f"The level at which each engine {falls} {words.target(results)}, and how text looks "
+        f"there. It is estimated between the levels tried. {naming.ON_LIMITS}"
     )
     return Table("Breaking points", ["Defect", *results.labels], rows, reading)
 
 
-def _robustness_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:
-    figures = robustness(results)
-    rows = [
-        [
-            Cell(name),
-            engine_cell(row["engine"]),
-            _at_level(row["clean"], row["clean_level"]),
-            percent_cell(row["relative_mean"], 1),
-            _at_level(row["relative_worst"], row["worst_level"]),
-        ]
-        for name, sweep in named
-        for row in _of(figures, sweep)
-    ]
-    header = "Defect", "Engine", "Clean", "Mean, of clean", "Worst, of clean"
-    reading = (
-        "Clean is the accuracy at the mildest level read. The mean and the worst over the other "
-        "levels are shares of it. The next table has the intervals."
-    )
-    return Table("Accuracy relative to clean", header, rows, reading, folded=True)
-
-
-def _at_level(value: float, level: object) -> Cell:
-    cell = percent_cell(value, 1)
-    return Cell(cell.text, value, f"at {as_text(level)}" if known(value) else "")
-
-
-def _break_cell(sweep: Sweep, sides: list[Row]) -> Cell:
+def _break_cell(results: Run, sweep: Sweep, sides: dict[str, Row], side: str) -> Cell:
     if sweep.numeric_levels is None:
         return Cell("not defined", aside="levels are not numbers")
     if not sides:
         return Cell("not defined", aside="too little is read to lose", tone="warning")
-    if verdict := _throughout(sides):
-        holds = Cell("never", aside="at the levels read", tone="good")
-        return holds if verdict == "never breaks" else Cell("at every level", tone="bad")
-    sides = [side for side in sides if side["verdict"] != "never breaks"]
-    text = "; ".join(dict.fromkeys(map(_break_text, sides)))
-    bounded = any(known(side[end]) for side in sides for end in ("low", "high"))
-    tone: Tone = "warning" if any(side["verdict"] == "undecided" for side in sides) else "plain"
-    return Cell(text, text, "; ".join(map(_bounds, sides)) if bounded else "", tone)
+    if not (row := sides.get(side)):
+        # Its search began at this end of the levels, so there is nothing beyond.
+        return Cell("not tried", float("nan"), "no level is beyond")
+    pictures = []
+    if known(row["level"]):
+        place = sweep.levels.index(row["first_bad"])
+        pictures = picture(results, sweep, place, row["engine"], row["level"])
+    level = Estimate(row["level"], row["low"], row["high"])
+    return naming.break_cell(sweep.parameter, side, row["verdict"], level, pictures)
 
 
-def _break_text(side: Row) -> str:
-    limit = f"{side['side']} {number(side['level'])}"
-    if side["verdict"] == "breaks":
-        return limit
-    return f"undecided, perhaps {limit}" if known(side["level"]) else "undecided"
+def _name_cell(results: Run, sweep: Sweep) -> Cell:
+    return Cell(naming.with_unit(sweep.parameter) + words.qualifier(results, sweep))
 
 
-def _level_table(results: Run, named: list[tuple[str, Sweep]]) -> Table:
-    curves = degradation(results)
-    rows = []
-    for name, sweep in named:
-        figures = _of(curves, sweep)
-        rows += [
-            [
-                Cell(name),
-                Cell(as_text(level), level),
-                *(rate_cell(row, "accuracy") for row in figures[place :: len(sweep.levels)]),
-            ]
-            for place, level in enumerate(sweep.levels)
+def _level_cell(sweep: Sweep, level: Value, examples: Examples | None = None) -> Cell:
+    value = level if isinstance(level, str) else level * plain(sweep.parameter).scale
+    return Cell(plain_level(sweep.parameter, level), value, examples=examples)
+
+
+def _level_table(results: Run, found: list[Sweep]) -> Table:
+    rows = [
+        [
+            _name_cell(results, sweep),
+            _level_cell(sweep, level, Examples(samples=sweep.samples[place])),
+            *(rate_cell(row, "accuracy") for row in figures[place :: len(sweep.levels)]),
         ]
-    header = "Defect", "Level", *results.labels
-    return Table(f"{results.rate.heading} at each level", header, rows, folded=True)
+        for sweep in found
+        for figures in [_of(degradation(results), sweep)]
+        for place, level in enumerate(sweep.levels)
+    ]
+    header, title = ("Defect", "Level", *results.labels), f"{results.rate.heading} at each level"
+    return Table(title, header, rows, "With 95% intervals.", folded=True)
+
+
+def _robustness_table(results: Run, found: list[Sweep]) -> Table:
+    rows = [
+        [
+            _name_cell(results, sweep),
+            engine_cell(row["engine"]),
+            percent_cell(row["relative_worst"], 1),
+            _level_cell(sweep, row["worst_level"]),
+            percent_cell(row["relative_mean"], 1),
+            percent_cell(row["clean"], 1),
+            _level_cell(sweep, row["clean_level"]),
+        ]
+        for sweep in found
+        for row in _of(robustness(results), sweep)
+    ]
+    header = "Defect", "Engine", "Kept at worst", "Worst level", "Kept on average"
+    mildest = f"{capitalised(results.rate.accuracy_title)} at mildest", "Mildest level"
+    reading = "What is kept at the other levels, as a share of the accuracy at the mildest one."
+    return Table("How much accuracy is kept", [*header, *mildest], rows, reading, folded=True)

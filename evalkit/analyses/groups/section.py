@@ -1,11 +1,14 @@
 """How steeply each engine's accuracy falls from good pages to bad ones."""
 
+import re
+import textwrap
+
 import pandas as pd
 
 from evalkit.analyses.groups.grouping import Grouping
 from evalkit.analyses.groups.views import chosen_grouping, quality_groups, slopes, steepest
 from evalkit.report import charts
-from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
+from evalkit.report.blocks import Block, Cell, Chart, Examples, Fold, Paragraph, Section, Table
 from evalkit.report.cells import (
     ABSENT,
     count_cell,
@@ -16,140 +19,165 @@ from evalkit.report.cells import (
     percent_cell,
 )
 from evalkit.report.curves import accuracy_axis, draw_band
-from evalkit.report.figures import Row, points, points_cell, points_interval, rate_cell, records
+from evalkit.report.figures import Row, points_cell, rate_cell, records
 from evalkit.results.run import Run
+from evalkit.support.wording import capitalised, plural
+from evalkit.synthesis.parameters import plain_level, plain_name
 
 _METHODS = {
-    "isri": "Groups follow ISRI's method: samples are ranked by their median accuracy over the "
-    "engines, and cut into groups of about equal numbers of characters.",
-    "quality": "Groups come from the image measure `quality`, not from any engine's scores.",
-    "defect": "Groups are levels of {by}, ordered by distance from the level that has no effect.",
-    "number": "Groups come from the value of {by}, running the way in which accuracy falls.",
-    "numbered names": "Groups are the values of {by}, in the order of their numbers.",
-    "names": "Groups are the values of {by}. These have no order of their own and are sorted by "
-    "accuracy, which makes some slope even by chance; the intervals are widened for that.",
+    "isri": "They are ranked by their median accuracy over the engines, and cut into groups with "
+    "about as much text in each. Groups made from the engines' own scores exaggerate the fall",
+    "quality": "They are ranked by a measure of the image, and not by any engine's scores",
+    "defect": "They are ranked by how far their {by} is from the level that has no effect",
+    "number": "They are ranked by {by}, in the direction in which accuracy falls",
+    "numbered names": "They are in the order of the numbers in their {by}",
+    "names": "Each {by} is a group. These have no order of their own and are sorted by accuracy, "
+    "which makes some fall even by chance: the intervals are widened for that",
 }
-_MOST_NAMED_TICKS = 12
+_MOST_NAMED_TICKS, _TICK_LETTERS = 12, 50
 
 
 def section(results: Run) -> Section | None:
     if not (grouping := chosen_grouping(results)):
         return None
-    groups, figures = quality_groups(results), slopes(results)
-    blocks: list[Block] = [
-        *_notes(results, grouping),
-        _chart(results, grouping, groups),
-        _slope_table(figures),
-        _group_table(results, grouping, groups),
-    ]
+    groups, steps = quality_groups(results), len(grouping.labels) - 1
+    # A slope is for one group to the next, which means little to a reader: this is for them all.
+    falls = slopes(results)
+    ends = {"fall": "slope", "low": "high", "high": "low", "by_others": "slope_by_others"}
+    falls = falls.assign(**{name: -steps * falls[of] for name, of in ends.items()})
+    names = group_names(grouping)
     # Where defects vary, their own sections say better how engines cope.
     swept = any(results.reads[name].nunique(dropna=False) > 1 for name in results.parameters)
+    shown: list[Block] = [_chart(results, grouping, groups, names), _fall_table(results, falls)]
+    blocks: list[Block] = [
+        *([Fold("Each engine's fall", shown)] if swept else shown),
+        _group_table(results, grouping, groups, names),
+    ]
+    headline = _headline(results, records(falls)[0])
     return Section(
-        "Quality groups",
-        blocks,
-        [Paragraph(_answer(results, grouping))],
-        leads=not swept,
+        f"Good {results.noun}s and poor ones",
+        [*_warnings(results, grouping), *blocks],
+        [Paragraph(headline), Paragraph(_figures(results, grouping, groups, falls))],
         question="limits",
+        leads=False,
+        gist=headline,
     )
 
 
-def _notes(results: Run, grouping: Grouping) -> list[Paragraph]:
-    notes = [Paragraph(_METHODS[grouping.method].format(by=grouping.by).replace("`", '"'))]
-    if (wanted := results.study.groups) and wanted != grouping.by:
-        text = f"The study asks for groups by {wanted}, but the samples have no two values of it."
-        notes.append(Paragraph(text, "warning"))
-    if grouping.method == "isri":
-        few = " With so few engines the effect is large." if len(results.labels) < 3 else ""
-        text = (
-            f"Groups made from the engines' own scores exaggerate slopes.{few} For independent "
-            'ones, set the study\'s groups to a metadata field, a defect or "quality".'
-        )
-        notes.append(Paragraph(text, "warning" if few else "plain"))
-    elif left_out := len(results.compared) - len(grouping.groups):
-        notes.append(Paragraph(f"Samples in no group, and left out here: {left_out:,}."))
-    return notes
+def group_names(grouping: Grouping) -> list[str]:
+    """As a reader sees them, the best first."""
+    if (by := grouping.by) is None:
+        last = len(grouping.labels) - 1
+        return [
+            "best",
+            *(["second", "middle", "fourth"] if last == 4 else map(str, range(2, last + 1))),
+            "worst",
+        ]
+    if grouping.method != "defect":
+        return grouping.labels
+    parts = (re.split("( and | to )", label) for label in grouping.labels)
+    return ["".join(plain_level(by, part) for part in each) for each in parts]
 
 
-def _answer(results: Run, grouping: Grouping) -> str:
-    groups, figures = quality_groups(results), slopes(results)
-    best = records(figures)[0]
-    accuracy = groups.loc[groups["engine"] == best["engine"], "accuracy"]
-    made = f"by {grouping.by}" if grouping.by else "made from the engines' scores"
-    bounds = points_interval(best["low"], best["high"])
-    doubt = "" if best["low"] > 0 or best["high"] < 0 else ", which could be chance"
-    answer = (
-        f"Across {len(accuracy)} quality groups {made}, "
-        f"{best['engine']}'s {results.rate.accuracy_title} goes from "
-        f"{percent(accuracy.iloc[0])} to {percent(accuracy.iloc[-1])}: {points(best['slope'])} "
-        f"points a group ({bounds or 'too few sources for an interval'}){doubt}."
-    )
-    for row in records(figures[figures["engine"] == steepest(results)]):
-        answer += f" {row['engine']} falls fastest, at {points(row['slope'])}."
-    return answer
+def _warnings(results: Run, grouping: Grouping) -> list[Paragraph]:
+    if not (wanted := results.study.groups) or wanted == grouping.by:
+        return []
+    text = f"The study asks for groups by {plain_name(wanted)}, but no two values of it are found."
+    return [Paragraph(text, "warning")]
 
 
-def _chart(results: Run, grouping: Grouping, groups: pd.DataFrame) -> Chart:
-    figure, axes = charts.new_chart(f"{grouping.by or 'Quality group'}", results.rate.heading)
-    places = range(1, len(grouping.labels) + 1)
+def _headline(results: Run, best: Row) -> str:
+    poor = f"poor {results.noun}s"
+    if engine := steepest(results):
+        return f"{capitalised(poor)} hurt {engine} most."
+    if best["low"] > 0:
+        return f"Expect less of {best['engine']} on {poor}."
+    if best["high"] < 0:
+        return f"{best['engine']} does better on the {results.noun}s that are ranked as poor."
+    return f"{capitalised(poor)} are not shown to hurt {best['engine']}."
+
+
+def _figures(results: Run, grouping: Grouping, groups: pd.DataFrame, falls: pd.DataFrame) -> str:
+    rows = {row["engine"]: row for row in records(falls)}
+    best, steep = next(iter(rows)), steepest(results)
+    by = plain_name(grouping.by) if grouping.by else "the engines' own scores"
+    said = [f"The {results.noun}s are in {len(grouping.labels)} groups, by {by}."]
+    for engine in dict.fromkeys([steep or best, best]):
+        first, last = groups.loc[groups["engine"] == engine, "accuracy"].iloc[[0, -1]]
+        low, high = rows[engine]["low"], rows[engine]["high"]
+        doubt = "" if low > 0 or high < 0 else ", which could be chance"
+        what = f"From the best group to the worst, {engine}'s {results.rate.accuracy_title}"
+        subject = what if len(said) == 1 else f"{engine}'s"
+        said.append(f"{subject} goes from {percent(first)} to {percent(last)}{doubt}.")
+    return " ".join(said)
+
+
+def _chart(results: Run, grouping: Grouping, groups: pd.DataFrame, names: list[str]) -> Chart:
+    by, nouns = plain_name(grouping.by or ""), f"{results.noun}s"
+    across = f"{capitalised(by)}, from best to worst" if by else f"Group of {nouns}"
+    figure, axes = charts.new_chart(across, results.rate.heading)
+    places = range(1, len(names) + 1)
     for label, rows in groups.groupby("engine", sort=False):
         draw_band(axes, results.labels, str(label), places, rows, "accuracy")
     if len(places) <= _MOST_NAMED_TICKS:
-        short = max(map(len, grouping.labels)) * len(places) <= 45
-        names = [
-            f"{grouping.name(group)}\n{label if short else ''}".strip()
-            for group, label in enumerate(grouping.labels)
-        ]
-        axes.set_xticks(places, names)
+        width = _TICK_LETTERS // len(names)
+        axes.set_xticks(places, [textwrap.fill(n, width, max_lines=4) for n in names], fontsize=9)
     accuracy_axis(axes, groups["accuracy"])
     charts.legend(axes)
-    reading = "G1 is the best group. Higher and flatter is better; shading is the 95% interval."
-    return Chart(f"{results.rate.heading} by quality group", figure, reading)
+    method = _METHODS[grouping.method].format(by=by).replace("They", f"The {nouns}", 1)
+    if grouping.method == "isri" and len(results.labels) < 3:
+        method += ", greatly with so few engines"
+    elif grouping.method != "isri" and (left := len(results.compared) - len(grouping.groups)):
+        method += f". Left out, as in no group: {plural(left, results.noun)}"
+    reading = f"Higher and flatter is better; shading is the 95% interval. {method}."
+    return Chart(f"{results.rate.heading} from good {nouns} to poor", figure, reading)
 
 
-def _slope_table(figures: pd.DataFrame) -> Table:
-    by_others = bool(figures["slope_by_others"].notna().any())
+def _fall_table(results: Run, falls: pd.DataFrame) -> Table:
+    by_others = bool(falls["by_others"].notna().any())
     rows = [
         [
             engine_cell(row["engine"]),
+            points_cell(-row["fall"], -row["high"], -row["low"]),
+            _multiple_cell(row),
             percent_cell(row["mean"]),
             Cell(f"{100 * row['spread']:.2f}", 100 * row["spread"]),
-            points_cell(row["slope"], row["low"], row["high"]),
-            _amplification_cell(row),
-            *[Cell(points(row["slope_by_others"]), 100 * row["slope_by_others"])] * by_others,
+            *[points_cell(-row["by_others"], float("nan"), float("nan"))] * by_others,
         ]
-        for row in records(figures)
+        for row in records(falls)
     ]
-    header = ["Engine", "Mean", "Spread (points)", "Slope (points a group)", "Error amplification"]
+    header = ["Engine", "Best to worst (points)", "Errors multiply by", "Mean of the groups"]
+    header += ["Spread (points)", *["In others' groups (points)"] * by_others]
     reading = (
-        "Ranked as Fujisawa does: by the mean of the groups' accuracies, then by their standard "
-        "deviation. Amplification is the last group's error rate over the first's."
+        f"The change in {results.rate.accuracy_title} from the best group to the worst, along a "
+        "straight line through them all, with its 95% interval. A point is 1% of the text. The "
+        "spread is the groups' standard deviation."
     )
     if by_others:
-        header.append("Slope in the others' groups")
         reading += " The last column groups by the other engines alone, and so is not exaggerated."
-    return Table("Slopes", header, rows, reading)
+    return Table("How far each engine falls", header, rows, reading, folded=True)
 
 
-def _amplification_cell(row: Row) -> Cell:
+def _multiple_cell(row: Row) -> Cell:
     value, low, high = (row[f"amplification{end}"] for end in ("", "_low", "_high"))
     if not known(value):
-        return Cell(ABSENT, aside="no error in G1")
-    return Cell(f"{number(value)}×", value, f"{number(low)} to {number(high)}" * known(high))
+        return Cell(ABSENT, aside="no error in the best group")
+    if not known(high):
+        return Cell(f"{number(value)}×", value)
+    return Cell(f"{number(value)}×", value, f"{number(low)} to {number(high)}", bounds=(low, high))
 
 
-def _group_table(results: Run, grouping: Grouping, groups: pd.DataFrame) -> Table:
+def _group_table(results: Run, grouping: Grouping, groups: pd.DataFrame, names: list[str]) -> Table:
     members = grouping.groups.groupby(grouping.groups).groups
-    rows = []
-    for group, (name, part) in enumerate(groups.groupby("group", sort=False)):
-        first = records(part)[0]
-        examples = Examples(samples=list(map(str, members[group])))
-        rows.append(
-            [
-                Cell(f"{name} {first['label']}".strip(), examples=examples),
-                count_cell(first["samples"]),
-                count_cell(first["characters"]),
-                *(rate_cell(row, "accuracy") for row in records(part)),
-            ]
-        )
-    header = "Group", "Samples", "Characters", *results.labels
-    return Table(f"{results.rate.heading} in each group", header, rows, folded=True)
+    rows = [
+        [
+            Cell(names[group], examples=Examples(samples=list(map(str, members[group])))),
+            *(rate_cell(row, "accuracy") for row in records(part)),
+            *(count_cell(records(part)[0][count]) for count in ("samples", "characters")),
+        ]
+        for group, (_, part) in enumerate(groups.groupby("group", sort=False))
+    ]
+    by, nouns = (capitalised(t) for t in (plain_name(grouping.by or "group"), f"{results.noun}s"))
+    header = by, *results.labels, nouns, "Characters"
+    title = f"{results.rate.heading} in each group"
+    return Table(title, header, rows, "The best group is first. With 95% intervals.", folded=True)

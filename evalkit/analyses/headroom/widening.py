@@ -154,17 +154,21 @@ def from_own_start(run: Run, pair: Pair) -> str:
     """A chain that spoils the pages as they are leaves less to lose, and can seem to widen."""
     said = " Each loss is counted from the engine's own reading of the pages as they are"
     if (plan := run.study.map_plan) and plan.without_truth:
-        return f"{said}, so this does not show that the chain reads them better."
+        return f"{said}, so this does not show that preparing makes it more accurate."
     after, before = (percent(baseline(run, label).rate, 1) for label in pair[:2])
-    return f"{said}, where its error is {before} without the chain and {after} with it."
+    return f"{said}, where its error is {before} unprepared and {after} prepared."
 
 
 def _gain_cell(row: Row, scale: Scale) -> Cell:
     change, low, high = (scale.figure(row[key]) for key in ("gain", "low", "high"))
-    if known(row["gain"]):
-        return Cell(change, row["gain"] * scale.factor, f"{low} to {high}")
+    value, ends = (
+        row["gain"] * scale.factor,
+        (row["low"] * scale.factor, row["high"] * scale.factor),
+    )
+    if known(value):
+        return Cell(change, value, f"{low} to {high}", bounds=ends)
     bounds = [f"at least {low}"] * known(row["low"]) + [f"at most {high}"] * known(row["high"])
-    return Cell(", ".join(bounds) or ABSENT)
+    return Cell(", ".join(bounds) or ABSENT, value, bounds=ends)
 
 
 def widening_table(table: pd.DataFrame, said: dict[str, Scale]) -> Table:
@@ -187,5 +191,5 @@ def widening_table(table: pd.DataFrame, said: dict[str, Scale]) -> Table:
         "more with them. Intervals are of 95% or more. A – or ? is a figure that the reads do not "
         "fix, as where one of the two never breaks. A limit that neither reaches is left out."
     )
-    header = ["Engine", "Measured on", "Without", "With", "Gain", "The chain"]
+    header = ["Engine", "Measured on", "Without", "With", "Gain", "Preparing"]
     return Table("What preparing changes", header, rows, reading)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from evalkit.analyses.headroom.ladders import Ladder
 from evalkit.analyses.headroom.limits import headroom, ladders_of, losses, pages_of
 from evalkit.analyses.headroom.losses import page_of
@@ -11,7 +14,8 @@ from evalkit.records import ImageFile
 from evalkit.report.cells import known, number, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
-from evalkit.support.wording import as_text, capitalised, listing, plural, points
+from evalkit.support.wording import capitalised, listing, plural, points
+from evalkit.synthesis.parameters import plain_setting
 
 _SAFE = {
     "resn": "scan{grey} at {} or more",
@@ -31,8 +35,21 @@ def level(ladder: Ladder, value: float) -> str:
 
 
 def bounds(ladder: Ladder, row: Row) -> str:
-    ends = [number(row[end] * ladder.scale) if known(row[end]) else "?" for end in ("low", "high")]
-    return " to ".join(ends) if ends != ["?", "?"] else ""
+    low, high = (level(ladder, row[end]) if known(row[end]) else "" for end in ("low", "high"))
+    if low and high:
+        return f"{low.removesuffix(ladder.unit)} to {high}"
+    return f"{low} or more" if low else f"{high} or less" if high else ""
+
+
+def headline(run: Run, engine: str) -> str:
+    """The first thing that the engine is shown to bear: as a rule, a resolution."""
+    for row in records(headroom(run)):
+        if row["engine"] == engine and known(row["safe"]):
+            said = _safe(run, ladders_of(run)[row["defect"]], row, briefly=True)
+            return f"For {engine}, {said}."
+    return (
+        f"Keep the {run.noun}s as good as they are: nothing worse is shown to be safe for {engine}."
+    )
 
 
 def advice(run: Run, engine: str) -> str:
@@ -55,13 +72,14 @@ def advice(run: Run, engine: str) -> str:
     return " ".join(sentences)
 
 
-def _safe(run: Run, ladder: Ladder, row: Row) -> str:
+def _safe(run: Run, ladder: Ladder, row: Row, *, briefly: bool = False) -> str:
     is_thresholded = run.study.map and "thrs" in run.study.map.set
     grey = " in black and white" if is_thresholded else " in grey" * _has_bilevel(run)
     dpi = number(_USUAL_DPI * row["safe"] / ladder.clean) if ladder.parameter == "size" else ""
-    example = f" ({dpi} dpi, if that is {_USUAL_DPI})"
+    example = "" if briefly else f" ({dpi} dpi, if that is {_USUAL_DPI})"
+    space = "" if briefly else space_taken(row["space"])
     return _SAFE[ladder.parameter].format(
-        level(ladder, row["safe"]), grey=grey, example=example, space=space_taken(row["space"])
+        level(ladder, row["safe"]), grey=grey, example=example, space=space
     )
 
 
@@ -88,50 +106,67 @@ def _has_bilevel(run: Run) -> bool:
     return any(page.metadata[BILEVEL] for page in pages_of(run))
 
 
+class Note(NamedTuple):
+    text: str
+    is_doubt: bool = False
+    """Whether it must be read before any figure."""
+    remedy: tuple[str, str] | None = None
+    """What for, and the option to add."""
+
+
 def basis(run: Run) -> list[str]:
+    """The notes, for the terminal."""
+    return [
+        note.text + (" {}, add {}.".format(*note.remedy) if note.remedy else "")
+        for note in notes(run)
+    ]
+
+
+def notes(run: Run) -> Iterator[Note]:
     """What the advice rests on, and what it cannot tell."""
-    plan, pages = run.study.map_plan, pages_of(run)
+    plan, pages, noun = run.study.map_plan, pages_of(run), run.noun
     assert plan
     count = len({page_of(page) for page in pages})
-    noun = run.noun
-    notes = [
+    yield Note(
         f"This rests on {plural(count, noun)}, drawn at random. A level is safe if the whole 95% "
         "interval of its loss is within the limit. Changes made together can cost more."
-    ]
+    )
+    fixed = listing([plain_setting(*each) for each in plan.set.items()])
+    yield Note(
+        f"Every degraded {noun} also has {fixed}, whose cost counts in the loss."
+        if fixed
+        else f"Each defect is added alone, and the {noun}s are otherwise as they are."
+    )
     limits = headroom(run).query("verdict != 'unreadable'")
     if len({page.source for page in pages}) == 1:
-        notes.append("One page gives no interval, so no level can be called safe: add pages.")
+        text = f"One {noun} gives no interval, so no level can be called safe: add {noun}s."
+        yield Note(text, is_doubt=True)
     elif (limits["safe"].isna() | (limits["verdict"] == "undecided")).any():
-        notes.append("A larger --budget reads more pages, if there are any, and may settle more.")
-    if plan.set:
-        fixed = listing([f"{name}={as_text(value)}" for name, value in plan.set.items()])
-        notes.append(f"Every degraded page also has {fixed}, whose cost counts in the loss.")
+        remedy = f"To read more {noun}s, if there are any", f"--budget {2 * plan.budget}"
+        yield Note("More reads may settle more.", remedy=remedy)
     if plan.without_truth:
-        notes.append(
-            "There is no truth: a loss is how far an engine moves from its own reading of the page "
-            "as it is, less what a harmless change moves it. That says nothing of its accuracy."
+        yield Note(
+            f"There is no truth: a loss is how far an engine moves from its own reading of the "
+            f"{noun} as it is, less what a harmless change moves it. That says nothing of its "
+            "accuracy.",
+            is_doubt=True,
         )
     for engine in run.labels:
         start = baseline(run, engine)
         if plan.without_truth and start.rate > (plan.loss or 0) and not start.obstacle(engine):
-            notes.append(
+            yield Note(
                 f"A harmless change alters {percent(start.rate, 1)} of {engine}'s reading, which "
-                "is more than the loss looked for, so its limits are rough."
+                "is more than the loss looked for, so its limits are rough.",
+                is_doubt=True,
             )
         if left_out := count - len(start.pages):
-            notes.append(
-                f"{engine} failed on {plural(left_out, noun)} before any defect: left out."
-            )
-        if failed := losses(run).query("engine == @engine")["failed"].sum():
-            notes.append(
-                f"{plural(int(failed), 'failed read')} of {engine} count as all text lost."
-            )
+            yield Note(f"{engine} failed on {plural(left_out, noun)} before any defect: left out.")
+        if failed := int(losses(run).query("engine == @engine")["failed"].sum()):
+            yield Note(f"{plural(failed, 'failed read')} of {engine} count as all text lost.")
     if "resolution" in ladders_of(run) and isinstance(pages[0].image, ImageFile):
         if not all(page.metadata[DPI] for page in pages):
-            notes.append("The resolution is unknown: give it with --dpi to get an answer in dpi.")
+            remedy = f"For an answer in dpi, if it is {_USUAL_DPI}", f"--dpi {_USUAL_DPI}"
+            yield Note("The resolution is unknown.", remedy=remedy)
         if _has_bilevel(run) and "thrs" not in plan.set:
-            notes.append(
-                "Black-and-white pages turn grey when they shrink or blur. For a scanner that "
-                "stays black and white, add --set thrs=0.5."
-            )
-    return notes
+            remedy = "For a scanner that stays black and white", "--set thrs=0.5"
+            yield Note("Black-and-white pages turn grey when they shrink or blur.", remedy=remedy)

@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from evalkit.analyses.degradation.naming import defect_axis, with_unit
 from evalkit.analyses.maps import domain
-from evalkit.analyses.maps.fitted import Map, unit_of
+from evalkit.analyses.maps.fitted import Map
 from evalkit.analyses.maps.points import lattice
 from evalkit.report.blocks import Chart, Examples
-from evalkit.report.cells import number, percent
+from evalkit.report.cells import percent
 from evalkit.report.charts import (
     GREY,
     engine_colour,
@@ -27,6 +28,7 @@ from evalkit.report.charts import (
 )
 from evalkit.report.curves import OFF_SCALE
 from evalkit.stats.arrays import Floats
+from evalkit.synthesis.parameters import plain_name, plain_setting
 
 # Greys and yellow-greens, which are no engine's colours.
 _SHADES = ("#a3a0ab", "#c4c2ca", "#e4e3e8", "#eaf5cf", "#cfe8a0", "#aed576")
@@ -34,6 +36,7 @@ _INK, _UNDECIDED = "#1b1f24", "#d5d9dd"
 _SLICES = {0: [], 1: [np.linspace(0, 1, 4)], 2: [np.linspace(0, 1, 3)] * 2}
 """Of the third and fourth axes. Any further one is held at its mildest."""
 _MOST_POINTS = 600
+_ON_MARK = " The star is the marked point."
 _DOT: dict[str, Any] = {"s": 12, "linewidth": 0, "alpha": 0.7}
 
 
@@ -49,14 +52,11 @@ class _Panel(NamedTuple):
         return np.reshape(values, self.x.shape)
 
 
-def axis_label(axis: str) -> str:
-    return f"{axis} ({unit})" if (unit := unit_of(axis)) else axis
-
-
 def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
     """A map on one axis: every engine's accuracy along it."""
     (axis,) = found.space.names
-    figure, axes = new_chart(axis_label(axis), found.heading)
+    figure, axes = new_chart("", found.heading)
+    defect_axis(axes.xaxis, axis)
     line = np.linspace(0, 1, 101)
     floor = max(0, 1 - 6 * (1 - found.target))
     examples: list[Examples] = []
@@ -79,12 +79,12 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
     axes.set_ylim(floor, 1 + (1 - floor) / 50)
     percent_ticks(axes.yaxis)
     legend(axes)
-    reading = "Bands are 95% intervals and the dashed line is the target. A dot pools nearby reads."
+    reading = "Shading is the 95% interval, and dashes are the target. A dot pools nearby reads."
     if clipped:
         reading += (
             f" A hollow triangle is a dot below the scale: down to {percent(min(clipped), 0)}."
         )
-    return Chart(f"{found.heading} against {axis}", figure, reading, examples)
+    return Chart(f"{found.heading} against {plain_name(axis)}", figure, reading, examples)
 
 
 def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
@@ -120,9 +120,9 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     bar.set_ticks(levels[1:-1], labels=[f"{100 * level:.4g}%" for level in levels[1:-1]])
     bar.outline.set_visible(False)
     reading = (
-        f"{found.heading}: plain green meets the target, and hatching is undecided. "
-        "The line is the boundary, between the dashes of its 95% band. Dots are reads, white "
-        "where they met the target."
+        f"{found.heading}: plain green meets the target, and hatching is undecided. The line is "
+        "the engine's limit, between the dashes of its 95% interval. Dots are reads, hollow "
+        f"where they met the target.{_ON_MARK * bool(found.mark)}"
     )
     return Chart(f"Where {engine} works", figure, reading, examples)
 
@@ -144,15 +144,15 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
     _mark(panels, found)
     keys = [Patch(fc=tint, ec=edge) for tint, edge in zip(tints, colours.values(), strict=True)]
     keys += [Patch(fc=_UNDECIDED), Patch(fc="white", ec=GREY)]
-    names = [f" {name}" for name in (*colours, "undecided", "none")]
+    names = [f" {name}" for name in (*colours, "no clear winner", "all miss")]
     top = 0.9 if len(panels) == 1 else 0.93
     figure.legend(
         keys, names, loc="lower center", bbox_to_anchor=(0.5, top), ncols=3, handlelength=1
     )
     leads = "clearly loses the least" if found.loss else "is clearly the most accurate"
     reading = (
-        f"Lines are the engines' boundaries. A tint is the engine that {leads} "
-        "there and meets the target; grey is undecided; in white, every engine misses the target."
+        f"Each line is where an engine starts to miss the target. A tint is the engine that {leads}"
+        f" there and meets it.{_ON_MARK * bool(found.mark)}"
     )
     return Chart("Which engine wins where", figure, reading)
 
@@ -170,10 +170,13 @@ def _panels(figure: Figure, found: Map) -> Iterator[_Panel]:
         points = lattice([line, line, *held[:, None]])
         values = found.space.values(points)
         axes.set(xlim=found.space.ranges[first], ylim=found.space.ranges[second])
+        defect_axis(axes.xaxis, first)
+        defect_axis(axes.yaxis, second)
         axes.grid(False)
         axes.spines[:].set_visible(True)
         if others:
-            title = "\n".join(f"{axis} {number(values[axis][0])}" for axis in others[:2])
+            title = "\n".join(plain_setting(axis, values[axis][0]) for axis in others[:2])
+            axes.set(xlabel="", ylabel="")
             axes.set_title(title, fontsize=8, pad=3)
             axes.tick_params(labelsize=8)
             axes.xaxis.set_major_locator(MaxNLocator(3))
@@ -181,11 +184,9 @@ def _panels(figure: Figure, found: Map) -> Iterator[_Panel]:
         x, y = (values[axis].reshape(len(line), -1) for axis in (first, second))
         yield _Panel(axes, held, points, x, y)
     if others:
-        held_at = "".join(f", {axis} at {number(found.mildest[axis])}" for axis in others[2:])
-        figure.supxlabel(axis_label(first) + held_at, fontsize=10)
-        figure.supylabel(axis_label(second), fontsize=10, x=0)
-    else:
-        grid[0, 0].set(xlabel=axis_label(first), ylabel=axis_label(second))
+        held_at = "".join(f", {plain_setting(axis, found.mildest[axis])}" for axis in others[2:])
+        figure.supxlabel(with_unit(first) + held_at, fontsize=10)
+        figure.supylabel(with_unit(second), fontsize=10, x=0)
 
 
 def _nearest(panels: list[_Panel], points: Floats) -> Any:

@@ -10,20 +10,21 @@ import pandas as pd
 
 from evalkit.analyses.headroom import widening as headroom
 from evalkit.analyses.headroom.widening import Pair, Reach, Scale, as_table, gain, pairs
-from evalkit.analyses.maps.fitted import Map, unit_of
+from evalkit.analyses.maps.fitted import Map
 from evalkit.report.blocks import Table
 from evalkit.report.cells import percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import Band
 from evalkit.stats.loss import difference
+from evalkit.synthesis.parameters import plain
 
 SPACE = "space"
 _WAYS = {"lower": -1, "upper": 1}
 
 
 def gains(run: Run, found: Map, mastered: pd.DataFrame, breaks: pd.DataFrame) -> pd.DataFrame:
-    """From each engine's share of the space and its breaking points."""
+    """From each engine's share of the map and its breaking points."""
     shares = mastered.set_index("engine")[["share", "low", "high"]]
     ends = {(r["engine"], r["axis"]): r for r in records(breaks)}
     rows = []
@@ -57,8 +58,8 @@ def sentences(run: Run, found: Map, table: pd.DataFrame) -> Iterator[str]:
 
 
 def _sentence(row: Row) -> str:
-    chain, whose = row["chain"], f"the domain of {row['without']}"
-    shares = f"from {percent(row['before'], 1)} to {percent(row['after'], 1)} of the space"
+    chain, whose = row["chain"], f"the working range of {row['without']}"
+    shares = f"from {percent(row['before'], 1)} to {percent(row['after'], 1)} of the map"
     way = -1 if row["verdict"] == "narrows" else 1
     change, low, high = (_points(way * row[key]) for key in ("gain", *("low", "high")[::way]))
     if row["verdict"] != "undecided":
@@ -70,11 +71,11 @@ def _sentence(row: Row) -> str:
         other, extent = ("harsher", "all") if row["after"] else ("milder", "none")
         return (
             f"To see whether {chain} widens {whose}, map a {other} range: here it seems to cover "
-            f"{extent} of the space either way."
+            f"{extent} of the map either way."
         )
     return (
         f"These reads do not show whether preparing with {chain} widens or narrows {whose}: "
-        f"the gain is between {low} and {high} points of the space (95% interval)."
+        f"the gain is between {low} and {high} points of the map (95% interval)."
     )
 
 
@@ -83,6 +84,8 @@ def _points(share: float) -> str:
 
 
 def gain_table(found: Map, table: pd.DataFrame) -> Table:
-    said = {axis: Scale(axis, unit_of(axis)) for axis in found.space.names}
-    said[SPACE] = Scale("share of the space", "%", 100)
+    said = {
+        axis: Scale(d.name, d.unit, d.scale) for axis in found.space.names for d in [plain(axis)]
+    }
+    said[SPACE] = Scale("share of the map", "%", 100)
     return headroom.widening_table(table, said)
