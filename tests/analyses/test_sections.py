@@ -90,16 +90,13 @@ def test_findings():
     engines = {"a": [RIGHT, WRONG] * 8, "b": ["on", "o"] * 8}
     found = sections(run_of(sweep(8), engines, TIMES, groups="blur"))
     said = {name: " ".join(f.text for f in section.answer) for name, section in found.items()}
-    assert said["degradation"].startswith("a falls under 95% with blur above 1.")
-    assert (
-        "2 quality groups by blur, a's character accuracy goes from 100.00% to 84.62%"
-        in said["groups"]
-    )
+    assert "a falls under 95% with blur above 1." in said["degradation"]
+    assert "a's character accuracy goes from 100.00% to 84.62%" in said["groups"]
     assert "a accepts the most: 83.3% of its words" in said["reject"]
     assert "b takes 10 ms a page for 11.5% character accuracy; a takes 100 ms" in said["speed"]
 
 
 def test_groups_that_cannot_be_made_are_not_replaced_silently():
     run = run_of(sweep(8), {"a": [RIGHT, WRONG] * 8}, groups="shelf")
-    warning = sections(run)["groups"].blocks[1]
+    warning = sections(run)["groups"].blocks[0]
     assert (warning.tone, "by shelf" in warning.text) == ("warning", True)

@@ -38,7 +38,8 @@ def said(module, run):
 
 def block(module, run, title):
     with charts.styled():
-        return next(b for b in module.section(run).blocks if title in getattr(b, "title", ""))
+        found = module.section(run)
+    return next(b for b in (found.chart, *found.blocks) if title in getattr(b, "title", ""))
 
 
 def test_a_runaway_read_does_not_change_who_leads():
@@ -69,12 +70,12 @@ def mapped(errors, **plan):
 def test_a_line_that_is_wholly_undecided_neither_holds_nor_fails(errors):
     run = mapped(errors, mark={"blur": 1})
     assert set(maps.map_surface(run)["side"]) == {"undecided"}
-    [row] = block(competency, run, "Breaking points").rows
-    assert [cell.text for cell in row[2:4]] == ["undecided"] * 2
+    rows = block(competency, run, "Breaking points").rows
+    assert [row[1].text for row in rows] == ["undecided"] * 2
     assert maps.competency(run)["meets_target"][0] == "undecided"
     assert "in perhaps" in said(competency, run)
     [row] = block(competency, run, "Margins").rows
-    assert (row[1].tone, row[-1].text) == ("warning", "undecided")
+    assert (row[4].tone, row[2].text) == ("warning", "undecided")
     assert not maps.margins(run)["inside"][0]
     assert maps.map_wins(run) == {"engines": {"a": 0}, "undecided": 1, "none_meets_target": 0}
 
@@ -185,9 +186,9 @@ def test_no_engine_falls_fastest_in_a_tie():
     twin = np.roll(fall * 1.05, 2).astype(int)
     engines = {"steady": [0] * 40, "a": fall.tolist(), "b": twin.tolist()}
     tie = said(groups, run_of(pages, engines, groups="wear"))
-    assert "fastest" not in tie and "could be chance" in tie
+    assert tie.startswith("Poor pages are not shown to hurt steady.")
     del engines["b"]
-    assert "a falls fastest" in said(groups, run_of(pages, engines, groups="wear"))
+    assert "hurt a most" in said(groups, run_of(pages, engines, groups="wear"))
 
 
 def test_an_engine_is_not_beaten_or_unbeaten_by_chance():
@@ -211,7 +212,8 @@ def test_a_vote_that_loses_by_chance_is_not_called_no_better():
 def test_the_widest_of_many_chance_gaps_is_no_finding():
     pages = [sample(n, 50, metadata={"book": f"b{n % 40}"}) for n in range(1200)]
     errors = [np.random.default_rng(seed).binomial(50, 0.4, 1200) for seed in range(6)]
-    assert not any(said(breakdown, run_of(pages, {"a": each.tolist()})) for each in errors)
+    answers = {said(breakdown, run_of(pages, {"a": each.tolist()})) for each in errors}
+    assert answers == {"No book is shown to be harder than another for a."}
     errors[0][::40] += 12
     assert said(breakdown, run_of(pages, {"a": errors[0].tolist()})).endswith("for b0.")
 

@@ -22,10 +22,11 @@ def section(results: Run) -> Section | None:
     best = ranking(results)[0]
     ends = records(widest_gap(results, best))
     fields = {str(field): rows for field, rows in figures.groupby("field", sort=False)}
-    # Only the field that is shown to matter most starts open.
+    # Only the field that is shown to matter most starts open. Datasets of defects differ by design.
     chief = ends[0]["field"] if ends else None
     order = sorted(fields, key=lambda field: field != chief)
-    tables = [_table(results, field, fields[field], folded=field != chief) for field in order]
+    shown = None if results.parameters and chief == "dataset" else chief
+    tables = [_table(results, field, fields[field], folded=field != shown) for field in order]
     by = listing(order, "or") if len(order) <= _MOST_NAMED_FIELDS else f"kind of {results.noun}"
     said = [f"No {by} is shown to be harder than another for {best}."]
     if ends:

@@ -14,7 +14,6 @@ from evalkit.report import charts
 from evalkit.report.blocks import Chart, Examples, Picture
 from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.results.run import Run
-from evalkit.support.wording import capitalised
 from evalkit.synthesis.parameters import plain_level
 
 _LEAST_TARGET = 1e-6
@@ -28,7 +27,8 @@ def sweep_chart(results: Run, name: str, sweep: Sweep) -> Chart:
     others = held(results, samples, [sweep.parameter, *sweep.averaged_over])
     reading = f"{explained(sweep.parameter)}{others} The dotted line is the target, and shading"
     pictures = [each for n in spread(len(sweep.levels)) for each in picture(results, sweep, n)]
-    return Chart(capitalised(name), figure, f"{reading} the 95% interval.", pictures=pictures)
+    title = f"{results.rate.heading} against {name}"
+    return Chart(title, figure, f"{reading} the 95% interval.", pictures=pictures)
 
 
 def picture(

@@ -73,7 +73,7 @@ def break_cell(
 ) -> Cell:
     """Its figures are in the unit that is shown."""
     if verdict == "never breaks":
-        return Cell("never", _NO_FIGURE, "passes at every level", "good")
+        return Cell("never", _NO_FIGURE, "passes as far as tried", "good")
     if verdict == "never meets":
         return Cell("always", _NO_FIGURE, "fails at every level", "bad")
     value, low, high = (_NO_FIGURE if n is None else n * plain(name).scale for n in level)

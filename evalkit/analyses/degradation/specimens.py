@@ -24,6 +24,7 @@ MOST_PICTURES = 5
 _LETTERS = r"(?:(?=\p{L})\X){3,4}"
 _SHAPE = np.array([1, 1.7])  # height and width
 _TYPESET_EMS, _LETTER_HEIGHTS = 1.4, 2.6  # how tall a picture is
+_WIDEST_EMS = 3  # with the margins of a typeset line
 _SEARCHED, _LEAST_LETTER, _MOST_MARKS = 900, 5, 400  # px, px, and a count
 _SHOWN_HEIGHT = 96  # px
 _SURROUNDINGS = 2  # times a picture's size
@@ -82,7 +83,7 @@ def _typeset(sample: Sample, font: str, defects: Mapping[str, Value], zoom: floa
     found = regex.search(_LETTERS, truth) or regex.search(r"\S\X{0,3}", " ".join(truth.split()))
     letters = found[0] if found else ""
     # Wide letters, as of Chinese, are fewer.
-    while lay_out(letters, font, "line").width > 1.5 * _TYPESET_EMS * _SHAPE[1] and letters[1:]:
+    while lay_out(letters, font, "line").width > _WIDEST_EMS and letters[1:]:
         letters = "".join(regex.findall(r"\X", letters)[:-1])
     raster = typeset(letters, font=font, defects=defects, seed=sample.seed)
     em = zoom * BUILT_IN["size"].neutral * (raster.dpi or 0) / _POINTS_AN_INCH

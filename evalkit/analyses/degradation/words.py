@@ -108,7 +108,7 @@ def figures(run: Run, engine: str, found: Sequence[Harm]) -> str:
             losses.append(
                 f"{loss:.1f}{unit}{bounds} as {name_of(run, sweep)} goes from {clean} to {level}"
             )
-    lost = f"At the worst levels tried, {engine} loses {', and '.join(losses)}." * bool(losses)
+    lost = f"At worst, {engine} loses {', and '.join(losses)}." * bool(losses)
     single = [harm.sweep for harm in worst_harms(found) or found if not harm.sweep.averaged_over]
     return f"{lost} {breaks_of(run, engine, single[:_MOST_RIVALS])}".strip()
 

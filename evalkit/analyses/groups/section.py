@@ -19,14 +19,14 @@ from evalkit.report.cells import (
     percent_cell,
 )
 from evalkit.report.curves import accuracy_axis, draw_band
-from evalkit.report.figures import Row, points_cell, rate_cell, records
+from evalkit.report.figures import Row, points, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
 from evalkit.synthesis.parameters import plain_level, plain_name
 
 _METHODS = {
     "isri": "They are ranked by their median accuracy over the engines, and cut into groups with "
-    "about as much text in each. Groups made from the engines' own scores exaggerate the fall",
+    "about as much text in each",
     "quality": "They are ranked by a measure of the image, and not by any engine's scores",
     "defect": "They are ranked by how far their {by} is from the level that has no effect",
     "number": "They are ranked by {by}, in the direction in which accuracy falls",
@@ -40,20 +40,19 @@ _MOST_NAMED_TICKS, _TICK_LETTERS = 12, 50
 def section(results: Run) -> Section | None:
     if not (grouping := chosen_grouping(results)):
         return None
-    groups, steps = quality_groups(results), len(grouping.labels) - 1
-    # A slope is for one group to the next, which means little to a reader: this is for them all.
-    falls = slopes(results)
-    ends = {"fall": "slope", "low": "high", "high": "low", "by_others": "slope_by_others"}
-    falls = falls.assign(**{name: -steps * falls[of] for name, of in ends.items()})
+    groups, falls = quality_groups(results), slopes(results)
     names = group_names(grouping)
     # Where defects vary, their own sections say better how engines cope.
     swept = any(results.reads[name].nunique(dropna=False) > 1 for name in results.parameters)
-    shown: list[Block] = [_chart(results, grouping, groups, names), _fall_table(results, falls)]
+    shown: list[Block] = [
+        _chart(results, grouping, groups, names),
+        _fall_table(results, falls, len(names) - 1),
+    ]
     blocks: list[Block] = [
         *([Fold("Each engine's fall", shown)] if swept else shown),
         _group_table(results, grouping, groups, names),
     ]
-    headline = _headline(results, records(falls)[0])
+    headline = _headline(results, groups, records(falls)[0])
     return Section(
         f"Good {results.noun}s and poor ones",
         [*_warnings(results, grouping), *blocks],
@@ -67,12 +66,7 @@ def section(results: Run) -> Section | None:
 def group_names(grouping: Grouping) -> list[str]:
     """As a reader sees them, the best first."""
     if (by := grouping.by) is None:
-        last = len(grouping.labels) - 1
-        return [
-            "best",
-            *(["second", "middle", "fourth"] if last == 4 else map(str, range(2, last + 1))),
-            "worst",
-        ]
+        return ["best", *("second", "third", "fourth")[: len(grouping.labels) - 2], "worst"]
     if grouping.method != "defect":
         return grouping.labels
     parts = (re.split("( and | to )", label) for label in grouping.labels)
@@ -86,13 +80,16 @@ def _warnings(results: Run, grouping: Grouping) -> list[Paragraph]:
     return [Paragraph(text, "warning")]
 
 
-def _headline(results: Run, best: Row) -> str:
+def _headline(results: Run, groups: pd.DataFrame, best: Row) -> str:
     poor = f"poor {results.noun}s"
     if engine := steepest(results):
         return f"{capitalised(poor)} hurt {engine} most."
-    if best["low"] > 0:
-        return f"Expect less of {best['engine']} on {poor}."
     if best["high"] < 0:
+        worst = results.rate.said(
+            groups.loc[groups["engine"] == best["engine"], "accuracy"].iloc[-1]
+        )
+        return f"Allow for {poor}: {best['engine']} reads the worst group at {worst}."
+    if best["low"] > 0:
         return f"{best['engine']} does better on the {results.noun}s that are ranked as poor."
     return f"{capitalised(poor)} are not shown to hurt {best['engine']}."
 
@@ -101,6 +98,7 @@ def _figures(results: Run, grouping: Grouping, groups: pd.DataFrame, falls: pd.D
     rows = {row["engine"]: row for row in records(falls)}
     best, steep = next(iter(rows)), steepest(results)
     by = plain_name(grouping.by) if grouping.by else "the engines' own scores"
+    by += ", which exaggerates the fall" * (grouping.method == "isri")
     said = [f"The {results.noun}s are in {len(grouping.labels)} groups, by {by}."]
     for engine in dict.fromkeys([steep or best, best]):
         first, last = groups.loc[groups["engine"] == engine, "accuracy"].iloc[[0, -1]]
@@ -108,7 +106,10 @@ def _figures(results: Run, grouping: Grouping, groups: pd.DataFrame, falls: pd.D
         doubt = "" if low > 0 or high < 0 else ", which could be chance"
         what = f"From the best group to the worst, {engine}'s {results.rate.accuracy_title}"
         subject = what if len(said) == 1 else f"{engine}'s"
-        said.append(f"{subject} goes from {percent(first)} to {percent(last)}{doubt}.")
+        change = f"goes from {percent(first)} to {percent(last)}{doubt}"
+        said.append(
+            f"{subject} {f'ends as it began, at {percent(last)}' if first == last else change}."
+        )
     return " ".join(said)
 
 
@@ -126,25 +127,27 @@ def _chart(results: Run, grouping: Grouping, groups: pd.DataFrame, names: list[s
     charts.legend(axes)
     method = _METHODS[grouping.method].format(by=by).replace("They", f"The {nouns}", 1)
     if grouping.method == "isri" and len(results.labels) < 3:
-        method += ", greatly with so few engines"
+        method += ". With so few engines, that exaggerates the fall greatly"
     elif grouping.method != "isri" and (left := len(results.compared) - len(grouping.groups)):
         method += f". Left out, as in no group: {plural(left, results.noun)}"
     reading = f"Higher and flatter is better; shading is the 95% interval. {method}."
     return Chart(f"{results.rate.heading} from good {nouns} to poor", figure, reading)
 
 
-def _fall_table(results: Run, falls: pd.DataFrame) -> Table:
-    by_others = bool(falls["by_others"].notna().any())
+def _fall_table(results: Run, falls: pd.DataFrame, steps: int) -> Table:
+    """A slope, from one group to the next, means little to a reader: this is over all `steps`."""
+    by_others = bool(falls["slope_by_others"].notna().any())
     rows = [
         [
             engine_cell(row["engine"]),
-            points_cell(-row["fall"], -row["high"], -row["low"]),
+            points_cell(*(steps * row[key] for key in ("slope", "low", "high"))),
             _multiple_cell(row),
             percent_cell(row["mean"]),
             Cell(f"{100 * row['spread']:.2f}", 100 * row["spread"]),
-            *[points_cell(-row["by_others"], float("nan"), float("nan"))] * by_others,
+            *[Cell(points(others), 100 * others)] * by_others,
         ]
         for row in records(falls)
+        for others in [steps * row["slope_by_others"]]
     ]
     header = ["Engine", "Best to worst (points)", "Errors multiply by", "Mean of the groups"]
     header += ["Spread (points)", *["In others' groups (points)"] * by_others]

@@ -50,7 +50,7 @@ def section(run: Run) -> Section | None:
         Paragraph(" ".join(note.text for note in notes if not note.is_doubt)),
         _level_table(run),
         *[Fold("Options for another run", remedies)] * bool(remedies),
-        naming.names_table([*(each.parameter for each in ladders_of(run).values()), *plan.set]),
+        *[naming.names_table(plan.set)] * bool(plan.set),
     ]
     said = [words.headline(run, engine), words.advice(run, engine), *widening.sentences(run)]
     if obstacles[engine]:
@@ -101,7 +101,7 @@ def _safe_cell(ladder: Ladder, row: Row) -> Cell:
 
 def _limit_cell(ladder: Ladder, row: Row, pictures: list[Picture]) -> Cell:
     if row["verdict"] == "never breaks":
-        return Cell("never", nan, "passes at every level", "good")
+        return Cell("never", nan, "passes as far as tried", "good")
     if row["verdict"] == "never meets":
         return Cell("always", nan, "fails at every level", "bad")
     level, within = words.level(ladder, row["level"]), words.bounds(ladder, row)

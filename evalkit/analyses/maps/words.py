@@ -54,7 +54,8 @@ def headline(run: Run, found: Map) -> str:
 def figures(run: Run, found: Map) -> str:
     ranges = [f"{plain_name(a)} from {span(a, *ends)}" for a, ends in found.space.ranges.items()]
     parts = [f"{row['engine']} {_extent(row)}" for row in best_first(run, found)]
-    return f"The map covers {listing(ranges)}. The target, {found.aim}, is met by {listing(parts)}."
+    said = f"The map covers {listing(ranges)}. The target, {found.aim}, is met by {listing(parts)}."
+    return said + " In brackets are 95% intervals." * any(part.endswith(")") for part in parts)
 
 
 def _extent(row: Row) -> str:

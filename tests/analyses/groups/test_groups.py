@@ -91,7 +91,7 @@ def test_an_engine_is_said_to_fall_fastest_only_if_it_clearly_does(step, named):
     pages = [sample(n, metadata={"level": float(n % 5)}) for n in range(30)]
     errors = [3 * (n % 5) + n % 3 * (n % 5) for n in range(30)]
     run = run_of(pages, {"a": errors, "b": [round(step * e) for e in errors]}, groups="level")
-    assert ("falls fastest" in section(run).answer[0].text) == named
+    assert ("hurt b most" in section(run).answer[0].text) == named
 
 
 @pytest.mark.parametrize("pages", [8, 20])

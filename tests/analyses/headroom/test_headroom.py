@@ -121,10 +121,7 @@ def test_a_sweep_breaks_at_a_loss_though_it_never_meets_the_target(pages, capsys
     assert found.level == pytest.approx(120, abs=1.5)
     assert results.breaking_points(0.95)["verdict"][0] != "breaks"
     print_results(results)
-    assert (
-        f"less 2 points with resolution (resn) below {found.level:.0f} ppi"
-        in capsys.readouterr().out
-    )
+    assert f"less 2 points with resolution below {found.level:.0f} dpi" in capsys.readouterr().out
 
     def verdict(beyond, study=(), **own):
         wanted = {"kind": "breaking_point", "parameter": "resn", "beyond": beyond, **own}

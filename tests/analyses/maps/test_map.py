@@ -36,7 +36,7 @@ SEVEN = "blur", "thrs", "sens", "jitt", "eta", "skew", "alpha0"
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("map") / "out"
     done = evalkit("map", *FLAGS, "--budget", 150, "--out", out)
-    assert "95% character accuracy is met by ocrad in" in done.stdout
+    assert "95% character accuracy, is met by ocrad in" in done.stdout
     return out
 
 
@@ -134,7 +134,7 @@ def test_everywhere_nowhere_and_margins():
         assert row["margin_low"] < row["margin"] < row["margin_high"]
         assert row["margin"] == pytest.approx(margin, abs=0.2)
     assert views.margins(run).query("engine != 'blurs'")["margin"].isna().all()
-    assert "perfect everywhere" in section(run).answer[0].text
+    assert "perfect everywhere" in section(run).answer[1].text
     with pytest.raises(EvalkitError, match="off the map"):
         views.margins(run, mark | {"blur": 9})
 
@@ -150,7 +150,7 @@ def test_more_axes_are_indexed_in_order_and_drawn_as_slices(more, design):
     assert accuracy.shape == (len(saved["axes"]["blur"]),) * (2 + len(more))
     assert (accuracy[0] > 0.95).all() and (accuracy[-1] < 0.95).all()
     with styled():
-        (chart,) = (block for block in section(run).blocks if hasattr(block, "figure"))
+        chart = section(run).chart
         assert "#examples-0" in svg(chart.figure, "map")
     assert len(chart.figure.axes) - 1 == (len(more) + 1) ** 2
     assert sum(len(example.samples) for example in chart.examples) == len(run.samples)

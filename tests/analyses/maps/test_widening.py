@@ -42,8 +42,8 @@ def test_a_map_finds_the_share_and_the_distance_that_a_chain_gains(pages, capsys
             assert row["low"] <= true <= row["high"]
             assert row["gain"] == pytest.approx(true, rel=0.1)
     words, summary = said(results, capsys)
-    assert "scale:1.25 widens the domain of e from" in words
-    assert "scale:0.8 narrows the domain of e from" in words
+    assert "scale:1.25 widens the working range of e from" in words
+    assert "scale:0.8 narrows the working range of e from" in words
     assert "do not show whether preparing with invert" in words
     assert len(summary["maps"][0]["widening"]) == len(table) == 6
 
