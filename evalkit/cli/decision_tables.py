@@ -27,7 +27,7 @@ def print_decisions(run: Run) -> None:
     """Whichever of them the run has."""
     study = run.notes.study
     if study.get("loss") and run.compared:
-        from evalkit.analyses.degradation.section import answers
+        from evalkit.analyses.degradation.words import answers
 
         for answer in answers(run):
             say(f"\n{answer}")

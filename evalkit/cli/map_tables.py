@@ -5,7 +5,8 @@ from evalkit.analyses.headroom import words
 from evalkit.analyses.headroom.limits import pages_of, plan_of
 from evalkit.analyses.headroom.section import limit_table
 from evalkit.analyses.maps.fitted import all_maps
-from evalkit.analyses.maps.section import answers_of, breaking_table, margin_table
+from evalkit.analyses.maps.section import answers_of
+from evalkit.analyses.maps.tables import breaking_table, margin_table
 from evalkit.analyses.maps.views import widening
 from evalkit.analyses.maps.widening import gain_table
 from evalkit.cli.terminal import print_table, say
@@ -46,4 +47,4 @@ def _print(table: Table) -> None:
 def _text(cell: Cell | str) -> str:
     if isinstance(cell, str):
         return cell
-    return f"{cell.text} ({cell.aside})" if cell.aside else cell.text
+    return f"{cell.text} ({', '.join(cell.aside.splitlines())})" if cell.aside else cell.text

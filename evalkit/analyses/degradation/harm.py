@@ -32,7 +32,7 @@ def harms(sweeps: Sequence[Sweep], engine: str) -> list[Harm]:
         most = np.nan_to_num(high, nan=np.inf).max()
         worst = int(np.nan_to_num(value).argmax())
         found.append(Harm(sweep, worst, Estimate(*(c[worst] for c in band)), least, most))
-    return sorted(found, key=lambda harm: -np.nan_to_num(harm.loss.value))
+    return sorted(found, key=lambda harm: -np.nan_to_num(harm.loss.value or 0))
 
 
 def worst_harms(found: Sequence[Harm]) -> list[Harm]:

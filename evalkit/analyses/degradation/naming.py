@@ -20,9 +20,9 @@ _NO_FIGURE = float("nan")
 """Keeps words out of a CSV's column of numbers. The aside says them in the column of notes."""
 
 
-def with_unit(name: str) -> str:
+def with_unit(name: str, more: str = "") -> str:
     said = plain(name)
-    return capitalised(said.name) + f" ({said.unit})" * bool(said.unit)
+    return capitalised(said.name) + more + f" ({said.unit})" * bool(said.unit)
 
 
 def explained(name: str) -> str:
@@ -65,7 +65,7 @@ def span(name: str, low: float | None, high: float | None) -> str:
 
 def defect_cell(name: str, side: str, more: str = "") -> Cell:
     """The head of a row of breaking points."""
-    return Cell(f"{with_unit(name)}{more}", aside="too high" if side == "above" else "too low")
+    return Cell(with_unit(name, " too high" if side == "above" else " too low"), aside=more.strip())
 
 
 def break_cell(

@@ -7,7 +7,6 @@ from evalkit.analyses.degradation.charts import picture, sweep_chart
 from evalkit.analyses.degradation.harm import harms
 from evalkit.analyses.degradation.sweeps import Sweep
 from evalkit.analyses.degradation.views import degradation, robustness
-from evalkit.analyses.degradation.words import answers
 from evalkit.records import Estimate, Value
 from evalkit.report.blocks import Block, Cell, Examples, Fold, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, known, percent_cell
@@ -16,8 +15,6 @@ from evalkit.results.run import Run
 from evalkit.results.totals import ranking
 from evalkit.support.wording import capitalised, plural
 from evalkit.synthesis.parameters import plain, plain_level
-
-__all__ = ["answers", "section"]
 
 _OPEN_CHARTS = 4
 

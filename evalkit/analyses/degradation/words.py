@@ -95,7 +95,7 @@ def _keep(run: Run, sweep: Sweep, engine: str) -> str:
 
 def figures(run: Run, engine: str, found: Sequence[Harm]) -> str:
     """The greatest losses, and where they break the engine."""
-    losses = []
+    losses: list[str] = []
     for harm in found[: min(max(2, len(worst_harms(found))), _MOST_RIVALS)]:
         sweep, (loss, low, high) = harm.sweep, (100 * (n or 0) for n in harm.loss)
         if harm.worst != sweep.clean and loss > 0:

@@ -10,14 +10,11 @@ from evalkit.analyses.degradation.sweeps import sweeps
 from evalkit.analyses.maps import charts, tables, words
 from evalkit.analyses.maps.fitted import Map, all_maps
 from evalkit.analyses.maps.specimens import strip
-from evalkit.analyses.maps.tables import breaking_table, margin_table
 from evalkit.analyses.maps.views import map_reads, widening
 from evalkit.analyses.maps.widening import gain_table, sentences
 from evalkit.report.blocks import Block, Chart, Fold, Paragraph, Section
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
-
-__all__ = ["answers_of", "breaking_table", "margin_table", "section", "sections"]
 
 _DESIGNS = {
     "adaptive": "chosen near each engine's own limits, so it is rough far from them",
@@ -58,8 +55,8 @@ def _section(run: Run, found: Map) -> Section:
     blocks: list[Block] = [
         *_basis(run, found),
         *[gains] * bool(gains.rows),
-        *([margin_table(run, found)] if found.mark else []),
-        replace(breaking_table(run, found, pictured=True), folded=is_second),
+        *([tables.margin_table(run, found)] if found.mark else []),
+        replace(tables.breaking_table(run, found, pictured=True), folded=is_second),
         *[Fold("Each engine's own map", own)] * bool(own),
         tables.share_table(run, found),
         *[examples] * bool(examples.rows),
