@@ -27,10 +27,10 @@ def difference_boxes(read: Scored, pair: Pair, size: Size | None) -> list[Box | 
     document = read.outcome.recognition if sample.truth is None else read.output_document
     # The words of stored output were moved onto its picture when the two were paired.
     is_placed = sample.image and not (sample.is_read or read.outcome.recognition.originals)
-    scale = (1, 1) if is_placed else _scaled(sample, document, size, sample.is_read)
+    scale = (1, 1) if is_placed else scale_of(document, sample, size, sample.is_read)
     output = _Words(pair.given_output, document, scale)
     drawn = read.truth_document if sample.truth_file and is_as_drawn(sample) else Document()
-    truth = _Words(pair.given_truth, drawn, _scaled(sample, drawn, size, False))
+    truth = _Words(pair.given_truth, drawn, scale_of(drawn, sample, size, False))
     compared = "".join(pair.alignment.truth)
     lost = as_written(pair.given_truth, compared, [span[:2] for span in spans], pair.rules)
     put = as_written(pair.given_output, pair.output, [span[2:] for span in spans], pair.rules)
@@ -51,19 +51,17 @@ def has_zones(sample: Sample) -> bool:
     return isinstance(sample.image, ImageFile) and bool(sample.image.zones)
 
 
-def scale_to(size: Size, document: Document) -> tuple[float, float] | None:
-    """From a document's units to the pixels of an image, if it says the size of that same page."""
-    if not (document.page_size and all(document.page_size)):
-        return None
-    across, down = size[0] / document.page_size[0], size[1] / document.page_size[1]
-    is_cropped = document.in_pixels and not isclose(across, down, rel_tol=_SAME_ASPECT)
-    return None if is_cropped else (across, down)
-
-
-def in_known_pixels(sample: Sample, document: Document, was_read: bool) -> bool:
-    """A PDF has no pixels of its own, so only an engine that was given ours can count in them."""
+def scale_of(
+    document: Document, sample: Sample, size: Size | None, was_read: bool
+) -> tuple[float, float] | None:
+    """From a document's units to the pixels of an image of `size`, or None if nothing says how."""
+    if size and document.page_size and all(document.page_size) and not has_zones(sample):
+        across, down = size[0] / document.page_size[0], size[1] / document.page_size[1]
+        is_cropped = document.in_pixels and not isclose(across, down, rel_tol=_SAME_ASPECT)
+        return None if is_cropped else (across, down)
+    # A PDF has no pixels of its own, so only an engine that was given ours can count in them.
     is_pdf = isinstance(sample.image, ImageFile) and sample.image.path.lower().endswith(".pdf")
-    return document.in_pixels and (was_read or not is_pdf)
+    return (1, 1) if document.in_pixels and (was_read or not is_pdf) else None
 
 
 def lines_of(boxes: Sequence[Box]) -> list[Box]:
@@ -107,14 +105,6 @@ def _width(character: str) -> float:
     if character in _WIDE or unicodedata.east_asian_width(character) in "WF":
         return 1.7
     return 0.6 if character in _NARROW else 1.35 if character.isupper() else 1
-
-
-def _scaled(
-    sample: Sample, document: Document, size: Size | None, was_read: bool
-) -> tuple[float, float] | None:
-    if size and document.page_size and all(document.page_size) and not has_zones(sample):
-        return scale_to(size, document)
-    return (1, 1) if in_known_pixels(sample, document, was_read) else None
 
 
 class _Words:

@@ -84,7 +84,8 @@ def test_structure_is_reported_and_tested_only_where_the_truth_has_it(tmp_path):
             (tmp_path / name / f"{number}.md").write_text(text if number > 1 else "No table")
     done = evalkit("score", *answers, "--out", "out", cwd=tmp_path)
     assert "right has 100.00% table similarity" in done.stdout
-    assert "on 12 samples, and its lead is real. flat gives none." in done.stdout
+    assert "on 12 pages (95% interval " in done.stdout
+    assert "and its lead is real. flat gives none." in done.stdout
     table = api.load(tmp_path / "out").structure().query("rate == 'teds'").set_index("engine")
     assert table["value"].to_dict() == pytest.approx({"right": 1, "moved": 4 / 6, "flat": 0})
     assert table["leads"].tolist() == [True, False, False]

@@ -1,161 +1,130 @@
 """What kinds of error each engine makes."""
 
 from collections.abc import Callable
-from itertools import islice, zip_longest
 from typing import Any
 
-from evalkit.analyses.errors.views import confused_samples, error_rows
+from evalkit.analyses.errors import confusions
+from evalkit.analyses.errors.advice import advice
+from evalkit.analyses.errors.views import error_rows
 from evalkit.findings.base import LARGE_SHARE
-from evalkit.report.blocks import Cell, Examples, Section, Table
-from evalkit.report.cells import ABSENT, count_cell, percent, percent_cell
+from evalkit.report.blocks import Block, Cell, Code, Paragraph, Section, Table
+from evalkit.report.cells import count_cell, engine_cell, percent_cell
 from evalkit.results.run import Run
-from evalkit.results.totals import totals
+from evalkit.results.totals import ranking, totals
 from evalkit.scoring.causes import CAUSES
-from evalkit.support.wording import plural
+from evalkit.support.wording import capitalised, plural
 
-_CONFUSIONS = 10
-_EXAMPLES = 200
-_LONGEST_CONFUSION = 4
+_TITLE = "Kinds of error"
+_WORD_KINDS = {
+    "stopwords": "Common words, such as “the”",
+    "non-stopwords": "Other words",
+    "distinct non-stopwords": "Other words, each counted once",
+}
+_OPERATIONS = {"insertions": "To add", "substitutions": "To replace", "deletions": "To remove"}
 
 
-def section(results: Run) -> Section | None:
-    counts = [total.counts for total in totals(results).values()] if results.compared else []
-    if not any(each["character_errors"] for each in counts):
-        chatted = any(each["chat_characters"] for each in counts)
-        return Section("Kinds of error", [_kinds(results)], question="errors") if chatted else None
-    tables = [
-        _kinds(results),
-        _side_by_side(
-            results,
-            "causes",
-            "Convention, layout or misreading?",
-            "The share of errors that vanish when one kind of difference is ignored. The kinds "
-            "overlap; what none explains is misreading.",
-            name=lambda cause: CAUSES[cause].capitalize(),
-            cell=_cause,
-            folded=False,
-        ),
-        _confusions(results),
-        _side_by_side(
-            results,
-            "classes",
-            "Accuracy by class of character",
-            "The share of each class read right.",
-        ),
-        _side_by_side(
-            results,
-            "word_kinds",
-            "Accuracy by kind of word",
-            "Search depends on distinct non-stopwords: one right occurrence on a page finds it.",
-            name=str.capitalize,
-        ),
-        _side_by_side(
-            results,
-            "phrases",
-            "Phrase accuracy",
-            "The share of runs of so many words that were all read right.",
-            name=lambda length: plural(length, "word"),
-        ),
-        _side_by_side(
-            results,
-            "order_free",
-            "Order-free accuracy",
-            "Character accuracy once lines and parts of lines are put in the truth's order.",
-            name=lambda characters: plural(characters, "character"),
-        ),
-        _operations(results),
+def section(run: Run) -> Section | None:
+    counts = {label: totals(run)[label].counts for label in ranking(run)} if run.compared else {}
+    if not (erring := [label for label, own in counts.items() if own["character_errors"]]):
+        chatted = any(own["chat_characters"] for own in counts.values())
+        return Section(_TITLE, [_kinds(run)], question="errors") if chatted else None
+    said = advice(run, erring[0])
+    blocks: list[Block] = [*confusions.tables(run, erring), _kinds(run), _causes(run)]
+    if said.fold:
+        folds = ",".join(run.rules.with_fold(said.fold).fold)
+        title = f"To score again with {CAUSES[said.fold]} ignored, in this report's folder"
+        blocks.append(Code(title, f"evalkit report . --fold {folds}"))
+    blocks += (table for table in _details(run) if table.rows)
+    answer = [Paragraph(said.action), Paragraph(said.figures)]
+    return Section(_TITLE, blocks, answer, question="errors", leads=False, gist=said.gist)
+
+
+def _kinds(run: Run) -> Table:
+    kinds = {label: error_rows(run, "kinds", label) for label in ranking(run)}
+    chatted = any(own[-1]["characters"] for own in kinds.values())
+    rows = [
+        [
+            engine_cell(label),
+            count_cell(sum(row["errors"] for row in own)),
+            *(percent_cell(row["share"], 1) for row in own),
+            *[count_cell(int(chat["characters"]))] * chatted,
+        ]
+        for label, (*own, chat) in kinds.items()
     ]
-    return Section("Kinds of error", [table for table in tables if table.rows], question="errors")
-
-
-def _kinds(results: Run) -> Table:
-    return _side_by_side(
-        results,
-        "kinds",
+    names = [row["kind"].capitalize() for row in kinds[run.labels[0]][:-1]]
+    return Table(
         "Misread, invented, omitted or repeated?",
-        "Each kind's share of the errors. Invented and omitted text is whole runs of words that "
-        "the other text has nowhere. Garbled text is misread, and moved text is only out of order. "
-        "Chat is what a model said around its answer: it is no error.",
-        name=str.capitalize,
-        cell=_kind,
-        folded=False,
+        ["Engine", "Character errors", *names, *["Chat (characters)"] * chatted],
+        rows,
+        "Each kind's share of the errors. Invented text is whole runs of words that the truth has "
+        "nowhere, and omitted text the reverse. Moved text is right, but out of order."
+        + " Chat is what a model said around its answer: it is no error."
+        * chatted,
     )
 
 
-def _kind(row: dict[str, Any]) -> Cell:
-    if row["kind"] == "chat":
-        return Cell(plural(row["characters"], "character"), row["characters"])
-    return Cell(percent(row["share"]), row["share"], plural(row["errors"], "error"))
+def _causes(run: Run) -> Table:
+    def cell(share: float | None) -> Cell:
+        return percent_cell(share, 0, "warning" if (share or 0) >= LARGE_SHARE else "plain")
 
-
-def _accuracy(row: dict[str, Any]) -> Cell:
-    missed = f"{row['missed']:,} of {row['count']:,} missed" if "missed" in row else ""
-    return Cell(percent(row["accuracy"]), row["accuracy"], missed)
-
-
-def _cause(row: dict[str, Any]) -> Cell:
-    return percent_cell(
-        row["share"], 0, "warning" if (row["share"] or 0) >= LARGE_SHARE else "plain"
+    rows = [
+        [engine_cell(label), *(cell(row["share"]) for row in error_rows(run, "causes", label))]
+        for label in ranking(run)
+    ]
+    return Table(
+        "Convention, layout or misreading?",
+        ["Engine", *map(capitalised, CAUSES.values())],
+        rows,
+        "The share of the errors that would vanish if one kind of difference were ignored. The "
+        "kinds overlap, so they do not add up.",
     )
 
 
-def _side_by_side(
-    results: Run,
-    table: str,
-    title: str,
-    reading: str,
-    *,
-    name: Callable[[Any], str] = str,
-    cell: Callable[[dict[str, Any]], Cell] = _accuracy,
-    folded: bool = True,
-) -> Table:
-    """One of the error tables, with a column for each engine."""
-    columns = [
-        {next(iter(row.values())): cell(row) for row in error_rows(results, table, label)}
-        for label in results.labels
+def _details(run: Run) -> list[Table]:
+    def accuracies(table: str, subject: str, reading: str, name: Callable[[Any], str]) -> Table:
+        order = ranking(run)
+        columns = [{next(iter(r.values())): r for r in error_rows(run, table, e)} for e in order]
+        rows = [
+            [
+                Cell(name(key)),
+                *(percent_cell(column.get(key, {}).get("accuracy")) for column in columns),
+                count_cell(row["count"]),
+            ]
+            for key, row in columns[0].items()
+        ]
+        header = [capitalised(subject), *order, "Number in the truth"]
+        return Table(f"Accuracy by {subject}", header, rows, reading, folded=True)
+
+    searched = (
+        f"The share read right. The last row is what a search finds: a word need be right only "
+        f"once on a {run.noun}."
+    )
+    whole = "The share of runs of so many words in which every word was read right."
+    return [
+        accuracies("classes", "class of character", "The share read right.", str),
+        accuracies("word_kinds", "kind of word", searched, _WORD_KINDS.__getitem__),
+        accuracies("phrases", "length of phrase", whole, lambda length: plural(length, "word")),
+        _corrections(run),
     ]
-    rows: list[list[Cell | str]] = [
-        [name(key), *(column.get(key, ABSENT) for column in columns)] for key in columns[0]
-    ]
-    return Table(title, ["", *results.labels], rows, reading, folded)
 
 
-def _confusions(results: Run) -> Table:
-    columns = []
-    for label in results.labels:
-        rows = islice(filter(_is_short, error_rows(results, "confusions", label)), _CONFUSIONS)
-        costliest = {(row["truth"], row["output"]): row for row in rows}
-        samples = confused_samples(results, label, costliest, _EXAMPLES)
-        column = []
-        for confusion, row in costliest.items():
-            examples = Examples(label, samples[confusion], confusion)
-            text = "-".join(f"{{{side}}}" for side in confusion).replace("\n", "↵")
-            column.append(Cell(text, aside=plural(row["errors"], "error"), examples=examples))
-        columns.append(column)
-    ranks = [Cell(str(rank + 1)) for rank in range(max(map(len, columns)))]
-    ranked = list(zip_longest(ranks, *columns, fillvalue=Cell("")))
-    reading = "{truth}-{output}, of up to four characters. Choose one to see its examples."
-    return Table("Costliest confusions", ["", *results.labels], ranked, reading)
-
-
-def _is_short(confusion: dict[str, Any]) -> bool:
-    """A lost line is one long run of errors too, but says nothing of which letters are confused."""
-    return max(len(confusion["truth"]), len(confusion["output"])) <= _LONGEST_CONFUSION
-
-
-def _operations(results: Run) -> Table:
-    kinds = ("insertions", "substitutions", "deletions")
-    marked = results.rules.has_marks
+def _corrections(run: Run) -> Table:
+    marks = {
+        "characters_marked": "Marked as doubtful",
+        "accuracy_after_correction": "Accuracy once those are corrected",
+    }
+    marks = marks if run.rules.has_marks else {}
     rows = []
-    for label in results.labels:
-        total = error_rows(results, "operations", label)[-1]
-        rows.append([Cell(label, engine=label), *(count_cell(total[kind]) for kind in kinds)])
-        if marked:
-            [marks] = error_rows(results, "marks", label)
-            rows[-1] += (
-                percent_cell(marks[k]) for k in ("characters_marked", "accuracy_after_correction")
-            )
-    header = ["Engine", *map(str.capitalize, kinds)]
-    header += ["Characters marked", "Accuracy after correction"] if marked else []
-    reading = "Named by the correction, as ISRI does: a dropped character needs an insertion."
-    return Table("Errors by operation", header, rows, reading, folded=True)
+    for label in ranking(run):
+        total, own = error_rows(run, "operations", label)[-1], error_rows(run, "marks", label)[0]
+        rows.append(
+            [
+                engine_cell(label),
+                *(count_cell(total[kind]) for kind in _OPERATIONS),
+                *(percent_cell(own[name]) for name in marks),
+                percent_cell(error_rows(run, "order_free", label)[0]["accuracy"]),
+            ]
+        )
+    header = ["Engine", *_OPERATIONS.values(), *marks.values(), "Accuracy if order is ignored"]
+    reading = "In characters. These are ISRI's insertions, substitutions and deletions."
+    return Table("What a corrector would have to do", header, rows, reading, folded=True)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from evalkit.analyses.errors.tally import BY_CAUSE, CHARACTERS, WORDS
 from evalkit.errors import EvalkitError, unknown
 from evalkit.measures.error_kinds import UNMATCHED
-from evalkit.results.differences import differences
+from evalkit.results.differences import counted, marked
 from evalkit.results.run import Run, view
 from evalkit.results.totals import distribution, totals
 from evalkit.scoring.causes import CAUSES
@@ -143,8 +143,8 @@ def confused_samples(
     found: dict[tuple[str, str], list[str]] = {confusion: [] for confusion in confusions}
     wanted = set(found)
     for sample in takewhile(lambda _: wanted, run.compared):
-        runs = differences(run, engine, sample) or ()
-        for confusion in wanted & {(r[0], r[1]) for r in runs if not isinstance(r, str)}:
+        runs = marked(run, engine, sample) or ()
+        for confusion in wanted & {counted(r) for r in runs if not isinstance(r, str)}:
             found[confusion].append(sample)
             if len(found[confusion]) == most:
                 wanted.remove(confusion)

@@ -5,7 +5,6 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from math import isclose
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +15,13 @@ from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import grey
 from evalkit.quality.ink import separate
-from evalkit.records import Box, Document, ImageFile, Pixels, Raster, Sample
+from evalkit.records import Document, Pixels, Raster, Sample
+from evalkit.results.places import around, has_zones, lines_of, scale_of
 
 _BESIDE, _ABOVE = 14, 1.6
 """What a crop shows around the place, in heights of a line."""
 _TALLEST_LINE = 56
 """In pixels. Larger print is shrunk."""
-_SAME_ASPECT = 0.03
 _STRIDE, _LEAST_EDGE = 4, 30  # in rows, and in levels of grey
 _MOST_PAGES = 5
 """That are shown for a place whose page is unknown."""
@@ -68,7 +67,7 @@ def crops_of(
                 cuts = (list(_cut(sample, part, one, allowance)) for one in seen if one.boxes)
                 crops[place] += next(filter(None, cuts), [])
                 if not crops[place]:
-                    lost[place] = seen[0].share if seen and not _zones(sample) else 0
+                    lost[place] = seen[0].share if seen and not has_zones(sample) else 0
             if lost:
                 picture = _encoded(part.pixels, 1, allowance * len(lost))
                 for place, depth in zip(lost, _depths(part.pixels, [*lost.values()]), strict=True):
@@ -76,21 +75,12 @@ def crops_of(
     return [cut or whole for cut, whole in zip(crops, wholes, strict=True)]
 
 
-def is_as_drawn(sample: Sample) -> bool:
-    """Whether boxes in its truth can still be where the print is."""
-    return isinstance(sample.image, ImageFile) and not (sample.defects or sample.image.following)
-
-
-def _zones(sample: Sample) -> bool:
-    return isinstance(sample.image, ImageFile) and bool(sample.image.zones)
-
-
 def _is_on(sample: Sample, sighting: Sighting, part: int) -> bool:
-    return _zones(sample) or sighting.page == part + 1
+    return has_zones(sample) or sighting.page == part + 1
 
 
 def _likely_parts(sample: Sample, count: int, seen: Sequence[Sighting]) -> range:
-    if count == 1 or _zones(sample):
+    if count == 1 or has_zones(sample):
         return range(count)
     for one in seen:
         if one.page and one.page <= count:
@@ -102,15 +92,10 @@ def _likely_parts(sample: Sample, count: int, seen: Sequence[Sighting]) -> range
 
 def _scale(sample: Sample, part: Raster, sighting: Sighting) -> tuple[float, float] | None:
     """From a document's units to the part's pixels, or None if nothing says how."""
-    document, (width, height) = sighting.document, _size(part.pixels)
+    document = sighting.document
     # The size that a document gives is that of its first page.
     as_read = sample.is_read and document.in_pixels and (sighting.page or 1) > 1
-    if document.page_size and all(document.page_size) and not (as_read or _zones(sample)):
-        across, down = width / document.page_size[0], height / document.page_size[1]
-        is_cropped = document.in_pixels and not isclose(across, down, rel_tol=_SAME_ASPECT)
-        return None if is_cropped else (across, down)
-    is_pdf = isinstance(sample.image, ImageFile) and sample.image.path.lower().endswith(".pdf")
-    return (1, 1) if document.in_pixels and (sample.is_read or not is_pdf) else None
+    return scale_of(document, sample, None if as_read else _size(part.pixels), sample.is_read)
 
 
 def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> Iterator[Crop]:
@@ -122,16 +107,16 @@ def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> It
         boxes[:, [1, 3]] = size[1] - boxes[:, [3, 1]]
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     inside = ((middles >= 0) & (middles < size)).all(axis=1)
-    if not (inside.any() if _zones(sample) else inside.all()):
+    if not (inside.any() if has_zones(sample) else inside.all()):
         return
-    lines = _lines(boxes[inside].clip(0, np.tile(size, 2)).round().astype(int).tolist())
+    lines = lines_of(boxes[inside].clip(0, np.tile(size, 2)).round().astype(int).tolist())
     # The two ends of a line break lie far apart, so each gets a crop of its own.
     groups = [[line] for line in lines] if len(lines) == 2 else [lines]
     above = _ABOVE / len(groups) if sighting.exact else _ABOVE
     margin = np.array([-_BESIDE, -above, _BESIDE, above]) * height
     shrink = min(_TALLEST_LINE / height, 1)
     for group in groups:
-        left, top, right, bottom = (_around(group) + margin).clip(0, np.tile(size, 2)).astype(int)
+        left, top, right, bottom = (around(group) + margin).clip(0, np.tile(size, 2)).astype(int)
         if (pixels := part.pixels[top:bottom, left:right]).size:
             marks = (np.array(group) - (left, top, left, top)) / np.tile(_size(pixels), 2)
             picture = _encoded(pixels, shrink, allowance // len(groups))
@@ -141,7 +126,7 @@ def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> It
 def _counts_from_bottom(document: Document, scale: tuple[float, float], pixels: Pixels) -> bool:
     """As OCRopus does. Lines also run upward on a page that lies upside down: the ink decides."""
     given = list(dict.fromkeys(word.box for word in document.words if word.box))
-    tops = [line[1] for line in _lines(given)] if given else []
+    tops = [line[1] for line in lines_of(given)] if given else []
     if np.sign(np.diff(tops)).sum() >= 0:
         return False
     under = np.zeros(pixels.shape[:2], bool)
@@ -155,24 +140,6 @@ def _depths(pixels: Pixels, shares: Sequence[float]) -> list[float]:
     edges = np.abs(np.diff(grey(pixels)[::_STRIDE].astype(np.int16))) > _LEAST_EDGE
     running = edges.sum(axis=1).cumsum()
     return [int(running.searchsorted(share * running[-1])) / len(running) for share in shares]
-
-
-def _lines(boxes: Sequence[Box]) -> list[Box]:
-    """The boxes, with those that follow each other on a line made one."""
-    lines = [boxes[0]]
-    for box in boxes[1:]:
-        last = lines[-1]
-        shared = min(last[3], box[3]) - max(last[1], box[1])
-        if 2 * shared > min(last[3] - last[1], box[3] - box[1]):
-            lines[-1] = _around([last, box])
-        else:
-            lines.append(box)
-    return lines
-
-
-def _around(boxes: Sequence[Box]) -> Box:
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return min(left), min(top), max(right), max(bottom)
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:

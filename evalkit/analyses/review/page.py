@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evalkit.analyses.review.crops import Crop, crops_of, is_as_drawn
+from evalkit.analyses.review.crops import Crop, crops_of
 from evalkit.analyses.review.crops_finding import Finder
 from evalkit.analyses.review.page_wording import direction, rules_in_words, spelt_out
 from evalkit.analyses.review.spots import Spot
@@ -15,6 +15,7 @@ from evalkit.formats.documents import parse_original
 from evalkit.formats.readings import likeliest
 from evalkit.records import READ, Document, Sample
 from evalkit.report.page import templates
+from evalkit.results.places import is_as_drawn
 from evalkit.results.run import Run
 from evalkit.support.output import write_whole
 from evalkit.support.parallel import in_parallel

@@ -1,51 +1,52 @@
-"""A table for each subject of the truth, and for its keys or kinds."""
+"""A section for each subject of the truth, with its rates and those of its keys or kinds."""
 
-from evalkit.analyses.structure.text import answer, main_figures
+from evalkit.analyses.structure.text import advice, evidence, gist, main_figures
 from evalkit.analyses.structure.views import MOST_PARTS, Figures, figures, offering, subjects
 from evalkit.measures.base import StructureMeasure
-from evalkit.report.blocks import Block, Cell, Paragraph, Section, Table
-from evalkit.report.cells import count_cell, estimate_cell
+from evalkit.report.blocks import Cell, Paragraph, Section, Table, Tone
+from evalkit.report.cells import count_cell, engine_cell, estimate_cell
 from evalkit.results.run import Run
-from evalkit.results.verdict import withheld
+from evalkit.results.totals import ranking
 from evalkit.support.wording import capitalised
 
-_MARKED = "With 95% intervals. A figure in green is shown to be ahead of all others in its row."
 
-
-def section(run: Run) -> Section | None:
-    blocks: list[Block] = []
-    answers = []
-    for measure in subjects(run):
-        said, giving = Paragraph(answer(run, measure)), offering(run, measure)
-        # The leaderboard speaks for the run's own rate.
-        if giving and run.rate.name not in measure.rates and not withheld(run):
-            answers.append(said)
-        blocks += _tables(run, measure) if giving else [said]
-    return Section("Structure", blocks, answers) if blocks else None
+def sections(run: Run) -> list[Section]:
+    found = []
+    # The first gist is the one shown, so a subject that no engine gives comes last.
+    for measure in sorted(subjects(run), key=lambda measure: not offering(run, measure)):
+        tables = _tables(run, measure) if offering(run, measure) else []
+        answer = [Paragraph(advice(run, measure)), Paragraph(evidence(run, measure))]
+        found.append(Section(measure.subject, tables, answer, leads=False, gist=gist(run, measure)))
+    return found
 
 
 def _tables(run: Run, measure: StructureMeasure) -> list[Table]:
     own = [found for found in figures(run) if found.subject == measure.subject]
-    giving, main = offering(run, measure), main_figures(run, measure)
+    giving, main, order = offering(run, measure), main_figures(run, measure), ranking(run)
+    counted = f"{capitalised(run.noun)}s"
+    marked = "Small figures are 95% intervals."
+    marked += " An engine in bold green is shown to be ahead of all others." * (len(order) > 1)
 
-    def row(name: str, found: Figures) -> list[Cell]:
-        cells = (
-            estimate_cell(estimate, tone="good" if label == found.leader else "plain")
-            if label in giving
-            else Cell("gives none", estimate.value)
-            for label, estimate in found.estimates.items()
-        )
-        return [Cell(name), count_cell(found.samples), *cells]
+    def cell(found: Figures, label: str) -> Cell:
+        if label not in giving:
+            return Cell("gives none", found.estimates[label].value)
+        tone: Tone = "good" if label == found.leader else "plain"
+        return estimate_cell(found.estimates[label], tone=tone)
 
-    rows = [row(capitalised(found.rate.title), found) for found in own if not found.part]
-    header = ["Samples", *run.labels]
-    tables = [Table(measure.subject, ["Rate", *header], rows, f"{measure.reading} {_MARKED}")]
+    tables = []
+    if wholes := [found for found in own if not found.part]:
+        header = ["Engine", *(capitalised(found.rate.title) for found in wholes), counted]
+        size = count_cell(wholes[0].samples)
+        rows = [[engine_cell(e), *(cell(found, e) for found in wholes), size] for e in order]
+        title = f"{measure.subject}, by engine"
+        tables.append(Table(title, header, rows, f"{measure.reading} {marked}"))
     for name in measure.rates:
         if parts := [found for found in own if found.part and found.rate.name == name]:
             title = f"{capitalised(parts[0].rate.title)}, for each {measure.part}"
-            most = f" Only the {MOST_PARTS} commonest are listed." * (len(parts) == MOST_PARTS)
-            rows = [row(found.part, found) for found in parts]
-            folded = parts[0] not in main
-            heading = capitalised(measure.part)
-            tables.append(Table(title, [heading, *header], rows, _MARKED + most, folded))
+            most = f"Only the {MOST_PARTS} commonest are listed." * (len(parts) == MOST_PARTS)
+            rows = [
+                [Cell(f.part), *(cell(f, e) for e in order), count_cell(f.samples)] for f in parts
+            ]
+            header = [capitalised(measure.part), *order, counted]
+            tables.append(Table(title, header, rows, most, folded=parts[0] not in main))
     return tables

@@ -4,7 +4,10 @@ from evalkit.analyses.structure.views import Figures, figures, offering
 from evalkit.measures.base import StructureMeasure
 from evalkit.report.cells import interval, percent
 from evalkit.results.run import Run
+from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing, plural
+
+_THINGS = {"Words and lines": "boxes of words and lines", "Layout": "regions"}
 
 
 def main_figures(run: Run, measure: StructureMeasure) -> list[Figures]:
@@ -16,23 +19,73 @@ def main_figures(run: Run, measure: StructureMeasure) -> list[Figures]:
 
 
 def answer(run: Run, measure: StructureMeasure) -> str:
+    return f"{measure.subject}: {evidence(run, measure)}"
+
+
+def advice(run: Run, measure: StructureMeasure) -> str:
+    things, giving = _things(measure), offering(run, measure)
+    if not giving:
+        return f"If you need {things}, try another engine."
+    if not (main := main_figures(run, measure)):
+        return f"Do not rely on these {things}."
+    whole, best = main[0], _best(main[0])
+    if len(run.labels) == 1:
+        is_perfect = whole.estimates[best].value == whole.rate.higher_is_better
+        return (
+            f"No fault was seen in the {things}."
+            if is_perfect
+            else f"Expect to correct the {things}."
+        )
+    if len(giving) == 1:
+        return f"Only {giving[0]} gives {things}."
+    if withheld(run):
+        return f"Settle the warnings before you choose an engine for {things}."
+    if whole.leader:
+        return f"For {things}, choose {whole.leader}."
+    return f"For {things}, this test cannot say which engine to choose."
+
+
+def evidence(run: Run, measure: StructureMeasure) -> str:
     giving, main = offering(run, measure), main_figures(run, measure)
     if not giving:
-        return f"{measure.subject}: the truth has them, and no engine gives any."
+        return f"The truth has {_things(measure)}, and no engine gives any."
     if not main:
-        return f"{measure.subject}: no engine's match the truth's."
-    whole, way = main[0], 1 if main[0].rate.higher_is_better else -1
-    values = {
-        e: way * found.value for e, found in whole.estimates.items() if found.value is not None
-    }
-    best = max(values, key=values.__getitem__)
+        return f"No engine's {_things(measure)} match the truth's."
+    whole, best = main[0], _best(main[0])
     within = interval(estimate := whole.estimates[best])
     said = (
-        f"{measure.subject}: {best} has {percent(estimate.value)} {whole.rate.title}"
-        f"{f' ({within})' if within else ''} on {plural(whole.samples, 'sample')}"
+        f"{best} has {percent(estimate.value)} {whole.rate.title} on "
+        f"{plural(whole.samples, run.noun)}{f' (95% interval {within})' if within else ''}"
     )
     if len(giving) > 1:
         said += ", and its lead is real" if whole.leader else ", and no engine is shown to be best"
     if silent := [label for label in run.labels if label not in giving]:
         said += f". {listing(silent)} {'give' if len(silent) > 1 else 'gives'} none"
     return f"{said}."
+
+
+def gist(run: Run, measure: StructureMeasure) -> str:
+    """Nothing for the run's own rate, of which the leaderboard speaks."""
+    if run.rate.name in measure.rates:
+        return ""
+    if not offering(run, measure):
+        return f"No engine gives {_things(measure)}."
+    if not (main := main_figures(run, measure)):
+        return f"No engine gets the {_things(measure)} right."
+    whole, best = main[0], _best(main[0])
+    figure = f"{percent(whole.estimates[best].value, 0)} {whole.rate.title}"
+    if len(offering(run, measure)) == 1:
+        return f"{measure.subject}: {best} has {figure}."
+    if whole.leader and not withheld(run):
+        return f"{measure.subject}: {best} is best, with {figure}."
+    return f"{measure.subject}: up to {figure}, with no sure winner."
+
+
+def _things(measure: StructureMeasure) -> str:
+    return _THINGS.get(measure.subject, measure.subject.lower())
+
+
+def _best(found: Figures) -> str:
+    way = 1 if found.rate.higher_is_better else -1
+    values = {e: way * own.value for e, own in found.estimates.items() if own.value is not None}
+    return max(values, key=values.__getitem__)
