@@ -16,7 +16,7 @@ from evalkit.support.characters import names
 _CONFUSIONS = 10
 _EXAMPLES = 200
 _LONGEST_CONFUSION = 4
-_HEADER = "In the truth", "Read as", "Times", "Share of its errors", "Examples"
+_HEADER = "In the truth", "Read as", "Times", "Share of errors", "Examples"
 
 
 def costliest(run: Run, engine: str) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ def tables(run: Run, order: Sequence[str]) -> list[Table]:
             ]
         )
     reading = "Mistakes of up to four characters, the costliest first. Choose a count to see them."
-    reading += " A bar is under the word that has the mistake." * bool(crops)
+    reading += " A coloured bar lies under the word that has one." * bool(crops)
     if run.rules.fold or run.rules.equivalences:
         reading += " The first two columns are without the differences that the rules ignore."
     return [
@@ -69,17 +69,18 @@ def in_words(truth: str, output: str) -> str:
 def _quoted(text: str) -> str:
     cell = _side(text)
     if not any(map(_is_visible, text)):
-        return f"a {cell.text}"
+        return f"“{cell.text}”" if len(text) > 1 else f"a {cell.text}"
     return f"“\u2068{cell.text}\u2069”" + (f" ({cell.aside})" if cell.aside else "")
 
 
 def _side(text: str) -> Cell:
     named = names(text)
+    said = ", ".join(f"{text.count(c)} × {name}".removeprefix("1 × ") for c, name in named.items())
     if not any(map(_is_visible, text)):
-        return Cell(", ".join(named.get(c, c) for c in text) or "nothing", text)
+        return Cell(said or "nothing", text)
     shown = text.replace(" ", "␣").replace("\n", "↵")
     base = "◌" * unicodedata.category(text[0]).startswith("M")
-    return Cell(base + shown, text, ", ".join(named.values()))
+    return Cell(base + shown, text, "with " * (0 < len(named) < len(set(text))) + said)
 
 
 def _is_visible(character: str) -> bool:
