@@ -4,6 +4,7 @@ Exhibits are large, and need each answer parsed again. So the worst samples get 
 as there is room: raw answers and structure each have their own.
 """
 
+import codecs
 import json
 import re
 import zlib
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evalkit.engines.scrubbing import discreet
-from evalkit.records import Document, Original
+from evalkit.records import Document, EngineInfo, Original
 from evalkit.report import exhibits_boxes, exhibits_structure
 from evalkit.results.run import Run, view
 from evalkit.results.tallies import Scored
@@ -64,6 +65,12 @@ def _kept(run: Run) -> list[tuple[bool, dict[str, Exhibit]]]:
     return [(any(each.values()), each) for each in both]
 
 
+@view
+def _offered(run: Run, engine: str) -> set[str]:
+    """The names of the counts that are not 0 on every sample."""
+    return {name for read in run.counted[engine] for name, count in read.counts.items() if count}
+
+
 def _structure(run: Run, name: str) -> Exhibit:
     sample = run.samples[name]
     if not sample.truth_file or sample.truth is None:
@@ -72,27 +79,30 @@ def _structure(run: Run, name: str) -> Exhibit:
     reads: list[Exhibit] = []
     for engine in run.labels:
         outcome = run.outcome(name, engine)
-        read = Scored(sample, outcome, run.rules, first) if outcome else None
+        if not outcome:
+            reads.append({})
+            continue
+        read = Scored(sample, outcome, run.rules, first)
         first = first or read
-        reads.append(
-            exhibits_structure.of_read(read) | exhibits_boxes.of_read(read) if read else {}
-        )
+        boxes = exhibits_boxes.of_read(read, _offered(run, engine))
+        reads.append(exhibits_structure.of_read(read) | boxes)
     if not first or not any(reads):
         return {}
     return {"truth": exhibits_structure.of_truth(first.truth_document), "reads": reads}
 
 
 def _raw_answers(run: Run, sample: str) -> Exhibit:
-    answers = [_raw_answer(run, sample, engine) for engine in run.labels]
+    answers = [_raw_answer(run, sample, engine) for engine in run.engines]
     return {"raw": answers} if any(answers) else {}
 
 
-def _raw_answer(run: Run, sample: str, engine: str) -> Exhibit | None:
+def _raw_answer(run: Run, sample: str, engine: EngineInfo) -> Exhibit | None:
     """None where it would show nothing new: a plain file of the user's, or the text as scored."""
-    given = outcome.recognition if (outcome := run.outcome(sample, engine)) else Document()
+    given = outcome.recognition if (outcome := run.outcome(sample, engine.label)) else Document()
     if not (given.originals or run.samples[sample].is_read):
         return None
-    text = "\n".join(map(_decoded, given.originals)) or given.text
+    encoding = engine.parsing.get("encoding")
+    text = "\n".join(_decoded(each, encoding) for each in given.originals) or given.text
     if text.strip() == run.rules.normalise(given.text).strip():
         return None
     # The end of an empty XML element would pass for the start of a path.
@@ -103,5 +113,8 @@ def _raw_answer(run: Run, sample: str, engine: str) -> Exhibit | None:
     return {"deflated": b64encode(packed).decode(), **cut}
 
 
-def _decoded(original: Original) -> str:
-    return zlib.decompress(original.compressed).decode(original.encoding, "replace")
+def _decoded(original: Original, encoding: object) -> str:
+    data = zlib.decompress(original.compressed)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # XML needs no one to say so.
+        encoding = "utf-16"
+    return data.decode(str(encoding or original.encoding), "replace").removeprefix("\ufeff")

@@ -1,10 +1,10 @@
 """The outlines of a read's regions and detections, each with what became of it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
-from evalkit.measures.detection import placed_detections
-from evalkit.measures.layout import placed_regions
+from evalkit.measures.detection import DetectionMeasure, placed_detections
+from evalkit.measures.layout import LayoutMeasure, placed_regions
 from evalkit.records import Shape
 from evalkit.scoring import detection
 from evalkit.scoring.outlines import MOST, Outline, coincide, maximum_matching, outline_of, overlaps
@@ -18,23 +18,26 @@ _FINEST_PIXELS = 100
 Fated = list[tuple[Outline, str]]
 
 
-def of_read(pair: Score) -> dict[str, Any]:
-    """Each is [fate, kind, x, y, x, y, ...], on the truth's page. Two corners are a box."""
+def of_read(pair: Score, offered: Container[str]) -> dict[str, Any]:
+    """Each is [fate, kind, x, y, x, y, ...], on the truth's page. Two corners are a box.
+
+    An engine that has not `offered` a sort of box in the whole run is not shown to miss them all.
+    """
     truth = pair.truth_document
     digits = 4 if truth.page_size and truth.page_size[0] < _FINEST_PIXELS else None
     layers = {}
-    for name, both, judge in (
-        ("regions", placed_regions(pair), _regions),
-        ("detections", placed_detections(pair), _detections),
+    for name, measure, placed, judge in (
+        ("regions", LayoutMeasure, placed_regions, _regions),
+        ("detections", DetectionMeasure, placed_detections, _detections),
     ):
-        if both and any(both):
+        if measure.offered in offered and (both := placed(pair)) and any(both):
             fated = judge(*([outline_of(shape) for shape in side] for side in both))
             layers[name] = [
                 [fate, _kind(outline.shape), *(round(n, digits) for n in _corners(outline))]
                 for outline, fate in fated[:_MOST_BOXES]
             ]
-    placed = {"page": truth.page_size, "on_image": bool(truth.page_size or truth.in_pixels)}
-    return {"boxes": layers, **placed} if layers else {}
+    frame = {"page": truth.page_size, "on_image": bool(truth.page_size or truth.in_pixels)}
+    return {"boxes": layers, **frame} if layers else {}
 
 
 def _kind(shape: Shape) -> str:

@@ -111,7 +111,7 @@ def test_the_fates_of_boxes_are_those_that_were_counted(kind, texts):
     for _ in range(20):
         pair = evalkit.score(page(texts[0], 0.15), page(texts[1], 0))
         wanted, given, found = map(measure.count(pair).get, names)
-        fates = Counter(box[0] for box in exhibits_boxes.of_read(pair)["boxes"][layer])
+        fates = Counter(box[0] for box in exhibits_boxes.of_read(pair, names)["boxes"][layer])
         assert fates == Counter(matched=found, missed=wanted - found, false=given - found)
 
 
@@ -121,7 +121,9 @@ def test_a_line_finds_the_true_words_that_fill_it():
 
     truth = Document(shapes=(shape("a", 0, 20), shape("b", 22, 40), shape("c", 90, 99)))
     output = Document(shapes=(shape("a b", 0, 40), shape("d e", 200, 240)))
-    boxes = exhibits_boxes.of_read(evalkit.score(truth, output))["boxes"]["detections"]
+    boxes = exhibits_boxes.of_read(evalkit.score(truth, output), ["output_boxes"])["boxes"][
+        "detections"
+    ]
     assert [box[0:3:2] for box in boxes] == [
         *(["matched", 0], ["matched", 22], ["missed", 90], ["false", 200])
     ]
@@ -137,6 +139,13 @@ def test_a_raw_answer_lacks_only_folders_and_secrets(tmp_path):
     given = alto(r'"/home/ann/my scans/1.tif" C:\Users\ann\2.tif api_key=abc123')
     data = shown(scored(tmp_path, alto(), given, ".xml"))
     assert raw_text(data) == alto('"1.tif" 2.tif api_key=[hidden]')
+
+
+def test_a_raw_answer_in_utf_16_is_legible(tmp_path):
+    (tmp_path / "truth.txt").write_text("tide")
+    (tmp_path / "read.xml").write_text(alto("marée"), "utf-16")
+    run = as_run(evalkit.score_files(tmp_path / "truth.txt", tmp_path / "read.xml"))
+    assert raw_text(shown(run)) == alto("marée")
 
 
 def test_raw_answers_are_cut_and_have_only_so_much_room(tmp_path, monkeypatch):

@@ -20,7 +20,7 @@ const Exhibits = (() => {
   const FATES = { matched: "found", missed: "missed", false: "false, with no match in the truth" };
   const FIELD_FATES = {
     right: "Right", wrong: "Wrong", missed: "Missed", extra: "Not in the truth",
-    "in text": "In the text, but not under its key",
+    "in text": "In the text, without its key",
   };
 
   function fill(node, attributes, children) {
@@ -89,8 +89,8 @@ const Exhibits = (() => {
     const values = (each) => make("td", { dir: "auto" }, each.join("\n") || "–");
     const rows = list.map(([key, wanted, given, fate]) => make("tr", {},
       make("th", { scope: "row", dir: "auto" }, key), values(wanted),
-      values(fate === "right" && !given.length ? wanted : given),
-      make("td", { class: fate === "right" ? "right" : "wrong" }, FIELD_FATES[fate])));
+      values(["right", "in text"].includes(fate) && !given.length ? wanted : given),
+      make("td", { class: { right: "right", "in text": "" }[fate] ?? "wrong" }, FIELD_FATES[fate])));
     return part("Key fields",
       make("table", { class: "exhibit-list" }, headings("Key", "Expected", "Found", "Result"), make("tbody", {}, rows)));
   }
