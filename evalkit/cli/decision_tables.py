@@ -38,7 +38,7 @@ def print_decisions(run: Run) -> None:
         from evalkit.analyses.cost.views import study_plan
 
         if plan := study_plan(run):
-            say(f"\n{plan_answer(plan)} `evalkit cost` has the plan.")
+            say(f"\n{' '.join(plan_answer(plan))} `evalkit cost` has the plan.")
         elif reason := no_plan(run):
             say(f"\n{reason}")
     if study.get("requirements"):
@@ -65,7 +65,7 @@ def _print_collection(run: Run) -> None:
     whole = "(the collection)" if drawn.whole else "(these strata)"
     rows = collection(run).assign(stratum=whole, size=drawn.covered).to_dict("records")
     rows += strata(run).to_dict("records") if len(drawn.strata) > 1 else []
-    say(f"\nThat describes only the sample. {answer(run)}\n")
+    say(f"\nThat describes only the sample. {' '.join(answer(run))}\n")
     lines = [
         (
             *(row["stratum"], row["engine"], f"{row['size']:,}", f"{row['transcribed']:,}"),
@@ -75,7 +75,7 @@ def _print_collection(run: Run) -> None:
         for row in rows
     ]
     header = (
-        "Stratum",
+        "Part",
         "Engine",
         "Pages",
         "Transcribed",
@@ -102,13 +102,13 @@ def print_plan(plan: CostPlan) -> None:
     methods = [
         (
             *(text.method_name(row), *cost(row)),
-            *(percent(row["triage_rate"], 1), percent(row["error_rate"])),
+            *(percent(1 - row["triage_rate"], 1), percent(row["error_rate"])),
             break_even(row),
         )
         for row in plan.methods.to_dict("records")
     ]
-    header = "Method", "Cost", "95% interval", "Passed (T)", "Error (e)", "Break-even ratio"
-    print_table(header, methods)
+    print_table(("Method", "Cost", "95% interval", *text.HEADINGS), methods)
+    say(text.BREAK_EVEN)
     cheapest = []
     for name, table in plan.strata.groupby("stratum", sort=False):
         rows = table.to_dict("records")
@@ -116,8 +116,8 @@ def print_plan(plan: CostPlan) -> None:
         cheapest.append((name, f"{best['pages']:,}", text.cheapest_text(rows), *cost(best)))
     if len(cheapest) > 1:
         say()
-        print_some(("Stratum", "Pages", "Cheapest", "Cost", "95% interval"), cheapest, "in --json")
-    say(f"\n{text.plan_answer(plan)}")
+        print_some(("Part", "Pages", "Cheapest", "Cost", "95% interval"), cheapest, "in --json")
+    say(f"\n{' '.join(text.plan_answer(plan))}")
     for remark in plan.remarks:
         say(remark)
 

@@ -20,17 +20,19 @@ from evalkit.cli.terminal import print_json, print_table, say, warn
 @options.workers
 def command(results: Path, as_json: bool, **settings: Any) -> None:
     """Fit models of page error to RESULTS, and show how well they predict held-out pages."""
-    from evalkit.analyses.prediction.section import caution, quality_table
+    from evalkit.analyses.prediction.section import misses_table, quality_table, scope, wider_test
     from evalkit.jobs.fit import fit, page_of
 
     fitted = fit(results, progress=True, **settings)
     if as_json:
         print_json({"held_out_by": fitted.model.by, "models": fitted.quality})
     else:
-        table = quality_table(fitted)
-        print_table(table.header, ([getattr(c, "text", c) for c in row] for row in table.rows))
-        say(f"\n{table.reading}")
-        say(caution(fitted))
+        for table in quality_table(fitted), misses_table(fitted):
+            print_table(table.header, ([getattr(c, "text", c) for c in row] for row in table.rows))
+            say(f"\n{table.reading}\n")
+        say(scope(fitted))
+        if wider := wider_test(fitted):
+            say(f"To test on a new {fitted.book_field}: {wider}")
     if out := settings["out"]:
         warn(f"Model: {out}\nPlots: {page_of(out)}")
     elif not as_json:

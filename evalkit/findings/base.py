@@ -29,12 +29,55 @@ class Finding(NamedTuple):
     """A plain sentence: what was seen, and what to do."""
 
 
+class Worded(Finding):
+    """A finding that keeps the parts of its text, which the report sets in different places.
+
+    As a tuple, and so in summary.json, it is a `Finding` and no more.
+    """
+
+    seen: str
+    """What follows the engine's name or "The truth". `{}` stands for the samples."""
+    detail: str
+    advice: str
+
+
+def worded(
+    kind: str,
+    engine: str | None,
+    samples: list[str],
+    noun: str,
+    seen: str,
+    detail: str,
+    advice: str,
+) -> Worded:
+    more = f" and {len(samples) - _NAMED:,} more" if len(samples) > _NAMED else ""
+    where = f"{plural(len(samples), noun)} ({', '.join(samples[:_NAMED])}{more})"
+    sentences = f"{engine or 'The truth'} {seen.format(where)}.", detail, advice
+    found = Worded(kind, engine, samples, " ".join(filter(None, sentences)))
+    found.seen, found.detail, found.advice = seen, detail, advice
+    return found
+
+
 class Survey(NamedTuple):
     """A whole run, with one detector's evidence in its reads."""
 
     samples: Mapping[str, Sample]
     engines: Sequence[EngineInfo]
     reads: Mapping[str, Sequence[Read]]
+    noun: str
+    """What to call a sample."""
+
+    def finding(
+        self, kind: str, engine: str | None, samples: list[str], seen: str, detail: str, advice: str
+    ) -> Finding:
+        return worded(kind, engine, samples, self.noun, seen, detail, advice)
+
+    def on_samples(self, kind: str, engine: str, seen: str, advice: str) -> list[Finding]:
+        """The finding on the engine's reads with evidence, if there are any."""
+        if not (found := with_evidence(reads := self.reads[engine])):
+            return []
+        detail = f"That explains {share(explained(found), reads)} of its errors."
+        return [self.finding(kind, engine, names(found), f"{seen} on {{}}", detail, advice)]
 
     def doubted(self, kind: str) -> dict[str, str]:
         """The samples whose truth file carries such a doubt, each with its detail."""
@@ -107,22 +150,3 @@ def share(errors: float, reads: Iterable[Read]) -> str:
     """Of the errors of these reads. A part is never rounded to none or to all."""
     part = min(errors / max(all_errors(reads), 1), 1)
     return "under 1%" if 0 < part < 0.01 else "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
-
-
-def where(samples: Sequence[str]) -> str:
-    """Such as "5 samples (a, b, c and 2 more)"."""
-    more = f" and {len(samples) - _NAMED:,} more" if len(samples) > _NAMED else ""
-    return f"{plural(len(samples), 'sample')} ({', '.join(samples[:_NAMED])}{more})"
-
-
-def on_samples(
-    kind: str, engine: str, reads: Sequence[Read], seen: str, advice: str
-) -> list[Finding]:
-    """The finding on the reads with evidence, if there are any."""
-    if not (found := with_evidence(reads)):
-        return []
-    text = (
-        f"{engine} {seen} on {where(names(found))}, which explains "
-        f"{share(explained(found), reads)} of its errors. {advice}"
-    )
-    return [Finding(kind, engine, names(found), text)]

@@ -11,7 +11,6 @@ from evalkit.findings.base import (
     is_large,
     names,
     share,
-    where,
     with_evidence,
 )
 from evalkit.records import Read
@@ -63,12 +62,13 @@ class Convention(Detector):
         if rows := [f"{cause},{VARIANTS[cause]}" for cause in causes if cause in VARIANTS]:
             ignored.append("variant characters")
             options.append(f"--equivalences with the rows {' '.join(rows)}")
-        text = (
-            f"{engine} and the truth follow different conventions on {where(samples)}. Of its "
-            f"errors, about {share(errors, reads).removeprefix('over ')} vanish with "
-            f"{listing(ignored)} ignored ({', and '.join(options)})."
+        seen = "followed other writing conventions than the truth on {}"
+        detail = (
+            f"Of its errors, about {share(errors, reads).removeprefix('over ')} vanish with "
+            f"{listing(ignored)} ignored."
         )
-        yield Finding(self.name, engine, samples, text)
+        advice = f"If those do not matter to you, score with {', and '.join(options)}."
+        yield run.finding(self.name, engine, samples, seen, detail, advice)
 
 
 def _is_usual(fold: str, run: Survey, reads: Sequence[Read]) -> bool:

@@ -1,9 +1,8 @@
 """An engine that reports success, and gives no text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from evalkit.findings.base import ERRORS, Detector, Finding, on_samples
-from evalkit.records import Read
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey
 from evalkit.scoring.score import Score
 
 
@@ -14,12 +13,15 @@ class EmptyOutput(Detector):
         empty = not pair.output.strip() and not any(map(str.isprintable, _ink(pair.given_output)))
         return {ERRORS: pair.character_errors} if empty and pair.truth.strip() else None
 
-    def find(self, engine: str, reads: Sequence[Read]) -> list[Finding]:
-        advice = (
-            "Check that those images are legible and upright, and that the engine takes them for "
-            "what they are: a page, a line or a word (--unit)."
-        )
-        return on_samples(self.name, engine, reads, "gave empty output", advice)
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        advice = "Check that those images are legible and upright"
+        if any(sample.is_read for sample in run.samples.values()):
+            advice += (
+                ", and that the engine takes them for what they are: a page, a line or a word "
+                "(--unit)"
+            )
+        for engine in run.reads:
+            yield from run.on_samples(self.name, engine, "gave empty output", f"{advice}.")
 
 
 def _ink(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from evalkit.findings.base import ERRORS, Detector, Finding, Survey, names, where, with_evidence
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey, names, with_evidence
 from evalkit.findings.prose import is_prose
 from evalkit.records import READ
 from evalkit.scoring.score import Score
@@ -19,19 +19,17 @@ class EmptyTruth(Detector):
 
     def survey(self, run: Survey) -> Iterator[Finding]:
         if left_out := [name for name in run.doubted(self.name) if run.samples[name].truth is None]:
-            text = (
-                f"The truth of {where(left_out)} is segmented but not transcribed, and is left "
-                "out of every figure. Transcribe it to have it counted."
-            )
-            yield Finding(self.name, None, left_out, text)
+            seen = "of {} is segmented but not transcribed"
+            detail, advice = "It is left out of every figure.", "Transcribe it to have it counted."
+            yield run.finding(self.name, None, left_out, seen, detail, advice)
         # If most engines find no text, the page may well be blank. A failed read says nothing.
         every = [read for reads in run.reads.values() for read in reads]
         worded = Counter(names(with_evidence(every)))
         answered = Counter(r.sample for r in every if r.sample in worded and r.status in READ)
         if blank := sorted(name for name, n in worded.items() if 2 * n >= answered[name]):
-            text = (
-                f"The truth of {where(blank)} is empty, yet words were read there. They count as "
-                f"errors on a blank page, which explains {run.shares(blank)}. If the page is not "
-                "blank, transcribe it or remove its truth."
+            seen = "of {} is empty, yet words were read there"
+            detail = (
+                f"They count as errors on a blank {run.noun}, which explains {run.shares(blank)}."
             )
-            yield Finding(self.name, None, blank, text)
+            advice = f"If the {run.noun} is not blank, transcribe it or remove its truth."
+            yield run.finding(self.name, None, blank, seen, detail, advice)

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evalkit.findings.base import Detector, Finding, all_errors, names, share, where
+from evalkit.findings.base import Detector, Finding, Survey, all_errors, names, share
 from evalkit.records import READ, Read
-from evalkit.support.wording import plural
 
 _FAILURES = {
     "error": "engine error",
@@ -21,23 +20,23 @@ class Failures(Detector):
     name, voids = "failures", True
     kinds = ("failed", "truncated")
 
-    def find(self, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
-        if failed := [read for read in reads if read.status not in READ]:
-            kinds = Counter(_FAILURES[read.status] for read in failed)
-            why = f": {failed[0].message[:_LONGEST_MESSAGE]}" if failed[0].message else ""
-            text = (
-                f"{engine} failed on {len(failed):,} of {plural(len(reads), 'sample')} "
-                f"({', '.join(f'{kind}: {count:,}' for kind, count in kinds.most_common())}), "
-                f"scored as empty text{_part(failed, reads)}. "
-                f"The first is {failed[0].sample}{why.rstrip('.')}."
-            )
-            yield Finding("failed", engine, [read.sample for read in failed], text)
-        if cut := [read for read in reads if read.status == "truncated"]:
-            text = (
-                f"{engine}'s answer was cut off on {where(names(cut))}{_part(cut, reads)}. "
-                "Allow it a longer answer, as with max_tokens."
-            )
-            yield Finding("truncated", engine, names(cut), text)
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        for engine, reads in run.reads.items():
+            if failed := [read for read in reads if read.status not in READ]:
+                kinds = Counter(_FAILURES[read.status] for read in failed).most_common()
+                why = f": {failed[0].message[:_LONGEST_MESSAGE]}" if failed[0].message else ""
+                detail = (
+                    f"That is {len(failed):,} of {len(reads):,} "
+                    f"({', '.join(f'{kind}: {count:,}' for kind, count in kinds)}), scored as "
+                    f"empty text{_part(failed, reads)}. "
+                    f"The first is {failed[0].sample}{why.rstrip('.')}."
+                )
+                yield run.finding("failed", engine, names(failed), "failed on {}", detail, "")
+            if cut := [read for read in reads if read.status == "truncated"]:
+                detail = f"What came before the cut is scored{_part(cut, reads)}."
+                advice = "Allow a longer answer, as with max_tokens."
+                seen = "had the answer cut off on {}"
+                yield run.finding("truncated", engine, names(cut), seen, detail, advice)
 
 
 def _part(some: Sequence[Read], reads: Sequence[Read]) -> str:

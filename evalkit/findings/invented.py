@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalkit.findings.base import Detector, Finding, Survey, explained, is_large, names, where
+from evalkit.findings.base import Detector, Finding, Survey, explained, is_large, names
 from evalkit.findings.partial_truth import is_located, surrounds_truth
 from evalkit.findings.prose import is_passage
 from evalkit.scoring.score import Score
@@ -43,10 +43,10 @@ class Invented(Detector):
             found = [r for r in reads if _CHARACTERS in r.evidence and r.sample not in gaps]
             found = [read for read in found if is_alone(engine, read.sample)]
             if found and is_large(explained(found, _WITH_REPEATS), reads):
-                text = (
-                    f"{engine} seems to have invented text on {where(names(found))}: "
-                    f"{explained(found, _CHARACTERS):,} characters, in whole runs of words that "
-                    "the truth has nowhere. Look at the page: if they are on it, complete the "
-                    "truth."
+                seen = "may have invented text on {}"
+                detail = (
+                    f"It wrote {explained(found, _CHARACTERS):,} characters in whole runs of words "
+                    "that the truth has nowhere."
                 )
-                yield Finding(self.name, engine, names(found), text)
+                advice = f"Look at the {run.noun}: if the words are on it, complete the truth."
+                yield run.finding(self.name, engine, names(found), seen, detail, advice)

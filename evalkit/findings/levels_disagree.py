@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalkit.findings.base import Detector, Finding, Survey, names, share, where, with_evidence
+from evalkit.findings.base import Detector, Finding, Survey, names, share, with_evidence
 from evalkit.scoring.score import Score
 
 
@@ -15,23 +15,23 @@ class LevelsDisagree(Detector):
 
     def survey(self, run: Survey) -> Iterator[Finding]:
         if doubted := run.doubted(self.name):
-            text = (
-                f"The truth of {where(list(doubted))} holds more than one text"
-                f"{_aside(next(iter(doubted.values())))}. Check that the right one was scored: "
-                "--level and --index choose another."
-            )
-            yield Finding(self.name, None, list(doubted), text)
+            seen, detail = "of {} holds more than one text", _said(next(iter(doubted.values())))
+            advice = "Check that the right one was scored: --level and --index choose another."
+            yield run.finding(self.name, None, list(doubted), seen, detail, advice)
         for engine, reads in run.reads.items():
             if found := with_evidence(reads):
                 errors = sum(read.counts["character_errors"] for read in found)
-                text = (
-                    f"{engine}'s output for {where(names(found))}, with {share(errors, reads)} of "
-                    f"its errors, holds more than one text{_aside(next(iter(found[0].evidence)))}. "
+                seen = "gave output that holds more than one text for {}"
+                detail = (
+                    f"That output has {share(errors, reads)} of its errors. "
+                    f"{_said(next(iter(found[0].evidence)))}"
+                )
+                advice = (
                     "Check that the one scored is the engine's, and not a copy of the truth; "
                     "if it is not, export the engine's text alone."
                 )
-                yield Finding(self.name, engine, names(found), text)
+                yield run.finding(self.name, engine, names(found), seen, detail.strip(), advice)
 
 
-def _aside(detail: str) -> str:
-    return f": {detail.rstrip('.')}" if detail else ""
+def _said(detail: str) -> str:
+    return f"In the first, {detail.rstrip('.')}." if detail else ""

@@ -1,9 +1,8 @@
 """An answer that repeats itself, where the truth does not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from evalkit.findings.base import ERRORS, Detector, Finding, on_samples
-from evalkit.records import Read
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey
 from evalkit.scoring.score import Score
 
 _SHORTEST, _LEAST_SHARE = 30, 1 / 3
@@ -19,9 +18,10 @@ class Loop(Detector):
             return None
         return {ERRORS: min(repeated, pair.character_errors)}
 
-    def find(self, engine: str, reads: Sequence[Read]) -> list[Finding]:
+    def survey(self, run: Survey) -> Iterator[Finding]:
         advice = (
             "One such answer can outweigh many good ones: limit the length of a model's answer or "
             "penalise repetition, and see --rate normalised_cer."
         )
-        return on_samples(self.name, engine, reads, "repeated itself", advice)
+        for engine in run.reads:
+            yield from run.on_samples(self.name, engine, "repeated the same text", advice)

@@ -1,18 +1,17 @@
 """Runs of the truth's words that the output has nowhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from evalkit.findings.base import (
     Detector,
     Finding,
+    Survey,
     explained,
     is_large,
     names,
-    where,
     with_evidence,
 )
 from evalkit.findings.prose import is_passage
-from evalkit.records import Read
 from evalkit.scoring.score import Score
 
 _CHARACTERS = "characters"
@@ -29,12 +28,11 @@ class Omitted(Detector):
             {_CHARACTERS: found.omitted} if found.omitted and is_passage(found.omission) else None
         )
 
-    def find(self, engine: str, reads: Sequence[Read]) -> Iterator[Finding]:
-        found = [read for read in with_evidence(reads) if read.status != "truncated"]
-        if found and is_large(characters := explained(found, _CHARACTERS), reads):
-            text = (
-                f"{engine} omitted text on {where(names(found))}: {characters:,} characters, in "
-                "whole runs of words that its output has nowhere. See whether it skips headers, "
-                "notes or tables, or stops early."
-            )
-            yield Finding(self.name, engine, names(found), text)
+    def survey(self, run: Survey) -> Iterator[Finding]:
+        advice = "See whether the engine skips headers, notes or tables, or stops early."
+        for engine, reads in run.reads.items():
+            found = [read for read in with_evidence(reads) if read.status != "truncated"]
+            if found and is_large(characters := explained(found, _CHARACTERS), reads):
+                seen = "omitted text on {}"
+                detail = f"Its output lacks {characters:,} characters, in whole runs of words."
+                yield run.finding(self.name, engine, names(found), seen, detail, advice)

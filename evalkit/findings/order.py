@@ -13,7 +13,6 @@ from evalkit.findings.base import (
     is_large,
     names,
     share,
-    where,
     with_evidence,
 )
 from evalkit.scoring.score import Score
@@ -36,17 +35,12 @@ class Order(Detector):
     def survey(self, run: Survey) -> Iterator[Finding]:
         if doubted := run.doubted(self.name):
             why = next(iter(doubted.values())).rstrip(".")
-            text = (
-                f"The truth of {where(list(doubted))} may not be in reading order"
-                f"{why and f': {why}'}. Order there explains {run.shares(doubted)}. {_ADVICE}"
-            )
-            yield Finding(self.name, None, list(doubted), text)
+            seen = "of {} may not be in reading order"
+            detail = f"Order there explains {run.shares(doubted)}{why and f': {why}'}."
+            yield run.finding(self.name, None, list(doubted), seen, detail, _ADVICE)
         for engine, reads in run.reads.items():
             found = [read for read in with_evidence(reads) if read.sample not in doubted]
             if is_large(errors := explained(found), reads):
-                text = (
-                    f"{engine} has the text of {where(names(found))} in another order than the "
-                    f"truth. Of its errors, {share(errors, reads)} vanish with reading order "
-                    f"ignored there. {_ADVICE}"
-                )
-                yield Finding(self.name, engine, names(found), text)
+                seen = "read {} in another order than the truth"
+                detail = f"Of its errors, {share(errors, reads)} vanish with that order ignored."
+                yield run.finding(self.name, engine, names(found), seen, detail, _ADVICE)

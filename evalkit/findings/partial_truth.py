@@ -10,10 +10,10 @@ from evalkit.findings.base import (
     Survey,
     explained,
     is_large,
-    where,
     with_evidence,
 )
 from evalkit.findings.prose import is_prose
+from evalkit.formats.documents import parse_original
 from evalkit.scoring.score import Score
 
 _SHORTEST, _MUCH = 20, 0.1
@@ -93,9 +93,10 @@ class PartialTruth(Detector):
         ):
             samples = sorted(found)
             gap = next((f" (in {name}, {gaps[name]})" for name in samples if name in gaps), "")
-            text = (
-                f"The truth of {where(samples)} may cover only part of the page{gap}: output has "
-                f"its text and more, which explains {run.shares(samples)}. If that text is on the "
-                "page, add it to the truth, or score only within the truth's regions (--zones)."
-            )
-            yield Finding(self.name, None, samples, text)
+            seen = "of {} may be incomplete"
+            detail = f"Output has its text and more{gap}, which explains {run.shares(samples)}."
+            advice = f"If that text is on the {run.noun}, add it to the truth"
+            file = run.samples[samples[0]].truth_file
+            if file and any(region.box for region in parse_original(file).regions):
+                advice += ", or score only within the truth's regions (--zones)"
+            yield run.finding(self.name, None, samples, seen, detail, f"{advice}.")

@@ -11,7 +11,6 @@ from evalkit.findings.base import (
     Survey,
     all_errors,
     explained,
-    where,
     with_evidence,
 )
 from evalkit.scoring.folds import MUFI
@@ -63,12 +62,18 @@ class PrivateUse(Detector):
                     samples.add(read.sample)
             if samples:
                 among = run._replace(reads={owner: run.reads[owner]}) if owner else run
-                text = (
-                    f"{f'The output of {owner} for' if owner else 'The truth of'} "
-                    f"{where(sorted(samples))} has private-use characters that the other text "
-                    f"lacks, where {among.shares(samples)} lie. {_advice(readings)}"
+                seen = (
+                    "wrote non-standard characters on {}"
+                    if owner
+                    else "of {} has non-standard characters"
                 )
-                yield Finding(self.name, owner, sorted(samples), text)
+                detail = (
+                    "They are Unicode's private-use characters, which the other text lacks, and "
+                    f"{among.shares(samples)} lie there."
+                )
+                yield run.finding(
+                    self.name, owner, sorted(samples), seen, detail, _advice(readings)
+                )
 
 
 def _advice(readings: Counter[str]) -> str:

@@ -1,12 +1,11 @@
 """A model that declines to transcribe."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from Levenshtein import distance
 
-from evalkit.findings.base import ERRORS, Detector, Finding, on_samples
-from evalkit.records import Read
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey
 from evalkit.scoring.score import Score
 
 _LONGEST, _OPENING = 800, 200
@@ -50,8 +49,9 @@ class Refusal(Detector):
             return None
         return {ERRORS: pair.character_errors}
 
-    def find(self, engine: str, reads: Sequence[Read]) -> list[Finding]:
+    def survey(self, run: Survey) -> Iterator[Finding]:
         advice = (
-            "Its reply is scored as if it were the text: reword the prompt, or change the model."
+            "The reply is scored as if it were the text: reword the prompt, or change the model."
         )
-        return on_samples(self.name, engine, reads, "declined to transcribe", advice)
+        for engine in run.reads:
+            yield from run.on_samples(self.name, engine, "declined to transcribe", advice)

@@ -1,12 +1,11 @@
 """Right-to-left text in visual order, in the truth or the output."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 
 from Levenshtein import distance
 
-from evalkit.findings.base import ERRORS, Detector, Finding, on_samples
-from evalkit.records import Read
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey
 from evalkit.scoring.score import Score
 from evalkit.scoring.segments import clusters
 
@@ -41,10 +40,11 @@ class Reversed(Detector):
         after = min(distance(truth, text, score_cutoff=before // 2) for text in turned)
         return {ERRORS: errors * (before - after) // before} if 2 * after < before else None
 
-    def find(self, engine: str, reads: Sequence[Read]) -> list[Finding]:
+    def survey(self, run: Survey) -> Iterator[Finding]:
         advice = (
-            "Either it or the truth is in visual order: convert that one to logical order, the "
-            "order of reading, and score again."
+            "Either the output or the truth is in visual order: convert that one to logical order, "
+            "the order of reading, and score again."
         )
-        seen = "has right-to-left text the other way round from the truth"
-        return on_samples(self.name, engine, reads, seen, advice)
+        seen = "ran right-to-left text the other way from the truth"
+        for engine in run.reads:
+            yield from run.on_samples(self.name, engine, seen, advice)

@@ -1,9 +1,8 @@
 """White space that the truth and the output set by different rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from evalkit.findings.base import ERRORS, Detector, Finding, explained, is_large, on_samples
-from evalkit.records import Read
+from evalkit.findings.base import ERRORS, Detector, Finding, Survey, explained, is_large
 from evalkit.scoring.score import Score
 
 
@@ -14,8 +13,9 @@ class Spacing(Detector):
         errors = pair.conventions.get("spaces")
         return {ERRORS: errors} if errors else None
 
-    def find(self, engine: str, reads: Sequence[Read]) -> list[Finding]:
-        if not is_large(explained(read for read in reads if read.evidence), reads):
-            return []
+    def survey(self, run: Survey) -> Iterator[Finding]:
         advice = "If spacing does not matter to you, --fold spaces ignores it."
-        return on_samples(self.name, engine, reads, "sets spaces otherwise than the truth", advice)
+        for engine, reads in run.reads.items():
+            if is_large(explained(read for read in reads if read.evidence), reads):
+                seen = "placed spaces differently from the truth"
+                yield from run.on_samples(self.name, engine, seen, advice)

@@ -6,7 +6,7 @@ from statistics import median
 
 from Levenshtein import distance
 
-from evalkit.findings.base import Finding, where
+from evalkit.findings.base import Finding, worded
 from evalkit.findings.private_use import PRIVATE
 from evalkit.findings.prose import is_prose
 from evalkit.findings.refusal import declining
@@ -21,37 +21,40 @@ _SEEN = {
         "page, a line or a word (--unit).",
     ),
     "refusal": ("declined to transcribe", "Reword the prompt, or change the model."),
-    "loop": ("repeated itself", "Limit the length of a model's answer, or penalise repetition."),
+    "loop": (
+        "repeated the same text",
+        "Limit the length of a model's answer, or penalise repetition.",
+    ),
     "wrong_script": (
         "wrote another script than the other engines",
         "See which is on the page, and give each engine a model for that language.",
     ),
     "reversed": (
-        "has right-to-left text the other way round from the other engines",
+        "ran right-to-left text the other way from the other engines",
         "Convert whichever is in visual order to the order of reading.",
     ),
     "invented": (
         "gave much more text than the other engines",
-        "Either it invents text, or they miss some: look at those pages.",
+        "Either it invents text, or they miss some: look at the images.",
     ),
     "omitted": (
         "gave much less text than the other engines",
-        "Either it misses text, or they add some: look at those pages.",
+        "Either it misses text, or they add some: look at the images.",
     ),
     "private_use": (
-        "wrote private-use characters that the other engines do not",
+        "wrote non-standard (private-use) characters",
         "--equivalences can say which letters they stand for.",
     ),
     "order": (
-        "has the words of the other engines in another order",
+        "read the same words as the other engines in another order",
         "That counts as error in its estimate, though its order may be the right one.",
     ),
     "spacing": (
-        "differs from the other engines mostly in spaces",
+        "differed from the other engines mostly in spaces",
         "If spacing does not matter to you, --fold spaces ignores it.",
     ),
     "convention": (
-        "differs from the other engines mostly in case, accents or punctuation",
+        "differed from the other engines mostly in case, accents or punctuation",
         "If those do not matter to you, --fold case,diacritics,punctuation ignores them.",
     ),
 }
@@ -128,10 +131,12 @@ def _script(text: str) -> str:
     return letters.most_common(1)[0][0].replace("Japanese", "Chinese")  # They share characters.
 
 
-def findings_from(oddities: Mapping[str, Mapping[str, str]], samples: int) -> Iterator[Finding]:
+def findings_from(
+    oddities: Mapping[str, Mapping[str, str]], samples: int, noun: str
+) -> Iterator[Finding]:
     """`oddities` holds each engine's, by sample."""
     for kind, (seen, advice) in _SEEN.items():
         for engine, own in oddities.items():
             found = sorted(sample for sample in own if own[sample] == kind)
             if found and (kind not in _FOLDS or len(found) >= _USUAL * samples):
-                yield Finding(kind, engine, found, f"{engine} {seen} on {where(found)}. {advice}")
+                yield worded(kind, engine, found, noun, f"{seen} on {{}}", "", advice)

@@ -12,7 +12,6 @@ from evalkit.findings.base import (
     Survey,
     explained,
     is_large,
-    on_samples,
     with_evidence,
 )
 from evalkit.records import EngineInfo
@@ -62,7 +61,7 @@ class WrongScript(Detector):
                 script = max(sorted(scripts), key=lambda name: explained(found, name))
                 script = "Japanese" if script == "Chinese" and "Japanese" in scripts else script
                 seen = f"wrote another script in place of the truth's {script}"
-                yield from on_samples(self.name, engine.label, reads, seen, _advice(engine, script))
+                yield from run.on_samples(self.name, engine.label, seen, _advice(engine, script))
 
 
 def _advice(engine: EngineInfo, script: str) -> str:

@@ -81,9 +81,11 @@ def cost(
     if out:
         from evalkit.analyses.cost.section import plan_section
         from evalkit.report.charts import styled
+        from evalkit.report.findings import doubts
         from evalkit.report.page import write_page
 
         with styled():
-            sections = [plan_section(plan, run.labels)]
-        write_page(Path(out), _TITLE, sections, run.labels)
+            shown = plan_section(plan, run.labels)
+        shown = replace(shown, doubts=[*shown.doubts, *doubts(run)])
+        write_page(Path(out), _TITLE, [shown], run.labels, subtitle=run.study.name or "")
     return plan

@@ -46,8 +46,8 @@ def fit(
 
         write_whole(Path(out), fitted.model.to_json())
         with styled():
-            sections = [fit_section(fitted, run.labels)]
-        write_page(page_of(out), _TITLE, sections, run.labels)
+            sections = [fit_section(fitted, run)]
+        write_page(page_of(out), _TITLE, sections, run.labels, subtitle=run.study.name or "")
     return fitted
 
 

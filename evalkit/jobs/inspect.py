@@ -225,5 +225,5 @@ def _publish(
             Sample(page_name(names[path], n), None, ImageFile(path, page=n), path)
             for path, n in places
         ]
-        shown.insert(0, styles_section(styles, pages))
+        shown.append(styles_section(styles, pages))
     write_page(folder / "index.html", "Image quality", shown)

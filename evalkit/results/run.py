@@ -226,7 +226,7 @@ class Run:
             own, plain = self.evidence(detector, label), self.plain_reads[label]
             given = (Read(*r[:-1], own[r.sample]) if r.sample in own else r for r in plain)
             reads[label] = list(given) if own else plain
-        return Survey(self.samples, self.engines, reads)
+        return Survey(self.samples, self.engines, reads, self.noun)
 
     @functools.cached_property
     def found(self) -> dict[Detector, list[Finding]]:
@@ -242,7 +242,8 @@ class Run:
             }
             for label in self.labels
         }
-        return [*chain(*self.found.values()), *findings_from(oddities, len(self._disagreement))]
+        without_truth = findings_from(oddities, len(self._disagreement), self.noun)
+        return [*chain(*self.found.values()), *without_truth]
 
     @functools.cached_property
     def _disagreement(self) -> dict[str, Any]:

@@ -164,7 +164,7 @@ class EngineCosts(Strict):
     def _role_fits(self) -> Self:
         if self.role == "omnifont" and (self.training or self.markup):
             raise EvalkitError(
-                "omnifont OCR has no training or mark-up: give the engine the role "
+                "an engine that is used as it comes has no training or mark-up: give it the role "
                 "style-specific or style-constrained"
             )
         if self.role == "style-specific" and "training" not in self.model_fields_set:

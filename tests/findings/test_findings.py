@@ -49,27 +49,27 @@ def by_line(turn, text):
     [
         ("empty_output", PAGE, " \n\f", "100% of its errors"),
         ("empty_truth", "", PAGE, "100% of a's errors"),
-        ("partial_truth", LINES[1], PAGE, "--zones"),
+        ("partial_truth", LINES[1], PAGE, "add it to the truth."),
         ("wrong_script", GREEK, "To kapabi equye vwpic ano to Aipavi", "lang=ell"),
         ("wrong_script", "Соль взвешивали на пристани", "Conb B3BewnBann Ha npnctaHn", "lang=rus"),
         ("wrong_script", "港で塩を量ってから船が出た", "BCiaes 2 TH OMA HK", "lang=jpn"),
         ("private_use", "Die S\uf502iffe \ueba2nd da", "Die Schiffe ſind da", "100% of a's errors"),
         ("private_use", "Der Schi\ue000er kam", "Der Schiffer kam", "U+E000,ff"),
-        ("private_use", "Der Schiffer kam", "Der Schi\ue000er kam", "The output of a"),
+        ("private_use", "Der Schiffer kam", "Der Schi\ue000er kam", "a wrote non-standard"),
         ("spacing", CHINESE, " ".join(CHINESE), "100% of its errors"),
         ("spacing", PAGE, PAGE.replace(" ", ""), "--fold spaces"),
         ("spacing", PAGE, " ".join(PAGE), "--fold spaces"),
         ("reversed", HEBREW, by_line(lambda line: line[::-1], HEBREW), "100% of its errors"),
         ("reversed", HEBREW, by_line(lambda line: " ".join(line.split()[::-1]), HEBREW), "logical"),
-        ("convention", PAGE.upper(), PAGE, "100% vanish with letter case ignored (--fold case)"),
+        ("convention", PAGE.upper(), PAGE, "100% vanish with letter case ignored"),
         ("convention", PAGE, PAGE.replace("s", "ſ"), "--fold typography"),
         ("convention", PAGE * 2, (PAGE * 2).replace(",", "").replace(".", ""), "punctuation"),
         ("convention", FRENCH, FRENCH.translate(str.maketrans("éèàë", "eeae")), "diacritics"),
         ("convention", "fu\u0364r die Mu\u0364he " * 6, "für die Mühe " * 6, "rows u\u0364,ü"),
         ("order", PAGE, "\n".join(LINES[::-1]), "100% vanish"),
-        ("loop", PAGE, PAGE + " as the barge." * 30, "repeated itself"),
-        ("loop", PAGE, f"{PAGE}\n{PAGE}", "repeated itself"),
-        ("loop", PAGE, PAGE[:60] + " the clerk" * 12, "repeated itself"),
+        ("loop", PAGE, PAGE + " as the barge." * 30, "repeated the same text"),
+        ("loop", PAGE, f"{PAGE}\n{PAGE}", "repeated the same text"),
+        ("loop", PAGE, PAGE[:60] + " the clerk" * 12, "repeated the same text"),
         ("refusal", PAGE, "I’m sorry, but I can’t help with that.", "declined"),
         ("refusal", PAGE, "Sorry, as a base VLM I am not trained to answer this.", "declined"),
         ("refusal", PAGE, "I don't have the ability to see images.", "declined"),
@@ -124,7 +124,7 @@ def test_overlapping_causes_are_one_total():
     assert sum(pair.conventions.values()) == pair.character_errors
     [finding] = run([truth], a=[output]).findings
     assert finding.text.count("%") == 1
-    assert "(--fold typography,hyphenation)" in finding.text
+    assert "with --fold typography,hyphenation." in finding.text
 
 
 def test_doubts_of_a_file_become_findings():
@@ -172,7 +172,8 @@ def test_no_engine_is_best_if_all_lack_the_script_and_a_requirement_can_say_so(t
     why = json.loads((out / "summary.json").read_text("utf-8"))["verdict_withheld"]
     assert "every engine lacks a script" in why
     assert said.index("lang=ell") < said.index(why) < said.index("Accuracy")
-    assert page.index("lang=ell") < page.index(why) < page.index("character accuracy")
+    short = "a and b wrote another script in place of the truth&#39;s Greek on all 12 pages."
+    assert page.index(short) < page.index("</header>") < page.index("lang=ell")
     assert "is best" not in page
 
     def verdict(forbid):

@@ -1,14 +1,12 @@
 """The whole collection, estimated from the sample, and each of its strata."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from evalkit.analyses.census.text import SAMPLE_ONLY, answer, worst_stratum
 from evalkit.analyses.census.views import collection, design, strata
-from evalkit.measures import DEFAULT_RATE
 from evalkit.measures.criterion import Criterion
 from evalkit.report import charts
+from evalkit.report.bars import MOST_ROWS, named_rows
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, engine_cell, estimate_cell, percent_cell
 from evalkit.report.figures import estimate_of, records
@@ -16,27 +14,37 @@ from evalkit.results.run import Run
 from evalkit.results.totals import shown_rates
 from evalkit.support.wording import capitalised
 
-_MOST_DRAWN = 15
+_OPEN_ROWS = 40
 
 
 def section(results: Run) -> Section | None:
     if not (drawn := design(results)) or not drawn.pages:
         return None
-    engines, parts = collection(results), strata(results)
-    rates = {rate.name: capitalised(rate.title) for rate in shown_rates(results)}
+    engines, parts, rate = collection(results), strata(results), results.rate
+    rates = {each.name: capitalised(each.title) for each in shown_rates(results)}
     rows = [
         [engine_cell(row["engine"]), *(estimate_cell(estimate_of(row, name)) for name in rates)]
         for row in records(engines)
     ]
-    reading = "Each page counts for as many pages of the collection as it stands for."
-    blocks: list[Block] = [Table("Estimated accuracy", ["Engine", *rates.values()], rows, reading)]
-    answers = [Paragraph(f"{answer(results)} {SAMPLE_ONLY}")]
-    if len(drawn.strata) > 1 and parts[results.rate.name].notna().any():
-        plotted = results.rates["cer"] if results.rate.name == DEFAULT_RATE else results.rate
-        blocks += [_chart(parts, results.labels, plotted), _table(parts, drawn.pages, results.rate)]
-        answers.append(Paragraph(worst_stratum(results)))
-    answers += [Paragraph(remark, "warning") for remark in drawn.remarks()]
-    return Section("The collection", blocks, [said for said in answers if said.text])
+    reading = (
+        f"With 95% intervals. In this {drawn.method} sample, each page counts for as many pages of "
+        f"the collection as it stands for. {SAMPLE_ONLY}"
+    )
+    blocks: list[Block] = [Table("Estimates", ["Engine", *rates.values()], rows, reading)]
+    said = answer(results)
+    plotted = engines.assign(stratum="Whole collection" if drawn.whole else "Parts with truth")
+    if len(drawn.strata) > 1 and parts[rate.name].notna().any():
+        blocks.append(_table(parts, drawn.pages, rate))
+        said.append(worst_stratum(results))
+        plotted = pd.concat([plotted, parts])
+    plotted = plotted[plotted[rate.name].notna()]
+    return Section(
+        "The whole collection",
+        blocks,
+        [Paragraph(sentence) for sentence in said if sentence],
+        doubts=drawn.remarks(),
+        chart=None if plotted.empty else _chart(plotted, results),
+    )
 
 
 def _table(parts: pd.DataFrame, pages: dict[str, str], rate: Criterion) -> Table:
@@ -54,31 +62,34 @@ def _table(parts: pd.DataFrame, pages: dict[str, str], rate: Criterion) -> Table
             ]
         )
     heading = capitalised(rate.title)
-    header = "Stratum", "Engine", heading, "Share of errors", "Pages", "Drawn", "Transcribed"
-    return Table("Strata", header, rows, "The worst estimate first.", folded=len(rows) > 40)
+    header = "Part", "Engine", heading, "Share of its errors", "Pages", "Drawn", "Transcribed"
+    reading = (
+        "The worst estimate first. Each part, or stratum, was sampled by itself: of its pages, "
+        "some were drawn to be transcribed."
+    )
+    return Table("Each part of the collection", header, rows, reading, len(rows) > _OPEN_ROWS)
 
 
-def _chart(parts: pd.DataFrame, labels: Sequence[str], rate: Criterion) -> Chart:
-    parts = parts[parts[rate.name].notna()]
-    names = list(dict.fromkeys(parts["stratum"]))[:_MOST_DRAWN]
-    height = 1 + len(names) * (0.2 + 0.07 * len(labels))
-    figure, axes = charts.new_chart(capitalised(rate.title), "", (4.4, height))
+def _chart(parts: pd.DataFrame, run: Run) -> Chart:
+    labels, rate = run.labels, run.rate
+    names = list(dict.fromkeys(parts["stratum"]))[:MOST_ROWS]
+    parts = parts[parts["stratum"].isin(names)]
+    figure, axes = named_rows(capitalised(rate.title), names, 0.16 + 0.05 * len(labels))
     for number, label in enumerate(labels):
-        rows = parts[(parts["engine"] == label) & parts["stratum"].isin(names)]
+        rows = parts[parts["engine"] == label]
         places = rows["stratum"].map(names.index) + 0.7 * ((number + 0.5) / len(labels) - 0.5)
-        style = charts.engine_style(labels, label)
-        style["linestyle"] = "none"
-        axes.plot(rows[rate.name], places, **style)
+        style = charts.engine_style(labels, label) | {"linestyle": "none"}
+        axes.plot(rows[rate.name], places, clip_on=False, **style)
         low, high = (rows[f"{rate.name}_{end}"] for end in ("low", "high"))
         axes.hlines(places, low, high, color=style["color"], alpha=0.5)
-    axes.set_yticks(range(len(names)), [n if len(n) < 30 else f"…{n[-28:]}" for n in names])
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    if not rate.higher_is_better:
-        axes.set_xlim(0, min(axes.get_xlim()[1], 1e-3 + 3 * parts[rate.name].max()))
+    # One vast interval must not squeeze the estimates into a corner.
+    (left, right), values = axes.get_xlim(), parts[rate.name]
+    if rate.higher_is_better:
+        axes.set_xlim(max(left, 1 - 1e-3 - 3 * (1 - values.min())), 1)
+    else:
+        axes.set_xlim(0, min(right, 1e-3 + 3 * values.max()))
+    axes.locator_params(axis="x", nbins=5)
     charts.percent_ticks(axes.xaxis)
     charts.legend(axes)
-    return Chart(
-        f"{capitalised(rate.title)} in each stratum",
-        figure,
-        "The worst estimate first, with 95% intervals.",
-    )
+    reading = "Lines are 95% intervals." + " Of the parts, the worst come first." * (len(names) > 1)
+    return Chart(f"{capitalised(rate.title)} over the collection", figure, reading)

@@ -3,41 +3,56 @@
 from __future__ import annotations
 
 from evalkit.analyses.census.views import collection, design, strata
-from evalkit.report.cells import known, percent
-from evalkit.report.figures import estimate_of, with_interval
+from evalkit.report.cells import interval, known, percent
+from evalkit.report.figures import Row, estimate_of, records, with_interval
 from evalkit.results.run import Run
-from evalkit.support.wording import plural
+from evalkit.results.verdict import withheld
+from evalkit.support.wording import listing, plural
 
-SAMPLE_ONLY = "The leaderboard and the other analyses are unweighted, and describe only the sample."
+SAMPLE_ONLY = "The other sections count each page once, and so describe only the sample."
 
 
-def answer(run: Run) -> str:
-    best, drawn = collection(run).to_dict("records")[0], design(run)
+def answer(run: Run) -> list[str]:
+    """What to expect of the engine with the best estimate, and how sure that is."""
+    (best, *others), drawn = records(collection(run)), design(run)
     assert drawn
-    if not known(best[run.rate.name]):
-        return f"The truth holds nothing to count, so the collection's {run.rate.title} is unknown."
+    found, title = estimate_of(best, run.rate.name), run.rate.title
+    if not known(found.value):
+        return [f"The truth holds nothing to count, so the collection's {title} is unknown."]
     whose = "the whole collection" if drawn.whole else "part of the collection"
-    return (
-        f"Over {whose} ({plural(drawn.covered, 'page')}), {best['engine']} is estimated to read "
-        f"with {with_interval(estimate_of(best, run.rate.name))} {run.rate.title}, from a "
-        f"{drawn.method} sample of {len(drawn.pages):,}."
-    )
+    bounds = f"The 95% interval is {interval(found)}" if interval(found) else "It has no interval"
+    return [
+        f"Expect {percent(found.value)} {title} from {best['engine']} over {whose}.",
+        f"{bounds}, from {len(drawn.pages):,} transcribed of {plural(drawn.covered, 'page')}."
+        f"{_rivals(run, best, others)}",
+    ]
+
+
+def _is_worse(run: Run, row: Row, than: Row) -> bool:
+    """Clearly so: a figure with no interval is worse than none, and none is worse than it."""
+    low, high = (f"{run.rate.name}_{end}" for end in ("low", "high"))
+    return bool(row[high] < than[low] if run.rate.higher_is_better else row[low] > than[high])
+
+
+def _rivals(run: Run, best: Row, others: list[Row]) -> str:
+    if not others:
+        return ""
+    if withheld(run):
+        return " That is the best estimate, but the findings leave the choice of engine open."
+    if close := [row["engine"] for row in others if not _is_worse(run, row, best)]:
+        return f" That is the best estimate, but the intervals do not rule out {listing(close)}."
+    return " Every other engine is clearly worse."
 
 
 def worst_stratum(run: Run) -> str:
     best = collection(run).iloc[0]
-    rows = strata(run).query("engine == @best.engine").to_dict("records")
-    worst, *others = rows
+    worst, *others = records(strata(run).query("engine == @best.engine"))
     if not worst.get("share_of_errors", 0) > 0:
         return ""
-    # A stratum with no interval, or with no transcribed page, may be worse still.
-    low, high = (f"{run.rate.name}_{end}" for end in ("low", "high"))
-    rising = run.rate.higher_is_better
-    clear = all(worst[high] < o[low] if rising else worst[low] > o[high] for o in others)
     claim = (
-        "Its worst stratum is"
-        if clear
-        else "No stratum is clearly its worst. The worst estimate is for"
+        f"{best['engine']} does worst on"
+        if all(_is_worse(run, worst, other) for other in others)
+        else f"No part is clearly the worst for {best['engine']}. The worst estimate is for"
     )
     accuracy = with_interval(estimate_of(worst, run.rate.name))
     return (

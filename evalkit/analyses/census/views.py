@@ -10,7 +10,7 @@ from evalkit.errors import EvalkitError
 from evalkit.measures.criterion import Criterion
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
-from evalkit.results.totals import shown_rates
+from evalkit.results.totals import ranking, shown_rates
 from evalkit.stats.arrays import Floats
 from evalkit.stats.intervals import as_columns, complement, number_sources
 from evalkit.stats.sampling import Sampling
@@ -46,7 +46,7 @@ class Design(NamedTuple):
             empty = [name for name, stratum in strata if not stratum.transcribed]
             found.append(
                 f"This is not an estimate of the whole collection: {self.size - self.covered:,} of "
-                f"its {self.size:,} pages are in strata with no transcribed page "
+                f"its {self.size:,} pages are in parts with no transcribed page "
                 f"({first_few(empty) or 'their rows have left the worklist'}), and are left out."
             )
         if short := {n: s.drawn - s.transcribed for n, s in strata if 0 < s.transcribed < s.drawn}:
@@ -118,6 +118,12 @@ def best_engine(run: Run) -> str:
         return float(pages.sampling.weights @ pages.counts("character_errors"))
 
     return min(run.labels, key=errors)
+
+
+def preferred(run: Run) -> list[str]:
+    """The engines as a reader would choose them: by the collection's estimate, if there is one."""
+    drawn = design(run)
+    return collection(run)["engine"].tolist() if drawn and drawn.pages else ranking(run)
 
 
 def _required(run: Run) -> Design:

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator
 
 from evalkit.analyses.cost.text import (
+    BREAK_EVEN,
+    HEADINGS,
+    SPENDING,
     break_even_text,
     cheapest_text,
     method_name,
@@ -13,40 +17,55 @@ from evalkit.analyses.cost.text import (
     money_interval,
     no_plan,
     plan_answer,
+    spending,
 )
 from evalkit.analyses.cost.views import CostPlan, study_plan
 from evalkit.report import charts
+from evalkit.report.bars import named_rows
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
 from evalkit.report.cells import count_cell, number, percent_cell
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
+from evalkit.support.wording import plural
+
+_TITLE = "Cost of each method"
+_FILLS = ((0.45, "xxxx"), (0.3, ""), (1, ""), (0.6, "////"))
+"""The opacity and hatching for each of `SPENDING`. Colour stands for the engine."""
 
 
 def section(results: Run) -> Section | None:
     if plan := study_plan(results):
         return plan_section(plan, results.labels)
-    return (
-        Section("Cost", [Paragraph(why, "warning")], [], question="costs")
-        if (why := no_plan(results))
-        else None
-    )
+    why = no_plan(results)
+    return Section(_TITLE, [Paragraph(why, "warning")], question="costs") if why else None
 
 
 def plan_section(plan: CostPlan, labels: Sequence[str]) -> Section:
-    blocks: list[Block] = [_methods(plan), _chart(plan, labels)]
+    blocks: list[Block] = [_methods(plan)]
     if plan.strata["stratum"].nunique() > 1:
         blocks.append(_strata(plan))
-    remarks = [Paragraph(remark, "warning") for remark in plan.remarks]
-    return Section("Cost", [*remarks, *blocks], [Paragraph(plan_answer(plan))], question="costs")
+    blocks += [Paragraph(remark) for remark in plan.remarks if remark not in plan.doubts]
+    return Section(
+        _TITLE,
+        [*blocks, _break_even_chart(plan, labels)],
+        [Paragraph(sentence) for sentence in plan_answer(plan)],
+        question="costs",
+        gist=f"The lowest estimate for {plural(plan.pages, 'page')} is {money(plan.total.value)}.",
+        doubts=plan.doubts,
+        chart=_spending_chart(plan, labels),
+    )
 
 
 def _cost_cell(row: Row, tone: Tone = "plain") -> Cell:
-    return Cell(money(row["cost"]), row["cost"], money_interval(row["low"], row["high"]), tone)
+    bounds = row["low"], row["high"]
+    return Cell(money(row["cost"]), row["cost"], money_interval(*bounds), tone, bounds=bounds)
 
 
 def _break_even_cell(row: Row) -> Cell:
     ratio, bounds = break_even_text(row)
-    return Cell(ratio, row["break_even"], bounds)
+    return Cell(
+        ratio, row["break_even"], bounds, bounds=(row["break_even_low"], row["break_even_high"])
+    )
 
 
 def _methods(plan: CostPlan) -> Table:
@@ -54,7 +73,7 @@ def _methods(plan: CostPlan) -> Table:
         [
             Cell(method_name(row), engine=row["engine"]),
             _cost_cell(row),
-            percent_cell(row["triage_rate"], 1),
+            percent_cell(1 - row["triage_rate"], 1),
             percent_cell(row["error_rate"]),
             _break_even_cell(row),
         ]
@@ -62,15 +81,15 @@ def _methods(plan: CostPlan) -> Table:
     ]
     costs = plan.costs
     reading = (
-        f"For {plan.pages:,} pages of {number(plan.words_a_page)} words. A word costs "
+        f"For {plural(plan.pages, 'page')} of {number(plan.words_a_page)} words, with 95% "
+        "intervals. A word costs "
         f"{costs.keying:g} to key, {costs.checking:g} to check and {costs.correction:g} to correct."
     )
     if costs.share is not None and costs.error is not None:
         share, error = 100 * costs.share, 100 * costs.error
         reading += f" Under {share:g}% of pages may stay over {error:g}% error."
-    reading += " T is the share of words passed unseen, and e the word error of the rest."
-    header = "Method", "Cost", "Passed (T)", "Error (e)", "Break-even ratio"
-    return Table("Each method on the whole collection", header, rows, reading)
+    header = "Method", "Cost", *HEADINGS
+    return Table("On the whole collection", header, rows, f"{reading} {BREAK_EVEN}")
 
 
 def _strata(plan: CostPlan) -> Table:
@@ -82,12 +101,33 @@ def _strata(plan: CostPlan) -> Table:
         costs = (_cost_cell(row, "good" if clear and row is best else "plain") for row in methods)
         cheapest = Cell(cheapest_text(methods), engine=best["engine"] if clear else None)
         rows.append([Cell(str(name)), count_cell(best["pages"]), cheapest, *costs])
-    header = "Stratum", "Pages", "Cheapest", *map(method_name, methods)
+    header = "Part", "Pages", "Cheapest", *map(method_name, methods)
     reading = "A method is the cheapest only if its interval lies below all the others'."
-    return Table("Each stratum", header, rows, reading)
+    return Table("On each part of the collection", header, rows, reading)
 
 
-def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
+def _spending_chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
+    methods = records(plan.methods)
+    figure, axes = named_rows("Cost, in your currency", [*map(method_name, methods)], 0.4)
+    spent = [spending(plan, row) for row in methods]
+    colours = [
+        charts.engine_colour(labels, e) if e else charts.GREY for e in plan.methods["engine"]
+    ]
+    places, left, key = np.arange(len(methods)), np.zeros(len(methods)), []
+    for name, (alpha, hatch) in zip(SPENDING, _FILLS, strict=True):
+        if (amounts := np.array([each[name] for each in spent])).any():
+            axes.barh(places, amounts, 0.6, left, color=colours, alpha=alpha, hatch=hatch)
+            key.append(Patch(facecolor=charts.GREY, alpha=alpha, hatch=hatch, label=name))
+            left = left + amounts
+    axes.hlines(places, plan.methods["low"], plan.methods["high"], color="black", linewidth=1)
+    axes.set_xlim(0, min(axes.get_xlim()[1], 1.5 * left.max()))
+    axes.locator_params(axis="x", nbins=4)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axes.legend(handles=key, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, columnspacing=1)
+    return Chart("What the money goes on", figure, "Each line is the 95% interval of a total.")
+
+
+def _break_even_chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     engines = plan.methods[plan.methods["engine"] != ""]
     own = plan.costs.correction / plan.costs.keying
     evens = engines[["break_even", "break_even_low"]].to_numpy().ravel()
@@ -120,4 +160,4 @@ def _chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
         "A ring is where an engine is estimated to cost as much as keying, and its bar is the 95% "
         "interval. To the right of the bar, keying is cheaper."
     )
-    return Chart("Break-even", figure, reading)
+    return Chart("If correcting cost more or less", figure, reading)

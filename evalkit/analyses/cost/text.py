@@ -5,10 +5,23 @@ from __future__ import annotations
 from math import inf
 
 from evalkit.analyses.cost.views import NO_CHECKING_COST, CostPlan
-from evalkit.report.cells import ABSENT, known, number
-from evalkit.report.figures import Row
+from evalkit.report.cells import ABSENT, known, number, percent
+from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import capitalised, listing, plural
+
+HEADINGS = "Words a person checks", "Of those, wrong", "Break-even ratio"
+BREAK_EVEN = (
+    "Keying becomes the cheaper once correcting a word costs more than keying one times the "
+    "break-even ratio."
+)
+_ROLES = {"style-specific": " (trained)", "style-constrained": " (styles marked up)"}
+SPENDING = "keying", "checking", "correcting", "fees and set-up"
+_SAVINGS = {
+    "checking": "fewer words need checking",
+    "correcting": "fewer words need correcting",
+    "fees and set-up": "its fees and set-up cost less",
+}
 
 
 def money(amount: float | None) -> str:
@@ -22,7 +35,7 @@ def money_interval(low: float | None, high: float | None) -> str:
 
 
 def method_name(row: Row) -> str:
-    return f"{row['engine']} ({row['method']})" if row["engine"] else str(row["method"])
+    return f"{row['engine']}{_ROLES.get(row['method'], '')}" if row["engine"] else "keying by hand"
 
 
 def break_even_text(row: Row) -> tuple[str, str]:
@@ -32,9 +45,8 @@ def break_even_text(row: Row) -> tuple[str, str]:
         return "never" if low == inf else f"over {number(low)}" if known(low) else ABSENT, ""
     if not known(low):
         return number(ratio), ""
-    return number(
-        ratio
-    ), f"{number(low)} or more" if high == inf else f"{number(low)} to {number(high)}"
+    bounds = f"{number(low)} or more" if high == inf else f"{number(low)} to {number(high)}"
+    return number(ratio), bounds
 
 
 def cheapest_text(methods: list[Row]) -> str:
@@ -44,27 +56,66 @@ def cheapest_text(methods: list[Row]) -> str:
     return names if len(contenders) == 1 else f"undecided: {names}"
 
 
-def plan_answer(plan: CostPlan) -> str:
-    used = plan.strata[plan.strata["cheapest"]].to_dict("records")
-    methods = list(dict.fromkeys(map(method_name, used)))
-    how = methods[0] if len(methods) == 1 else "the method with the lowest estimate in each stratum"
+def spending(plan: CostPlan, row: Row) -> dict[str, float]:
+    """What a method's cost on the whole collection goes on, by the names in `SPENDING`."""
+    if not row["engine"]:
+        return dict(zip(SPENDING, (row["cost"], 0, 0, 0), strict=True))
+    costs, words = plan.costs, plan.pages * plan.words_a_page
+    untrained = 1 - own.training if (own := costs.engines.get(row["engine"])) else 1
+    checking = (costs.checking or 0) * untrained * (1 - row["triage_rate"]) * words
+    correcting = costs.correction * row["corrected_share"] * words
+    rest = round(row["cost"] - checking - correcting, 6)
+    return dict(zip(SPENDING, (0, checking, correcting, rest), strict=True))
+
+
+def plan_answer(plan: CostPlan) -> list[str]:
+    """The cheapest method; then its cost, and why."""
+    used = _names(records(plan.strata[plan.strata["cheapest"]]))
+    rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
+    best = used[0] if len(used) == 1 else f"a mix of {listing(used)}"
+    choice = f"The cheapest method is {best}."
+    if not rivals.empty:
+        undecided, parts = rivals["stratum"].nunique(), plan.strata["stratum"].nunique()
+        where = f" in {undecided:,} of the {parts:,} parts" if parts > 1 else ""
+        others = listing(_names(records(rivals)), "or") if len(used) == 1 else "another method"
+        choice = f"The lowest estimate is for {best}, but {others} may cost less{where}."
     bounds = money_interval(plan.total.low, plan.total.high)
     keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
-    against = "" if methods == ["keying"] else f" Keying them all costs {money(keying)}."
-    return (
-        f"Converting {plural(plan.pages, 'page')} by {how} costs {money(plan.total.value)}"
-        f"{f' (95% interval {bounds})' if bounds else ''}.{against}{_rivals(plan)}"
+    by_hand = (plan.strata.loc[plan.strata["cheapest"], "engine"] == "").all()
+    cost = (
+        f"Converting {plural(plan.pages, 'page')} that way costs {money(plan.total.value)}"
+        f"{f' (95% interval {bounds})' if bounds else ''}"
+        f"{'' if by_hand else f', against {money(keying)} to key them all'}."
     )
+    why = (
+        _why(plan) if len(used) == 1 else "Each part gets the method that costs least on its pages."
+    )
+    return [choice, f"{cost} {why}"]
 
 
-def _rivals(plan: CostPlan) -> str:
-    rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
-    if rivals.empty:
-        return ""
-    names = listing(list(dict.fromkeys(map(method_name, rivals.to_dict("records")))))
-    undecided, parts = rivals["stratum"].nunique(), plan.strata["stratum"].nunique()
-    where = f" in {undecided:,} of the {parts:,} strata" if parts > 1 else ""
-    return f" Which method is cheapest is undecided{where}: {names} may cost less."
+def _names(methods: list[Row]) -> list[str]:
+    return list(dict.fromkeys(map(method_name, methods)))
+
+
+def _why(plan: CostPlan) -> str:
+    """What sets the method with the lowest estimate ahead of the next."""
+    best, second, *_ = records(plan.methods)
+    ours, theirs = spending(plan, best), spending(plan, second)
+    if not best["engine"]:
+        return (
+            f"The cheapest engine, {method_name(second)}, comes to {money(second['cost'])}, with "
+            f"{money(max(theirs.values()))} of that for {max(theirs, key=theirs.__getitem__)}."
+        )
+    checked = 1 - best["triage_rate"]
+    share = "every word" if checked == 1 else f"{percent(checked, 0)} of the words"
+    why = "no word needs a person"
+    if checked > 0:
+        retyped = percent(checked * best["error_rate"], 1)
+        why = f"a person checks {share}, but retypes only {retyped} of the text"
+    if second["engine"] and second["cost"] > best["cost"]:
+        saving = _SAVINGS[max(_SAVINGS, key=lambda name: theirs[name] - ours[name])]
+        why += f". Against {method_name(second)}, at {money(second['cost'])}, {saving}"
+    return f"{capitalised(why)}."
 
 
 def no_plan(run: Run) -> str:

@@ -50,6 +50,8 @@ class CostPlan:
     A method is a `contender` unless its interval lies wholly above the cheapest one's.
     """
     remarks: list[str]
+    doubts: list[str]
+    """Those of the remarks that may make a total wrong."""
 
 
 class _Method(NamedTuple):
@@ -68,10 +70,12 @@ def cost_plan(
     if not (words := pages.counts("words")).any():
         raise EvalkitError("no page of these results has words of truth: run a transcribed sample")
     count, remarks = _size(run, costs)
+    doubts = drawn.remarks() if drawn else []
     figures = {"method": KEYING, "engine": "", "break_even": np.nan}
     methods = [_Method(figures, costs.keying * words, np.zeros(len(words), bool))]
     triager = triager or Triager(run)
     methods += [_engine(triager, listing, label, costs, count, remarks) for label in run.labels]
+    doubts += _without_tokens(run, costs)
     sampling, amounts = pages.sampling, np.array([method.page_costs for method in methods])
 
     names = _parts(run, pages, costs.by)
@@ -96,7 +100,7 @@ def cost_plan(
     if costs.share and len(set(chosen) - {0}) > 1:
         over = sampling.share(np.array([method.passed_bad for method in methods])[chosen, each])
         if over.value and (over.high or 1) >= costs.share:
-            remarks.append(
+            doubts.append(
                 "Each engine keeps the contract alone, but this mix of engines is not shown to: up "
                 f"to {over.high:.1%} of pages may stay over the error. Use one, or a lower share."
             )
@@ -112,7 +116,8 @@ def cost_plan(
         ),
         pd.DataFrame(whole).sort_values("cost", kind="stable", ignore_index=True),
         _with_contenders(pd.DataFrame(rows)),
-        list(dict.fromkeys(remarks)),
+        list(dict.fromkeys(doubts + remarks)),
+        doubts,
     )
 
 
@@ -124,11 +129,20 @@ def _with_contenders(strata: pd.DataFrame) -> pd.DataFrame:
 
 def _size(run: Run, costs: Costs) -> tuple[int, list[str]]:
     if drawn := design(run):
-        return round((costs.pages or drawn.size) * drawn.covered / drawn.size), drawn.remarks()
+        return round((costs.pages or drawn.size) * drawn.covered / drawn.size), []
     if costs.pages:
         return costs.pages, []
     count = sum(sample.series != MAP_SERIES for sample in run.samples.values())
     return count, ["These are the costs of the run's own pages: for a collection, give --pages."]
+
+
+def _without_tokens(run: Run, costs: Costs) -> list[str]:
+    return [
+        f"{label} reported no {name} tokens, so their price adds nothing."
+        for label, own in costs.engines.items()
+        for name, price in (("input", own.input_price), ("output", own.output_price))
+        if price and not pages_of(run, label).counts(f"{name}_tokens").any()
+    ]
 
 
 def _parts(run: Run, pages: Pages, by: str | None) -> Any:
@@ -168,18 +182,18 @@ def _engine(
     pages, own = pages_of(triager.run, label), costs.engines.get(label) or EngineCosts()
     checking, passed_bad = np.ones(len(pages.rows)), np.zeros(len(pages.rows), bool)
     if costs.share is None or costs.error is None:
-        remarks.append("Without a contract (`share` and `error`), every page is checked: T = 0.")
+        remarks.append(
+            "Every page is checked by a person, as no contract (`share` and `error`) says how many "
+            "bad pages may pass unseen."
+        )
     else:
         triage, passed = triager.triage(label, costs.share, costs.error)
         passed_bad = passed & pages.over(costs.error)
         checking = _checked(triager, listing, triage, passed, count)
         if triage.obstacle:
-            remarks.append(f"Without triage, every page is checked (T = 0): {triage.obstacle}.")
+            remarks.append(f"Every page is checked by a person: {triage.obstacle}.")
 
     price = read_prices(own, pages.counts("input_tokens"), pages.counts("output_tokens"))
-    for name, each in (("input", own.input_price), ("output", own.output_price)):
-        if each and not pages.counts(f"{name}_tokens").any():
-            remarks.append(f"{label} reported no {name} tokens, so their price adds nothing.")
     words, errors = pages.counts("words"), pages.counts("word_errors")
     checked, wrong = words * checking, errors * checking
     units = UnitCosts(costs.keying, costs.correction, costs.checking, own.training, own.markup)

@@ -7,10 +7,29 @@ from typing import Any
 
 from evalkit.formats.images import read_image, read_pages
 from evalkit.quality.names import BLEED_THROUGH, FEATURES, HEADINGS, STYLE, page_name, shown
-from evalkit.report.blocks import Block, Cell, Gallery, Paragraph, Picture, Section, Table
-from evalkit.support.wording import listing, plural
+from evalkit.report.bars import page_counts
+from evalkit.report.blocks import Block, Cell, Chart, Gallery, Paragraph, Picture, Section, Table
+from evalkit.support.wording import counted, listing, plural
 
-_PICTURES, _ROWS = 6, 2000
+_PICTURES, _OPEN_ROWS, _ROWS = 6, 40, 2000
+_HEADINGS = {name: heading for name, (heading, _) in HEADINGS.items()} | {
+    "quality": "Quality (0 to 1)",
+    "black_specks": "Specks a letter",
+    "broken_characters": "Broken letters",
+    "touching_characters": "Touching letters",
+    "text_skew": "Skew (degrees)",
+    "text_height": "Letter height (pixels)",
+    "stroke_width": "Stroke (pixels)",
+    "edge_width": "Blur (pixels)",
+    "paper_marks": "Stains",
+    "mi_background": "Strength",
+    "mi_ink": "Gap to the ink",
+    "mq": "Amount",
+    "ma": "Marks apart",
+    "ms": "Letters touched",
+    "msg": "Size when touched",
+}
+"""The page has room for plainer ones than the terminal."""
 Entry = Mapping[str, Any]
 
 
@@ -26,15 +45,38 @@ def _name(image: Entry) -> str:
     return page_name(image["path"], image["page"])
 
 
+def _measures(
+    title: str, about: list[str], rows: list[tuple[list[str], Entry]], meanings: Mapping[str, str]
+) -> list[Table]:
+    """A folded table of pages' measures, and the key to its columns."""
+    names = [name for name in _HEADINGS if name in meanings]
+    cells: list[list[Cell | str]] = [
+        [*labels, *(Cell(shown(name, values[name]), values[name]) for name in names)]
+        for labels, values in rows
+    ]
+    key = [[_HEADINGS[name], meanings[name], name] for name in names]
+    return [
+        Table(title, [*about, *map(_HEADINGS.__getitem__, names)], cells, folded=True),
+        Table(
+            "What those measures mean", ["Measure", "Meaning", "Name in files"], key, folded=True
+        ),
+    ]
+
+
 def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
     faults = Counter(image["worst_fault"] for image in images if image["worst_fault"])
-    common = listing([f"{fault} ({count:,})" for fault, count in faults.most_common(3)])
-    said = f"Of {plural(len(images), 'page')}, the worst is {_name(images[0])}. " + (
-        f"The main faults: {common}." if faults else "None has a fault that matters."
+    pages, worst = plural(len(images), "page"), images[0]
+    lowest = (
+        f"{_name(worst)} has the lowest quality: {worst['quality']:.2f}, where 1 is clean print."
     )
-    answers = [Paragraph(said)]
-    if unreadable:
-        answers.append(Paragraph(f"Could not be read: {listing(unreadable[:20])}.", "warning"))
+    said = ["No page has a fault that matters.", f"Of {pages}, {lowest}"]
+    if faults:
+        most = max(faults.values())
+        tied = [fault for fault, count in faults.items() if count == most]
+        said = [
+            f"The commonest {'fault is' if len(tied) == 1 else 'faults are'} {listing(tied)}.",
+            f"A fault was found on {faults.total():,} of {pages}. {lowest}",
+        ]
     pictures = [
         Picture(
             read_pages(root / image["path"])[image["page"] - 1].pixels,
@@ -42,28 +84,36 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
         )
         for image in images[:_PICTURES]
     ]
-    styled = STYLE in images[0]
+    about = {"Style": STYLE} if STYLE in worst else {}
     rows: list[list[Cell | str]] = [
         [
             _name(image),
-            *([image[STYLE] or "none"] if styled else []),
-            image["worst_fault"] or "none",
-            *(Cell(shown(name, image[name]), image[name]) for name in HEADINGS),
+            Cell(shown("quality", image["quality"]), image["quality"]),
+            *(image[name] or "none" for name in ("worst_fault", *about.values())),
         ]
         for image in images[:_ROWS]
     ]
     title = "Pages, the worst first" if len(images) <= _ROWS else f"The worst {_ROWS:,} pages"
-    meanings = [[heading, name, FEATURES[name]] for name, (heading, _) in HEADINGS.items()]
+    measured = [([_name(image)], image) for image in images[:_ROWS]]
     blocks: list[Block] = [
         Gallery("The worst pages", pictures),
         Table(
             title,
-            ["Image", *["Style"] * styled, "Worst fault", *(row[0] for row in meanings)],
+            ["Page", _HEADINGS["quality"], "Worst fault", *about],
             rows,
+            folded=len(rows) > _OPEN_ROWS,
         ),
-        Table("What the measures mean", ["Column", "Name", "Meaning"], meanings, folded=True),
+        *_measures("The measures of each page", ["Page"], measured, FEATURES),
     ]
-    return Section("Quality", blocks, answers)
+    counts = dict(faults.most_common()) | {"no fault": len(images) - faults.total()}
+    return Section(
+        "Quality of each page",
+        blocks,
+        [Paragraph(sentence) for sentence in said],
+        question="samples",
+        doubts=counted(unreadable, "file", "could not be read"),
+        chart=Chart("Pages by their worst fault", page_counts(counts)),
+    )
 
 
 def _bleed_through(images: list[Entry], out: Path) -> Section:
@@ -71,29 +121,25 @@ def _bleed_through(images: list[Entry], out: Path) -> Section:
     sides.sort(key=lambda side: -(side["bleed_through"]["mi_background"] or 0))
     blocks: list[Block] = []
     if sides:
-        rows: list[list[Cell | str]] = [
-            [
-                _name(side),
-                page_name(side["verso"], side["verso_page"]),
-                *(Cell(shown(name, value), value) for name, value in side["bleed_through"].items()),
-            ]
+        rows = [
+            ([_name(side), page_name(side["verso"], side["verso_page"])], side["bleed_through"])
             for side in sides[:_ROWS]
         ]
         pictures = [
             Picture(read_image(out / side["overlay"])[0].pixels, _name(side))
             for side in sides[:_PICTURES]
         ]
-        reading = f"The strength is mi_background: {BLEED_THROUGH['mi_background']}."
-        meanings = list(BLEED_THROUGH.items())
         key = "Ink is blue, bleed-through orange, and ink over ink purple. All are in overlays/."
         blocks += [
             Gallery("The strongest bleed-through", pictures, key),
-            Table("Sides, the strongest first", ["Page", "Back", *BLEED_THROUGH], rows, reading),
-            Table("What the measures mean", ["Name", "Meaning"], meanings, folded=True),
+            *_measures("Pages, the strongest first", ["Page", "Its back"], rows, BLEED_THROUGH),
         ]
     if refused := [[_name(image), image["not_a_leaf"]] for image in images if image["not_a_leaf"]]:
         blocks.append(
             Table("Pages without measures", ["Page", "Reason"], refused[:_ROWS], folded=bool(sides))
         )
-    said = f"Bleed-through was measured on {len(sides):,} of {plural(len(images), 'page')}."
-    return Section("Bleed-through", blocks, [Paragraph(said)])
+    said = [f"Bleed-through was measured on {len(sides):,} of {plural(len(images), 'page')}."]
+    if sides and (strength := sides[0]["bleed_through"]["mi_background"]):
+        said.insert(0, f"The back shows through most on {_name(sides[0])}.")
+        said[1] += f" There it is darker than the paper by {strength:.0%} of the range of greys."
+    return Section("Bleed-through", blocks, [Paragraph(each) for each in said], question="samples")

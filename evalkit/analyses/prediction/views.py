@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analyses.agreement.views import alike
+from evalkit.analyses.census.views import preferred
 from evalkit.analyses.prediction.disagreement import disagreement_tally
 from evalkit.analyses.prediction.features import image_features, output_symptoms, symptoms
 from evalkit.analyses.prediction.saved_model import EngineModels, PageFeatures, SavedModel
@@ -23,6 +24,7 @@ from evalkit.analyses.prediction.stats import (
     ranges,
     spearman,
 )
+from evalkit.corpus.metadata import DOCUMENT
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import EngineInfo
 from evalkit.results.run import Run, view
@@ -32,6 +34,8 @@ from evalkit.stats.intervals import as_columns
 KINDS: tuple[Kind, ...] = ("image", "full")
 WEAK = 0.5
 """A rank correlation under which a model is not worth acting on."""
+_OF_BOOKS = ("book", "folder", DOCUMENT, "dataset")
+"""The fields that may tell one book's pages from another's."""
 
 
 class TooFewPagesError(EvalkitError):
@@ -45,6 +49,10 @@ class Fit:
     """For each engine and model, how well it predicted the pages held out."""
     held_out: pd.DataFrame
     """For each page, engine and model: the true `error`, and `predicted`, `low` and `high`."""
+    engines: Sequence[str] = ()
+    """Those that have a model, the one that reads best first."""
+    book_field: str | None = None
+    """A field of the run by which whole books could be held out."""
 
 
 def fit_run(
@@ -102,7 +110,14 @@ def fit_run(
             f"{table['sample'].nunique()}, with {table['group'].nunique()} of '{by or 'source'}'"
         )
     model = SavedModel(run.rules.signature, by or "source", leaves, engines)
-    return Fit(model, pd.DataFrame(quality), pd.concat(held_out, ignore_index=True))
+    books = (name for name in _OF_BOOKS if name in table and table[name].nunique() >= FEWEST_GROUPS)
+    return Fit(
+        model,
+        pd.DataFrame(quality),
+        pd.concat(held_out, ignore_index=True),
+        [label for label in preferred(run) if label in engines],
+        next(books, None),
+    )
 
 
 def _count(batch: Batch) -> dict[str, dict[str, dict[str, float]]]:

@@ -110,7 +110,7 @@ class Triager:
     def _obstacle(self, pages: int, needed: int) -> str:
         drawn = design(self.run)
         if drawn and not drawn.whole:
-            return "some strata of the collection have no transcribed page"
+            return "some parts of the collection have no transcribed page"
         if pages < needed:
             beyond = ", more than the collection has" if drawn and needed >= drawn.size else ""
             return (

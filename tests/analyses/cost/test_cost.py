@@ -5,7 +5,7 @@ import pytest
 import evalkit as kit
 from evalkit.analyses.cost.section import plan_section, section
 from evalkit.analyses.cost.stats import UnitCosts, break_even
-from evalkit.analyses.cost.text import break_even_text, plan_answer
+from evalkit.analyses.cost.text import break_even_text, plan_answer, spending
 from evalkit.records import Recognition
 from tests.analyses.collection import census_note, made_run, text
 
@@ -41,7 +41,29 @@ def test_each_method_follows_the_papers_formula():
     )
     assert methods.loc["omni", "break_even"] == pytest.approx(0.9 / 0.2)
     assert plan.total.low < plan.total.value == pytest.approx(18_800)
-    assert "T = 0" in plan.remarks[0]
+    assert "Every page is checked" in plan.remarks[0]
+    tuned = plan.methods.query("engine == 'tuned'").to_dict("records")[0]
+    assert list(spending(plan, tuned).values()) == pytest.approx([0, 9000, 18_000, 15_000])
+
+
+def test_the_plan_opens_with_the_cheapest_method_and_why(tmp_path):
+    run = made_run({"poor": [19, 21] * 20, "good": [1, 3] * 20})
+
+    def said(**costs):
+        return plan_answer(kit.cost(run, **{"keying": 1, "correction": 2, "checking": 0.1} | costs))
+
+    choice, why = said(out=tmp_path / "plan.html")
+    assert choice == "The cheapest method is good."
+    assert "costs 560.00 " in why
+    assert why.endswith(
+        "against 4,000 to key them all. A person checks every word, but retypes only 2.0% of the "
+        "text. Against poor, at 2,000, fewer words need correcting."
+    )
+    assert "omnifont" not in (tmp_path / "plan.html").read_text("utf-8")
+    assert said(engines={"good": {"page_price": 50}})[1].endswith("fees and set-up cost less.")
+    choice, why = said(checking=1.5)
+    assert choice == "The cheapest method is keying by hand."
+    assert why.endswith("good, comes to 6,160, with 6,000 of that for checking.")
 
 
 def test_each_stratum_gets_its_cheapest_method(tmp_path):
@@ -68,7 +90,7 @@ def test_each_stratum_gets_its_cheapest_method(tmp_path):
         ({"keying": -1}, "costs.keying"),
         ({"share": 0.01}, "both"),
         ({"engines": {"b": {}}}, "unknown engine 'b'"),
-        ({"engines": {"a": {"training": 0.1}}}, "omnifont OCR has no training"),
+        ({"engines": {"a": {"training": 0.1}}}, "used as it comes has no training"),
         ({"by": "shelf"}, "unknown field"),
     ],
 )
@@ -99,16 +121,19 @@ def test_a_method_is_called_cheapest_only_if_its_interval_shows_it():
     design = census_note({"close": (500, 6), "plain": (500, 6)})
     run = made_run({"a": [10, 25] * 3 + [1, 2] * 3}, census=design)
     plan = kit.cost(run, keying=1, correction=5, checking=0)
-    assert "undecided in 1 of the 2 strata: keying may cost less" in plan_answer(plan)
-    close, plain = plan_section(plan, run.labels).blocks[-1].rows
-    assert (close[2].text, plain[2].text) == ("undecided: a (omnifont) or keying", "a (omnifont)")
+    assert plan_answer(plan)[0] == (
+        "The lowest estimate is for a, but keying by hand may cost less in 1 of the 2 parts."
+    )
+    close, plain = plan_section(plan, run.labels).blocks[1].rows
+    assert (close[2].text, plain[2].text) == ("undecided: a or keying by hand", "a")
     assert [cell.tone for cell in (*close[3:], *plain[3:])] == ["plain"] * 3 + ["good"]
-    assert "undecided" not in plan_answer(kit.cost(run, keying=1, correction=1, checking=0))
+    clear = kit.cost(run, keying=1, correction=1, checking=0)
+    assert plan_answer(clear)[0] == "The cheapest method is a."
 
 
 def test_without_an_interval_no_method_is_ruled_out():
     plan = kit.cost(made_run({"a": [1]}), keying=1, correction=2, checking=0, pages=50)
-    assert "undecided" in plan_answer(plan)
+    assert "may cost less" in plan_answer(plan)[0]
 
 
 def test_break_even_says_no_more_than_its_interval():

@@ -133,14 +133,27 @@ def test_following_the_page_gives_the_promised_error(level, own, named):
     pages = [replace(sample(n), truth=" ".join(["cat"] * 100)) for n in range(20)]
     outputs = [Recognition(" ".join(w.text for w in page), page, level) for page in read]
     shown = section(run_of(pages, {"engine": outputs}))
-    assert f"For engine, a word has {named}," in shown.blocks[0].text
-    share, threshold = re.search(
-        rf"([\d.]+)% of its words, those for which {named} is at least ([\d.]+)\. ",
-        shown.answer[0].text,
-    ).groups()
+    assert any(f"For engine, a word has {named}," in getattr(b, "text", "") for b in shown.blocks)
+    threshold = re.search(rf"for which {named} is under ([\d.]+), ", shown.answer[1].text)[1]
     accepted = sure >= float(threshold)
     assert wrong[accepted].mean() <= 0.01
-    assert f"{100 * accepted.mean():.1f}" == share
+    share = f"{1 - accepted.mean():.1%}"
+    assert shown.answer[0].text == f"With engine, {share} of the words must go to a person."
+
+
+def test_the_section_speaks_of_the_engine_that_reads_best():
+    pages = [replace(sample(n), truth=" ".join(["cat"] * 100)) for n in range(40)]
+    unsure = (Word("cot", None, 0.2),) * 10 + (Word("cat", None, 0.9),) * 90
+    outputs = {
+        "poor": [Recognition(" ".join(word.text for word in unsure), unsure)] * 40,
+        "best": [" ".join(["cot"] * 3 + ["cat"] * 97)] * 40,
+    }
+    assert [said.text for said in section(run_of(pages, outputs)).answer] == [
+        "With best, every word must go to a person.",
+        "None can pass unchecked at 1% word error, as it gives no confidences to choose them by. "
+        "If 5% error will do, a person checks no word.",
+        "poor leaves less to check at 1% error: 10.0% of the words.",
+    ]
 
 
 def test_the_parts_of_a_hyphenated_word_have_the_words_confidence():
