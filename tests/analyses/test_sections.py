@@ -92,7 +92,7 @@ def test_findings():
     said = {name: " ".join(f.text for f in section.answer) for name, section in found.items()}
     assert "a falls under 95% with blur above 1." in said["degradation"]
     assert "a's character accuracy goes from 100.00% to 84.62%" in said["groups"]
-    assert "a accepts the most: 83.3% of its words" in said["reject"]
+    assert "With a, 16.7% of the words must go to a person" in said["reject"]
     assert "b takes 10 ms a page for 11.5% character accuracy; a takes 100 ms" in said["speed"]
 
 

@@ -221,11 +221,9 @@ def test_the_widest_of_many_chance_gaps_is_no_finding():
 def test_a_model_is_called_weak_or_useful_only_by_its_interval():
     rows = [("a", 0.6, 0.1, 0.9), ("b", 0.4, 0.1, 0.8), ("c", 0.1, 0, 0.3), ("d", 0.8, 0.7, 0.9)]
     quality = pd.DataFrame(rows, columns=["engine", "spearman", "spearman_low", "spearman_high"])
-    fitted = SimpleNamespace(quality=quality.assign(model="full"), model=SimpleNamespace(by="book"))
-    assert prediction.caution(fitted).endswith(
-        "Too weak to rank pages by: c's full model. "
-        "Not shown to be strong enough to rank pages by: a's full model and b's full model."
-    )
+    quality = quality.assign(model="full", confidence_spearman=np.nan, mean_miss=0)
+    table = prediction.quality_table(SimpleNamespace(quality=quality, engines="abcd"))
+    assert [row[2] for row in table.rows] == ["not shown", "not shown", "no", "yes"]
 
 
 def test_a_correlation_within_one_group_has_no_interval():

@@ -112,7 +112,7 @@ def test_fit_holds_out_books_and_reaches_the_report(fitted):
     summary = json.loads((folder / "run" / "summary.json").read_text("utf-8"))
     assert printed == summary["prediction"]
     for name in ("run/index.html", "model.html"):
-        assert "Predicted error" in (folder / name).read_text("utf-8")
+        assert "Predicted character error" in (folder / name).read_text("utf-8")
 
 
 @needs("ocrad")

@@ -53,6 +53,6 @@ def test_zones_are_advised_only_for_truth_that_has_regions():
     )
     for file in None, original_of(hocr.encode(), "p.hocr"):
         page = Sample("p", LINES[0], None, "p", truth_file=file)
-        found = run_of([page], {"a": [f"{LINES[1]} {TEXT}"]}).findings
+        found = run_of([page], {"a": [f"{TEXT} When the river froze, carts took it inland."]}).findings
         [text] = [finding.text for finding in found if finding.kind == "partial_truth"]
         assert ("--zones" in text) == bool(file)

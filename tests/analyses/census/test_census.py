@@ -118,8 +118,8 @@ def test_a_worklist_is_extended_only_by_its_own_design(scans, tmp_path):
 @pytest.mark.parametrize(("errors", "clear"), [([1, 9, 4, 8], False), ([60, 61, 62, 63], True)])
 def test_a_stratum_is_called_the_worst_only_if_its_interval_shows_it(errors, clear):
     run = made_run({"a": [2, 7, 3, 6, *errors]}, census=census_note({"x": (90, 4), "y": (90, 4)}))
-    said = section(run._run).answer[1].text
-    assert said.startswith("Its worst stratum is y" if clear else "No stratum is clearly")
+    said = section(run._run).answer[2].text
+    assert said.startswith("a does worst on y" if clear else "No part is clearly")
 
 
 def test_strata_from_names_and_from_a_manifest(scans, tmp_path):
