@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _INTERVALS = {"default": ratio_estimate, "isri": isri_estimate}
 _FEW_SOURCES = 10
 _USUAL = ("character_accuracy", "word_accuracy", "cer", "wer")
+_SPELT_OUT = {"cer": "character error rate", "wer": "word error rate"}
 POOR = 0.5
 """An engine whose accuracy is under this is not advised, whatever it is ahead of."""
 
@@ -133,6 +134,10 @@ def ranking(run: Run) -> list[str]:
         return np.inf if value is None else -value if run.rate.higher_is_better else value
 
     return sorted(run.labels, key=loss)
+
+
+def spelt_out(rate: Criterion) -> str:
+    return _SPELT_OUT.get(rate.name, rate.title)
 
 
 def shown_rates(run: Run) -> list[Criterion]:

@@ -11,6 +11,7 @@ from evalkit.analyses.cascade.views import Search, cascade_curve, search
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
 from evalkit.report.cells import (
+    ABSENT,
     engine_cell,
     estimate_cell,
     known,
@@ -61,11 +62,13 @@ def _table(run: Run, found: Search, best: Cascade, cost: str) -> Table:
     rivals = [found.engines[place] for place in best.rivals]
     if len(rivals) > 1:
         split = f"A random split between {listing(rivals)}"
-        rows.append([split, percent_cell(best.yardstick), number_cell(best.cost.value), ""])
+        rows.append([split, percent_cell(best.yardstick), number_cell(best.cost.value), ABSENT])
     for place in sorted({*best.rule[:2], *best.rivals}, key=lambda e: found.alone[e, COST]):
         amounts = found.alone[place]
         accuracy = percent_cell(1 - float(error_rate(amounts)))
-        rows.append([engine_cell(found.engines[place]), accuracy, number_cell(amounts[COST]), ""])
+        rows.append(
+            [engine_cell(found.engines[place]), accuracy, number_cell(amounts[COST]), ABSENT]
+        )
     yardstick = "the random split" if len(rivals) > 1 else rivals[0]
     groups = "books" if found.held_out_by == "book" else sources_called(run)
     return Table(
@@ -121,4 +124,4 @@ def _chart(run: Run, found: Search, best: Cascade, cost: str) -> Chart:
         "Up and to the left is better. The star is the rule, and the solid line other thresholds. "
         f"The dashed line is the most that the same {text.spending(found)} buys with no rule."
     )
-    return Chart(f"{run.rate.heading} against {text.spending(found)}", figure, reading)
+    return Chart("The rule, beside each engine alone", figure, reading)

@@ -11,7 +11,7 @@ from evalkit.report.cells import count_cell, engine_cell, known, percent, percen
 from evalkit.report.figures import Row, p_cell, points, points_cell, points_interval, records
 from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
-from evalkit.results.totals import sources_called
+from evalkit.results.totals import sources_called, spelt_out
 from evalkit.stats.intervals import estimate
 from evalkit.support.wording import capitalised, listing
 
@@ -41,7 +41,7 @@ def section(run: Run) -> Section | None:
     main.sort(key=lambda pair: list(_IN_A_COUNT).index(change_verdict(run, pair)))
     chart = ranges_chart(
         "What changed",
-        f"Change in {run.rate.title} (percentage points)",
+        f"Change in {spelt_out(run.rate)} (percentage points)",
         [
             Range(_name(p), estimate(p["difference"], p["low"], p["high"]), p["engine"])
             for p in main
@@ -76,7 +76,7 @@ def _answer(run: Run, pair: Row, *rest: Row) -> list[Paragraph]:
         headline = f"The change from {then} to {now} {found}."
     bounds = points_interval(pair["low"], pair["high"])
     said = (
-        f"{capitalised(run.rate.title)} went from {percent(pair['before'])} to "
+        f"{capitalised(spelt_out(run.rate))} went from {percent(pair['before'])} to "
         f"{percent(pair['after'])}: {points(pair['difference'])} percentage points"
         f"{f' (95% interval {bounds})' if bounds else ''}."
     )

@@ -4,11 +4,13 @@ from evalkit.analyses.comparison.views import compare
 from evalkit.report.cells import interval, known, number, percent
 from evalkit.report.figures import records
 from evalkit.results.run import Run
-from evalkit.results.totals import POOR, judged, ranking, sources_called, totals
+from evalkit.results.totals import POOR, judged, ranking, sources_called, spelt_out, totals
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing, plural
 
 _MOST_NAMED = 4
+_ROUGH = 0.2
+"""An interval this wide leaves the figure itself saying little."""
 
 
 def choice(run: Run, *, advise: bool) -> tuple[str, str]:
@@ -16,11 +18,14 @@ def choice(run: Run, *, advise: bool) -> tuple[str, str]:
     best, *rivals = ranking(run)
     rates = {label: total.rates[run.rate.name] for label, total in totals(run).items()}
     if (value := rates[best].value) is None:
-        return "The engines cannot be ranked.", f"No {run.noun} has a {run.rate.title}."
-    figure, bounds = f"{percent(value)} {run.rate.title}", interval(rates[best])
+        return "The engines cannot be ranked.", f"No {run.noun} has a {spelt_out(run.rate)}."
+    figure, bounds = f"{percent(value)} {spelt_out(run.rate)}", interval(rates[best])
     on = f"on {plural(len(judged(run)), run.noun)}" + f" (95% interval {bounds})" * bool(bounds)
     if why := withheld(run):
         return "Do not act on these figures yet.", f"{why} As scored, {best} has {figure} {on}."
+    if not rivals and (rates[best].high or 0) - (rates[best].low or 0) > _ROUGH:
+        headline = f"How well {best} reads is only roughly known."
+        return headline, f"It has {figure} {on}{_errors(run, best)}."
     if not rivals:
         return f"{best} reads with {figure}.", f"That is {on}{_errors(run, best)}."
     if tied := [label for label in rivals if rates[label].value == value]:
@@ -52,7 +57,7 @@ def gist(run: Run) -> str:
     best = ranking(run)[0]
     if withheld(run) or (value := totals(run)[best].rates[run.rate.name].value) is None:
         return "There is no verdict yet."
-    figure, pairs = f"{percent(value)} {run.rate.title}", compare(run)
+    figure, pairs = f"{percent(value)} {spelt_out(run.rate)}", compare(run)
     if pairs.empty:
         return f"{best} has {figure}."
     if pairs.loc[pairs["engine"] == best, "different"].all():

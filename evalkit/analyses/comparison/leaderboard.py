@@ -11,11 +11,17 @@ from evalkit.report.cells import count_cell, engine_cell, estimate_cell, known
 from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
 from evalkit.results.runaway import runaways
-from evalkit.results.totals import distribution, on_intervals, ranking, shown_rates, totals
+from evalkit.results.totals import (
+    distribution,
+    on_intervals,
+    ranking,
+    shown_rates,
+    spelt_out,
+    totals,
+)
 from evalkit.support.wording import capitalised
 
 _FEWEST_FOR_DISTRIBUTION = 10
-_SPELT_OUT = {"cer": "Character error rate (CER)", "wer": "Word error rate (WER)"}
 _ON_TEXT = (
     " An error is a character that is wrong, missing or added. Word accuracy ignores case and "
     "added words; the word error rate counts both."
@@ -41,9 +47,10 @@ def section(run: Run) -> Section | None:
     # Where one of these gives the answer, a second piece of advice might contradict it.
     superseded = bool(run.notes.census or run.notes.tuning or run.notes.changes)
     headline, figures = choice(run, advise=not (superseded or run.study.requirements))
-    title = "Leaderboard"
+    title, chart = "Leaderboard", _chart(run, order)
     if run.notes.census:
-        title += f" of the {run.noun}s drawn"
+        # On the first screen, its unweighted figures would stand beside the collection's.
+        title, chart = f"Leaderboard of the {run.noun}s drawn", None
     else:
         doubts = [*(runaway.text for runaway in runaways(run)), *doubts]
     return Section(
@@ -53,12 +60,12 @@ def section(run: Run) -> Section | None:
         leads=not run.notes.census,
         gist="" if superseded else gist(run),
         doubts=doubts,
-        chart=_chart(run, order),
+        chart=chart,
     )
 
 
 def _heading(rate: Criterion) -> str:
-    return _SPELT_OUT.get(rate.name, capitalised(rate.title))
+    return capitalised(name := spelt_out(rate)) + f" ({rate.title})" * (name != rate.title)
 
 
 def _table(run: Run, order: Sequence[str]) -> Table:
@@ -98,9 +105,8 @@ def _other_rates(run: Run, order: Sequence[str]) -> Table:
 
 def _chart(run: Run, order: Sequence[str]) -> Chart | None:
     rising = run.rate.higher_is_better
-    drawn = f", on the {run.noun}s drawn" if run.notes.census else ""
     return ranges_chart(
-        f"How well {order[0] if len(order) == 1 else 'each engine'} reads{drawn}",
+        f"How well {order[0] if len(order) == 1 else 'each engine'} reads",
         _heading(run.rate),
         [Range(label, totals(run)[label].rates[run.rate.name], label) for label in order],
         run.labels,

@@ -18,7 +18,7 @@ from evalkit.report.cells import (
 from evalkit.report.curves import accuracy_axis
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
-from evalkit.results.totals import POOR
+from evalkit.results.totals import POOR, spelt_out
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing
 
@@ -73,26 +73,25 @@ def _times(run: Run, rows: list[Row]) -> list[str]:
 
 def _choice(run: Run, rows: list[Row]) -> list[str]:
     standing = [row for row in rows if row["verdict"] != "beaten"]
-    first, best = standing[0], _most_accurate(standing)
-    engine = first["engine"]
+    first, engine = standing[0], standing[0]["engine"]
 
     def described(row: Row) -> str:
         figure = run.rate.said(row["accuracy"], 1).partition(" ")[0]
-        return f"{_takes(run, row)} for {figure} {run.rate.title}"
+        return f"{_takes(run, row)} for {figure} {spelt_out(run.rate)}"
 
     if len(standing) == 1:
         headline = f"If time matters, still choose {engine}."
         return [headline, f"{_takes(run, first)}, and no engine is faster or more accurate."]
+    each = "; ".join(map(described, standing)) + "."
     if not first["fastest"]:
-        headline = "No engine is clearly the fastest."
-        return [headline, f"{listing(list(map(described, standing)))}."]
+        return ["No engine is clearly the fastest.", each]
     if not first["less_accurate"]:
         figures = f"{_takes(run, first)}, and no engine is shown to be more accurate."
         return [f"If time matters, choose {engine}, the fastest.", figures]
     headline = f"Choose {engine} only if time matters more than accuracy."
     if first["accuracy"] < POOR:
         headline = f"{engine} is the fastest, but too often wrong to choose for that."
-    return [headline, f"{described(first)}; {described(best)}."]
+    return [headline, each]
 
 
 def _table(run: Run, rows: list[Row]) -> Table:

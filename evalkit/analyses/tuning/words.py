@@ -6,13 +6,14 @@ from evalkit.measures import DEFAULT_RATE
 from evalkit.measures.criterion import Criterion
 from evalkit.report.blocks import Cell, Table
 from evalkit.report.cells import duration, percent, percent_cell
+from evalkit.results.totals import spelt_out
 from evalkit.support.wording import first_few, plural
 
 
 def error_name(rate: Criterion) -> str:
     if rate.name == DEFAULT_RATE:
         return "character error"
-    return f"error (1 − {rate.title})" if rate.higher_is_better else rate.title
+    return f"error (1 − {rate.title})" if rate.higher_is_better else spelt_out(rate)
 
 
 def _points(share: float) -> str:

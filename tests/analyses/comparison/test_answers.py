@@ -33,6 +33,7 @@ def dots(section):
     ("engines", "headline"),
     [
         ({"a": [2] * 12}, "a reads with 98.00% character accuracy."),
+        ({"a": [0, 80] * 6}, "How well a reads is only roughly known."),
         ({"a": [9] * 12, "b": [1] * 12}, "Choose b."),
         ({"a": [90] * 12, "b": [70] * 12}, "b is best, but no engine does well here."),
         ({"a": [1, 5] * 6, "b": [5, 1] * 6}, "a and b tie for first place."),
