@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from evalkit.analyses.degradation import naming
 from evalkit.analyses.maps import views, words
 from evalkit.analyses.maps.fitted import Map
@@ -24,6 +26,7 @@ _SIDES: dict[str, tuple[str, Tone]] = {
     "outside": ("missed", "bad"),
     "undecided": ("undecided", "warning"),
 }
+_MARGINS = {"never breaks": "no limit found", "never meets": "none"}
 _ENDS = {"upper": "above", "lower": "below"}
 
 
@@ -94,7 +97,8 @@ def margin_table(run: Run, found: Map) -> Table:
 
 
 def _margin_cell(row: Row) -> Cell:
-    return naming.break_cell(row["axis"], "", row["verdict"], estimate_of(row, "margin"))
+    cell = naming.break_cell(row["axis"], "", row["verdict"], estimate_of(row, "margin"))
+    return replace(cell, text=_MARGINS.get(row["verdict"], cell.text))
 
 
 def example_table(run: Run, found: Map) -> Table:
