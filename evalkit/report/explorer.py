@@ -1,20 +1,21 @@
-"""The data behind the sample explorer: an index of all samples, and each one's detail."""
+"""The data behind the sample explorer: each sample's picture and texts, and where they are kept."""
 
 import json
 import random
-from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from evalkit.corpus.render import render
-from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
 from evalkit.records import ImageFile, Sample
+from evalkit.report.exhibits import exhibits
+from evalkit.report.explorer_index import Groupings, about, disagreement, index, terms
 from evalkit.report.pictures import data_uri, joined
-from evalkit.results.differences import differences
+from evalkit.results.differences import marked
 from evalkit.results.run import Run
+from evalkit.support.characters import names
 from evalkit.support.output import write_whole
 
 FOLDER = "index_files"
@@ -24,19 +25,16 @@ PAGE_PICTURES = 60
 LINE_PICTURES = 500
 EMBEDDED_CHARACTERS = 5_000_000
 _SAMPLES_A_FILE = 100
-_MOST_LEVELS = 40
 _PAGES_A_PICTURE = 3
 _SAMPLE_OVERHEAD = 200
-
-Groupings = Mapping[str, Mapping[str, Any]]
-"""Each sample's group, by the name of the grouping."""
 
 
 class ExplorerData:
     """Starts on the pictures at once, so that they are made while the analyses are."""
 
     def __init__(self, results: Run, threads: Executor, *, whole: bool = False) -> None:
-        self._results, self._threads = results, threads
+        self._results, self._threads, self._whole = results, threads, whole
+        self._differing: set[str] = set()
         self._messages = {
             (label, read.sample): read.message
             for label, reads in results.counted.items()
@@ -57,11 +55,11 @@ class ExplorerData:
         self.remarks = []
         if self._pictured != with_images:
             self.remarks.append(
-                f"{len(self._pictured):,} of the {len(with_images):,} samples are pictured, the "
-                "worst among them; `evalkit report --whole` pictures all."
+                f"To keep the report small, {len(self._pictured):,} of the {len(with_images):,} "
+                f"{results.noun}s are pictured, the worst among them."
             )
         if len(self._embedded) < len(samples):
-            self.remarks.append(f"Most samples are kept in the folder {FOLDER}/, beside this file.")
+            self.remarks.append(f"Most texts are kept in the folder {FOLDER}/, beside this file.")
 
     def write(self, folder: Path, groupings: Groupings) -> dict[str, Any]:
         """Gives what the page embeds, and writes the rest to files that it loads when asked."""
@@ -84,85 +82,40 @@ class ExplorerData:
             if apart:
                 data = json.dumps(apart, separators=(",", ":"))
                 write_whole(folder / FOLDER / f"{file}.js", f"addDetails({data})")
-        return {"index": _index(self._results, groupings), "details": embedded}
+        more = {
+            "names": names("".join(sorted(self._differing))),
+            "folder": FOLDER,
+            "samples_a_file": _SAMPLES_A_FILE,
+        }
+        return {"index": index(self._results, groupings) | more, "details": embedded}
 
     def _detail(self, sample: Sample, picture: dict[str, Any]) -> dict[str, Any]:
-        described = (f"{k} {_shown(v)}" for k, v in {**sample.metadata, **sample.defects}.items())
-        boxed = bool(picture.get("boxed")) and sample.truth is not None
+        run, boxed = self._results, bool(picture.get("boxed"))
         return {
             **picture,
             "unit": sample.unit,
-            "about": " · ".join(filter(None, [*described, picture.get("about")])),
-            "reads": [self._read(label, sample.id, boxed) for label in self._results.labels],
+            "has_truth": sample.truth is not None,
+            "unpictured": bool(sample.image) and sample.id not in self._pictured,
+            "about": " · ".join(filter(None, [*about(run, sample), picture.get("about")])),
+            "reads": [self._read(label, sample.id, boxed) for label in run.labels],
+            "exhibits": exhibits(run, sample.id, whole=self._whole),
         }
 
     def _read(self, engine: str, sample: str, boxed: bool) -> dict[str, Any] | None:
-        if (runs := differences(self._results, engine, sample)) is None:
+        if (runs := marked(self._results, engine, sample, boxed)) is None:
             return None
-        boxes = []
-        if boxed and any(isinstance(run, list) for run in runs):
-            read = self._results.scored(engine, sample)
-            boxes = [read.given_words[i].box for i in read.wrong_words()] if read else []
-        message = self._messages.get((engine, sample), "")
-        return {"runs": runs, "boxes": list(filter(None, boxes)), "message": message}
-
-
-def _index(results: Run, groupings: Groupings) -> dict[str, Any]:
-    numbers = {name: number for number, name in enumerate(results.samples)}
-    statuses = sorted({read.status for reads in results.counted.values() for read in reads})
-    characters: list[int | None] = [None] * len(numbers)
-    status, errors = ([characters.copy() for _ in results.labels] for _ in range(2))
-    for engine, reads in enumerate(results.counted.values()):
-        for read in reads:
-            number = numbers[read.sample]
-            status[engine][number] = statuses.index(read.status)
-            if read.counts:
-                errors[engine][number] = int(read.counts["character_errors"])
-                characters[number] = int(read.counts["characters"])
-    return {
-        "engines": results.labels,
-        "ids": list(numbers),
-        "characters": characters,
-        "statuses": statuses,
-        "status": status,
-        "errors": errors,
-        "disagreement": {numbers[name]: round(d, 4) for name, d in _disagreement(results).items()},
-        "groups": list(_groups(results, groupings)),
-        "folder": FOLDER,
-        "samples_a_file": _SAMPLES_A_FILE,
-    }
-
-
-def _disagreement(results: Run) -> dict[str, float]:
-    pages = results.untranscribed.items() if len(results.labels) > 1 else ()
-    return {name: page.disagreement for name, page in pages if page.size}
-
-
-def _groups(results: Run, groupings: Groupings) -> Iterator[dict[str, Any]]:
-    columns = dict(groupings)
-    for name in ("dataset", "series"):
-        columns[name] = {
-            s.id: getattr(s, name) for s in results.samples.values() if getattr(s, name)
-        }
-    for name, values in (columns | results.columns).items():
-        levels = sorted(set(values.values()), key=lambda level: (isinstance(level, str), level))
-        if 1 < len(levels) <= _MOST_LEVELS:
-            places = {level: place for place, level in enumerate(levels)}
-            members = [places.get(values.get(sample)) for sample in results.samples]
-            yield {"name": name, "levels": list(map(_shown, levels)), "members": members}
+        self._differing.update("".join([r[0] + r[1] for r in runs if not isinstance(r, str)]))
+        message = self._messages.get((engine, sample))
+        return {"runs": runs, "message": message} if message else {"runs": runs}
 
 
 def _favoured(results: Run) -> set[str]:
     """By turns: the worst overall, each engine's worst, and any other, while room lasts."""
     rates = [
-        {
-            r.sample: r.counts["character_errors"] / max(1, r.counts["characters"])
-            for r in reads
-            if r.counts
-        }
+        {name: errors / (size or 1) for name, (errors, size) in terms(results, reads).items()}
         for reads in results.counted.values()
     ]
-    rates += filter(None, [_disagreement(results)])
+    rates += filter(None, [disagreement(results)])
     overall = {s: sum(each.get(s, 0) for each in rates) for s in results.samples}
     queues = [sorted(each, key=each.__getitem__, reverse=True) for each in (overall, *rates)]
     queues.append(random.Random(0).sample(list(results.samples), len(results.samples)))
@@ -190,18 +143,8 @@ def _picture(sample: Sample) -> dict[str, Any]:
     pixels = joined(parts, zones=zones)
     # A box does not say which page of a multi-page file it is on.
     return {
-        "image": data_uri(pixels),
+        "image": data_uri(pixels, legible=True),
         "size": pixels.shape[1::-1],
         "boxed": zones or len(parts) == 1,
         "about": f"the first {len(parts)} of {len(every):,} pages" * (len(parts) < len(every)),
     }
-
-
-def _shown(value: Any) -> str:
-    return (
-        discreet(value)
-        if isinstance(value, str)
-        else f"{value:.6g}"
-        if value % 1
-        else f"{value:.0f}"
-    )
