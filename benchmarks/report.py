@@ -106,7 +106,7 @@ def _misread(truth: list[str], error: float, draw: random.Random) -> Recognition
 
 
 def _opening(page: Path) -> float | None:
-    """Seconds until the page has loaded and the explorer shows its first samples."""
+    """Seconds until the page has loaded and the explorer shows its first sample."""
     if not (find_spec("playwright") and (chromium := shutil.which("chromium"))):
         return None
     from playwright.sync_api import sync_playwright
@@ -114,6 +114,6 @@ def _opening(page: Path) -> float | None:
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
         started = time.perf_counter()
-        tab.goto(page.as_uri())
-        tab.wait_for_selector(".card img")
+        tab.goto(page.as_uri() + "#view=samples")
+        tab.wait_for_selector("#picture img")
         return time.perf_counter() - started

@@ -11,28 +11,40 @@ from evalkit.records import Pixels, Raster
 
 MAX_PIXELS = 1_200_000
 MAX_SIDE = 2400
+LEGIBLE_PIXELS = 2_000_000
+"""A4 at about 150 dpi, at which small print can still be read."""
+_BITS_A_PIXEL = 8
+_LONGEST_JPEG = 30_000
 _FOUR_GREYS = (np.round(np.arange(256) / 85) * 85).astype(np.uint8)
 
 
-def data_uri(pixels: Pixels) -> str:
-    """The image, shrunk if large. A black-and-white one keeps its hard edges: it stays PNG."""
+def data_uri(pixels: Pixels, *, legible: bool = False) -> str:
+    """The image, shrunk if large. A black-and-white one keeps its hard edges: it stays PNG.
+
+    A `legible` one is larger, as it is to be zoomed into.
+    """
     height, width = pixels.shape[:2]
     two_tone = pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(pixels, 1, 254))
     scale = min((MAX_PIXELS / (height * width)) ** 0.5, MAX_SIDE / max(height, width))
+    if legible:
+        scale = (LEGIBLE_PIXELS * (_BITS_A_PIXEL if two_tone else 1) / (height * width)) ** 0.5
+        scale = min(scale, _LONGEST_JPEG / max(height, width))
     image: cv2.typing.MatLike = pixels
     if scale < 1:
         # Averaging over whole blocks of pixels is several times quicker than over fractions.
-        block = int(np.ceil(1 / scale))
+        block = int(1 / scale if legible and not two_tone else np.ceil(1 / scale))
         image = cv2.copyMakeBorder(
             image, 0, -height % block, 0, -width % block, cv2.BORDER_REPLICATE
         )
         image = cv2.resize(image, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+        if (rest := scale * block) < 1:
+            image = cv2.resize(image, [max(1, round(side * rest)) for side in image.shape[1::-1]])
     if two_tone and scale < 1:
         kind, settings, image = "png", [], cv2.LUT(image, _FOUR_GREYS)
     elif two_tone:
         kind, settings = "png", [cv2.IMWRITE_PNG_BILEVEL, 1]
     else:
-        kind, settings = "jpeg", [cv2.IMWRITE_JPEG_QUALITY, 75]
+        kind, settings = "jpeg", [cv2.IMWRITE_JPEG_QUALITY, 55 if legible else 75]
         image = image[..., ::-1] if image.ndim == 3 else image
     encoded = cv2.imencode(f".{kind}", image, settings)[1].tobytes()
     return f"data:image/{kind};base64,{base64.b64encode(encoded).decode()}"

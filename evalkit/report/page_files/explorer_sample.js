@@ -8,7 +8,7 @@ const Sample = (() => {
   let current = null;
   let boxedEngine = null;
 
-  function facts(sample, engine, marked) {
+  function facts(sample, engine) {
     const [read, status] = [detail.reads[engine], statusOf(engine, sample)];
     const [errors, size] = [index.errors[engine][sample], index.sizes[engine][sample]];
     const trouble = !read ? `Did not read this ${index.noun}`
@@ -17,7 +17,6 @@ const Sample = (() => {
     const figures = [
       size && `${rateOf(engine, sample)} ${index.rate.title}`,
       errors !== null && index.rate.among && `${plural(errors, "error")} in ${plural(size, index.rate.among.slice(0, -1))}`,
-      marked && `${plural(marked, "difference")} marked`,
       read?.message,
     ];
     return element("li", {}, swatch(engine), element("bdi", { className: "engine" }, index.engines[engine]), " ",
@@ -26,7 +25,7 @@ const Sample = (() => {
 
   function claim(engine, run, marks) {
     const difference = { engine, run, marks, box: detail.image && run[2]?.box };
-    const title = Texts.named(run).map((character) => index.names[character]).join("; ");
+    const title = Texts.named(run).flat().map((character) => index.names[character]).join("; ");
     for (const mark of marks) Object.assign(mark, { title, tabIndex: -1, onclick: () => select(difference) });
     differences.push(difference);
   }
@@ -54,16 +53,19 @@ const Sample = (() => {
 
   function glossary(runs) {
     const entry = (character) => element("span", {}, /[\p{L}\p{N}\p{P}\p{S}]/u.test(character) && [quoted(character), " "], index.names[character]);
-    return [...new Set(runs.flatMap(Texts.named))].map(entry);
+    return [...new Set(runs.flatMap(Texts.named).flat())].map(entry);
   }
 
-  function legend() {
+  function legend(confusion) {
     if (!differences.length) return null;
     const [was, now] = detail.has_truth ? ["the truth", "what was written"] : ["the nearest other engine", "this engine"];
-    const hard = glossary(differences.map(({ run }) => run));
+    // Listed are only those that stand for each other. The rest are named when they are chosen.
+    const alike = (run) => Texts.named(run).every((found, n) => found.length && [...run[n]].every((c) => index.names[c] && c.trim()));
+    const hard = glossary(differences.map(({ run }) => run).filter((run) => alike(run) && /[^ -~]/.test(run[0] + run[1])));
     return [
-      element("p", { className: "reading" }, "Marked: ", element("span", { className: "was-key" }, was), " then ",
-        element("span", { className: "now-key" }, now), detail.has_truth ? "." : ". There is no truth, so either may be right."),
+      element("p", { className: "reading" }, "Marked: ", element("span", { className: "was-key" }, was), " › ",
+        element("span", { className: "now-key" }, now), detail.has_truth ? "." : ". There is no truth, so either may be right.",
+        confusion && " Other differences are left out: the truth stands there."),
       hard.length && element("p", { id: "glossary", className: "reading names" }, "Hard to tell apart: ", hard),
     ];
   }
@@ -89,16 +91,15 @@ const Sample = (() => {
     Picture.show(detail);
     if (detail) {
       const body = lines(state.engines, state.confusion);
-      const of = (engine) => differences.filter((each) => each.engine === engine).length;
-      const summary = element("ul", { id: "facts" }, state.engines.map((engine) => facts(sample, engine, of(engine))));
+      const summary = element("ul", { id: "facts" }, state.engines.map((engine) => facts(sample, engine)));
       const structure = exhibits(state.engines);
       const leads = detail.exhibits.reads;
-      texts.replaceChildren(element("div", {}, summary, leads && structure, legend(), body, !leads && structure));
+      texts.replaceChildren(element("div", {}, summary, leads && structure, legend(state.confusion), body, !leads && structure));
       drawBoxes(leads ? state.engines[0] : differences.find(({ box }) => box)?.engine ?? state.engines[0]);
     } else texts.replaceChildren(element("p", { className: "reading" }, absence));
     for (const key of "np") keyButton(key).disabled = !differences.length;
     byId("current").textContent = !detail ? "" : [
-      `${plural(differences.length, "difference")}${state.confusion ? " of this kind" : ""}.`,
+      differences.length ? `${plural(differences.length, "difference")}${state.confusion ? " of this kind" : ""}.` : "Nothing is marked.",
       state.engines.length > 1 && differences.some(({ outline }) => outline) && `The boxes are those of ${index.engines[boxedEngine]}.`,
     ].filter(Boolean).join(" ");
   }

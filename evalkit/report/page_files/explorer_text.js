@@ -3,6 +3,7 @@
 const Texts = (() => {
   const RIGHT_TO_LEFT = /[\p{sc=Arab}\p{sc=Hebr}\p{sc=Syrc}\p{sc=Thaa}\p{sc=Nkoo}\p{sc=Adlm}]/gu;
   const UNSEEN = /([\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+  const LONGEST_NAMED = 12;
   const matches = (run) => typeof run === "string";
   const side = (runs, which) => runs.map((run) => (matches(run) ? run : run[which])).join("");
 
@@ -23,12 +24,10 @@ const Texts = (() => {
     });
   }
 
-  /** The characters of a difference that the eye cannot tell, each with its name. */
+  /** A difference's characters that the eye cannot tell, on each side. A long one needs no names. */
   function named([truth, output]) {
-    const differing = new Set([...truth].filter((c) => !output.includes(c)).concat([...output].filter((c) => !truth.includes(c))));
-    const known = [...differing].filter((c) => Object.hasOwn(index.names, c) && !" \n".includes(c));
-    // Plain letters have look-alikes too, which matters only when one of those stands opposite.
-    return known.some((c) => c > "~") ? known : [];
+    const own = (text, other) => [...new Set(text)].filter((c) => Object.hasOwn(index.names, c) && !other.includes(c));
+    return Math.max(truth.length, output.length) > LONGEST_NAMED ? [[], []] : [own(truth, output), own(output, truth)];
   }
 
   /** Each engine's runs, cut at the line breaks that all of them match, so that lines stay together. */
@@ -81,7 +80,8 @@ const Texts = (() => {
         output.append(both[1]);
         if (!matches(run)) claim(run, both.filter(Boolean));
       }
-      return element("span", { className: "pair" }, [truth, output].filter((each) => each.textContent));
+      const sides = [truth, output].filter((each) => each.textContent);
+      return element("span", { className: byWord ? "pair word" : "pair" }, sides[0], sides[1] && element("span", { className: "to" }), sides[1]);
     });
   }
 
