@@ -49,7 +49,7 @@ def command(
         print_json(plan_summary(plan))
     else:
         print_plan(plan)
-        say(f"Break-even chart: {out}")
+        say(f"Cost plan: {out}")
 
 
 def _engine_costs(given: tuple[str, ...]) -> dict[str, dict[str, str]]:

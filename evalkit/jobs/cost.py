@@ -47,7 +47,7 @@ def cost(
 
     `costs` are keys of [costs], such as `keying` and `engines`, and override those of the run's
     study or of `study`. `collection` is a run on all the pages, as for `triage`, whose list of
-    pages to check is then what is priced. `out` is a page to write, with the break-even chart.
+    pages to check is then what is priced. `out` is a page to write, with the plan and its charts.
     """
     run = as_run(results)
     whole = collection_of(run, collection)
@@ -87,5 +87,5 @@ def cost(
         with styled():
             shown = plan_section(plan, run.labels)
         shown = replace(shown, doubts=[*shown.doubts, *doubts(run)])
-        write_page(Path(out), _TITLE, [shown], run.labels, subtitle=run.study.name or "")
+        write_page(Path(out), _TITLE, [shown], run.labels)
     return plan

@@ -47,7 +47,7 @@ def fit(
         write_whole(Path(out), fitted.model.to_json())
         with styled():
             sections = [fit_section(fitted, run)]
-        write_page(page_of(out), _TITLE, sections, run.labels, subtitle=run.study.name or "")
+        write_page(page_of(out), _TITLE, sections, run.labels)
     return fitted
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalkit.findings import DETECTORS
 from evalkit.findings.base import Finding, Worded
-from evalkit.report.blocks import Cell, Examples, Paragraph, Section, Table
+from evalkit.report.blocks import Block, Cell, Examples, Paragraph, Section, Table
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, first_few, listing, plural
 
@@ -29,9 +29,10 @@ def section(run: Run) -> Section | None:
     if not (findings := _gravest_first(run)):
         return None
     kinds = dict.fromkeys(finding.kind for finding in findings)
-    tables = [_table(run, [each for each in findings if each.kind == kind]) for kind in kinds]
+    of_a_kind = ([each for each in findings if each.kind == kind] for kind in kinds)
+    blocks = [block for alike in of_a_kind for block in _blocks(run, alike)]
     answer = Paragraph(f"Look at these {run.noun}s before you rely on the figures.")
-    return Section("Findings", tables, [answer], "errors", leads=False, doubts=doubts(run))
+    return Section("Findings", blocks, [answer], "errors", leads=False, doubts=doubts(run))
 
 
 def doubts(run: Run) -> list[str]:
@@ -72,8 +73,8 @@ def _title(kind: str) -> str:
     return _TITLES.get(kind) or capitalised(kind.replace("_", " "))
 
 
-def _table(run: Run, findings: Sequence[Finding]) -> Table:
-    """Of one kind. Advice that holds for all its rows is given once, above them."""
+def _blocks(run: Run, findings: Sequence[Finding]) -> list[Block]:
+    """Of one kind. Advice that holds for all its rows is given once, below them."""
     details = [each.detail if isinstance(each, Worded) else each.text for each in findings]
     advice = [each.advice if isinstance(each, Worded) else "" for each in findings]
     shared = len(set(advice)) == 1
@@ -86,7 +87,8 @@ def _table(run: Run, findings: Sequence[Finding]) -> Table:
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = list(zip(*columns.values(), strict=True))
-    return Table(_title(findings[0].kind), list(columns), rows, advice[0] if shared else "")
+    table = Table(_title(findings[0].kind), list(columns), rows)
+    return [table, Paragraph(advice[0])] if shared and advice[0] else [table]
 
 
 def _link(run: Run, finding: Finding) -> Cell:

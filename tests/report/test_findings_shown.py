@@ -26,13 +26,13 @@ def test_one_short_sentence_for_several_engines_and_the_gravest_first():
         "a failed on 1 of 4 lines.",
         "c followed other writing conventions than the truth on all 4 lines.",
     ]
-    empty, _, convention = shown.blocks
+    empty, if_empty, _failed, _convention, if_convention = shown.blocks
     assert [(row[0].text, row[1].examples.samples) for row in empty.rows] == [
         ("b", ["p0", "p1", "p2"]),
         ("a", ["p0"]),
     ]
-    assert "--unit" not in empty.reading  # No engine read these images.
-    assert "--fold case" in convention.reading
+    assert "--unit" not in if_empty.text  # No engine read these images.
+    assert "--fold case" in if_convention.text
     assert "--fold case" in results.findings[-1].text
 
 
@@ -53,6 +53,8 @@ def test_zones_are_advised_only_for_truth_that_has_regions():
     )
     for file in None, original_of(hocr.encode(), "p.hocr"):
         page = Sample("p", LINES[0], None, "p", truth_file=file)
-        found = run_of([page], {"a": [f"{TEXT} When the river froze, carts took it inland."]}).findings
+        found = run_of(
+            [page], {"a": [f"{TEXT} When the river froze, carts took it inland."]}
+        ).findings
         [text] = [finding.text for finding in found if finding.kind == "partial_truth"]
         assert ("--zones" in text) == bool(file)

@@ -28,9 +28,12 @@ def section(results: Run) -> Section | None:
     ]
     reading = (
         f"With 95% intervals. In this {drawn.method} sample, each page counts for as many pages of "
-        f"the collection as it stands for. {SAMPLE_ONLY}"
+        "the collection as it stands for."
     )
+    if rates.keys() >= {"cer", "wer"}:
+        reading += " CER and WER are the errors for each character, and each word, of the truth."
     blocks: list[Block] = [Table("Estimates", ["Engine", *rates.values()], rows, reading)]
+    blocks.append(Paragraph(SAMPLE_ONLY))
     said = answer(results)
     plotted = engines.assign(stratum="Whole collection" if drawn.whole else "Parts with truth")
     if len(drawn.strata) > 1 and parts[rate.name].notna().any():
@@ -78,7 +81,8 @@ def _chart(parts: pd.DataFrame, run: Run) -> Chart:
     for number, label in enumerate(labels):
         rows = parts[parts["engine"] == label]
         places = rows["stratum"].map(names.index) + 0.7 * ((number + 0.5) / len(labels) - 0.5)
-        style = charts.engine_style(labels, label) | {"linestyle": "none"}
+        style = charts.engine_style(labels, label)
+        style["linestyle"] = "none"
         axes.plot(rows[rate.name], places, clip_on=False, **style)
         low, high = (rows[f"{rate.name}_{end}"] for end in ("low", "high"))
         axes.hlines(places, low, high, color=style["color"], alpha=0.5)

@@ -9,7 +9,7 @@ from evalkit.results.run import Run
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing, plural
 
-SAMPLE_ONLY = "The other sections count each page once, and so describe only the sample."
+SAMPLE_ONLY = "Most other sections count each page once, and so describe only the sample."
 
 
 def answer(run: Run) -> list[str]:
@@ -20,10 +20,10 @@ def answer(run: Run) -> list[str]:
     if not known(found.value):
         return [f"The truth holds nothing to count, so the collection's {title} is unknown."]
     whose = "the whole collection" if drawn.whole else "part of the collection"
-    bounds = f"The 95% interval is {interval(found)}" if interval(found) else "It has no interval"
+    bounds = f"the 95% interval is {interval(found)}" if interval(found) else "there is no interval"
     return [
         f"Expect {percent(found.value)} {title} from {best['engine']} over {whose}.",
-        f"{bounds}, from {len(drawn.pages):,} transcribed of {plural(drawn.covered, 'page')}."
+        f"From a sample of {len(drawn.pages):,} in {plural(drawn.covered, 'page')}, {bounds}."
         f"{_rivals(run, best, others)}",
     ]
 
@@ -38,9 +38,9 @@ def _rivals(run: Run, best: Row, others: list[Row]) -> str:
     if not others:
         return ""
     if withheld(run):
-        return " That is the best estimate, but the findings leave the choice of engine open."
+        return " No engine has a better estimate, but the findings leave the choice open."
     if close := [row["engine"] for row in others if not _is_worse(run, row, best)]:
-        return f" That is the best estimate, but the intervals do not rule out {listing(close)}."
+        return f" Its estimate is the best, though not clear of the interval for {listing(close)}."
     return " Every other engine is clearly worse."
 
 

@@ -17,6 +17,7 @@ from evalkit.analyses.cost.text import (
     money_interval,
     no_plan,
     plan_answer,
+    plan_gist,
     spending,
 )
 from evalkit.analyses.cost.views import CostPlan, study_plan
@@ -50,7 +51,7 @@ def plan_section(plan: CostPlan, labels: Sequence[str]) -> Section:
         [*blocks, _break_even_chart(plan, labels)],
         [Paragraph(sentence) for sentence in plan_answer(plan)],
         question="costs",
-        gist=f"The lowest estimate for {plural(plan.pages, 'page')} is {money(plan.total.value)}.",
+        gist=plan_gist(plan),
         doubts=plan.doubts,
         chart=_spending_chart(plan, labels),
     )

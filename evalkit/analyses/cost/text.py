@@ -12,8 +12,8 @@ from evalkit.support.wording import capitalised, listing, plural
 
 HEADINGS = "Words a person checks", "Of those, wrong", "Break-even ratio"
 BREAK_EVEN = (
-    "Keying becomes the cheaper once correcting a word costs more than keying one times the "
-    "break-even ratio."
+    "An engine is cheaper than keying while the cost of correcting a word, divided by that of "
+    "keying one, is under its break-even ratio."
 )
 _ROLES = {"style-specific": " (trained)", "style-constrained": " (styles marked up)"}
 SPENDING = "keying", "checking", "correcting", "fees and set-up"
@@ -72,12 +72,12 @@ def plan_answer(plan: CostPlan) -> list[str]:
     """The cheapest method; then its cost, and why."""
     used = _names(records(plan.strata[plan.strata["cheapest"]]))
     rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
-    best = used[0] if len(used) == 1 else f"a mix of {listing(used)}"
+    best = _best(plan)
     choice = f"The cheapest method is {best}."
     if not rivals.empty:
         undecided, parts = rivals["stratum"].nunique(), plan.strata["stratum"].nunique()
-        where = f" in {undecided:,} of the {parts:,} parts" if parts > 1 else ""
-        others = listing(_names(records(rivals)), "or") if len(used) == 1 else "another method"
+        where = f" in {undecided:,} of the {parts:,} parts" if undecided < parts else ""
+        others = listing(_names(records(rivals)), "or") if len(used) == 1 else "another"
         choice = f"The lowest estimate is for {best}, but {others} may cost less{where}."
     bounds = money_interval(plan.total.low, plan.total.high)
     keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
@@ -87,10 +87,18 @@ def plan_answer(plan: CostPlan) -> list[str]:
         f"{f' (95% interval {bounds})' if bounds else ''}"
         f"{'' if by_hand else f', against {money(keying)} to key them all'}."
     )
-    why = (
-        _why(plan) if len(used) == 1 else "Each part gets the method that costs least on its pages."
-    )
+    why = _why(plan) if len(used) == 1 else f"Each part gets its cheapest: {listing(used, 'or')}."
     return [choice, f"{cost} {why}"]
+
+
+def plan_gist(plan: CostPlan) -> str:
+    cost = f"{money(plan.total.value)} for {plural(plan.pages, 'page')}"
+    return f"The lowest estimate is {cost}, with {_best(plan)}."
+
+
+def _best(plan: CostPlan) -> str:
+    used = _names(records(plan.strata[plan.strata["cheapest"]]))
+    return used[0] if len(used) == 1 else "a mix of methods"
 
 
 def _names(methods: list[Row]) -> list[str]:

@@ -183,8 +183,8 @@ def _engine(
     checking, passed_bad = np.ones(len(pages.rows)), np.zeros(len(pages.rows), bool)
     if costs.share is None or costs.error is None:
         remarks.append(
-            "Every page is checked by a person, as no contract (`share` and `error`) says how many "
-            "bad pages may pass unseen."
+            "Every page is checked by a person. To let some pass unseen, give --share and --error: "
+            "what share of the pages may stay over what error."
         )
     else:
         triage, passed = triager.triage(label, costs.share, costs.error)

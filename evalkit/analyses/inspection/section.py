@@ -66,16 +66,13 @@ def _measures(
 def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
     faults = Counter(image["worst_fault"] for image in images if image["worst_fault"])
     pages, worst = plural(len(images), "page"), images[0]
-    lowest = (
-        f"{_name(worst)} has the lowest quality: {worst['quality']:.2f}, where 1 is clean print."
-    )
-    said = ["No page has a fault that matters.", f"Of {pages}, {lowest}"]
+    quality = f"{worst['quality']:.2f}, where 1 is clean print"
+    said = ["No page has a fault that matters.", f"The lowest quality of {pages} is {quality}."]
     if faults:
-        most = max(faults.values())
-        tied = [fault for fault, count in faults.items() if count == most]
+        tied = [fault for fault, count in faults.items() if count == max(faults.values())]
         said = [
-            f"The commonest {'fault is' if len(tied) == 1 else 'faults are'} {listing(tied)}.",
-            f"A fault was found on {faults.total():,} of {pages}. {lowest}",
+            f"There are faults on {faults.total():,} of {pages}, most often {listing(tied, 'or')}.",
+            f"Look first at {_name(worst)}, whose quality is the lowest: {quality}.",
         ]
     pictures = [
         Picture(
@@ -105,7 +102,7 @@ def _quality(images: list[Entry], unreadable: list[str], root: Path) -> Section:
         ),
         *_measures("The measures of each page", ["Page"], measured, FEATURES),
     ]
-    counts = dict(faults.most_common()) | {"no fault": len(images) - faults.total()}
+    counts = {"no fault": len(images) - faults.total()} | dict(faults.most_common())
     return Section(
         "Quality of each page",
         blocks,

@@ -21,7 +21,7 @@ _USES = {"inside": "yes", "undecided": "not shown", "outside": "no"}
 _ANSWERS = {
     "yes": "Use predicted error to choose which of {engine}'s {noun}s to check.",
     "no": "Do not use predicted error to choose which of {engine}'s {noun}s to check.",
-    "not shown": "Predicted error is not shown to pick out {engine}'s worst {noun}s.",
+    "not shown": "Predicted error may be too rough to pick out {engine}'s worst {noun}s.",
 }
 _POINTS = 1500
 
@@ -42,8 +42,9 @@ def fit_section(fit: Fit, run: Run) -> Section:
             f"their true order by {match.text}{bounds}, where 1 is perfect, 0 is chance and {WEAK} "
             "is enough to act on."
         )
-    plots = {kind: _chart(fit, kind, run.labels, noun) for kind in fit.quality["model"].unique()}
-    chart = plots.pop(best["model"])
+    plots = {kind: _chart(fit, kind, run.labels) for kind in fit.quality["model"].unique()}
+    reading = f"Each dot is a {noun}. Those above the dashed line are worse than predicted."
+    chart = replace(plots.pop(best["model"]), reading=reading)
     blocks: list[Block] = [*plots.values(), quality_table(fit, noun), Paragraph(scope(fit))]
     if command := wider_test(fit):
         blocks.append(Code(f"To test on a new {fit.book_field}", command))
@@ -125,7 +126,7 @@ def _correlation(row: Row, name: str) -> Cell:
     return Cell(f"{row[name]:.2f}", row[name], aside, bounds=(low, high))
 
 
-def _chart(fit: Fit, kind: str, labels: Sequence[str], noun: str) -> Chart:
+def _chart(fit: Fit, kind: str, labels: Sequence[str]) -> Chart:
     from evalkit.report import charts
 
     figure, axes = charts.new_chart("Predicted character error", "True character error")
@@ -144,8 +145,7 @@ def _chart(fit: Fit, kind: str, labels: Sequence[str], noun: str) -> Chart:
     for axis in (axes.xaxis, axes.yaxis):
         charts.percent_ticks(axis)
     charts.legend(axes)
-    reading = f"Each dot is a {noun}. Those above the dashed line are worse than predicted."
-    return Chart(f"Error predicted from the {_BASES[kind]}", figure, reading)
+    return Chart(f"Error predicted from the {_BASES[kind]}", figure)
 
 
 def _weights(fit: Fit) -> Table:

@@ -25,6 +25,12 @@ _HOPELESS = 0.9
 _WELL_CALIBRATED = 0.02
 _FEWEST_IN_BIN = 10
 _CHECKING = "Sent to a person", "If confidence is under"
+_OF_CHARACTER = {
+    "character": "its own",
+    "token": "that of its least likely token",
+    "word": "its word's",
+    "line": "its line's",
+}
 _UNCHECKED = "Error with none checked", "Dropped by the engine"
 
 
@@ -46,7 +52,7 @@ def section(results: Run) -> Section | None:
         if curve["error_rate"].max() > 0 and curve["error_rate"].min() < _HOPELESS
     ]
     blocks: list[Block] = [_words_table(rows), *plots, _reliability_chart(results)]
-    blocks += [_calibration_table(summary), Paragraph(text.levels(results))]
+    blocks += [_calibration_table(summary), _levels_table(results)]
     blocks += [_targets_table(results, accepted), _curves_table(results, summary)]
     chosen = rows[0]
     said = text.answer(results, chosen), text.reason(results, chosen, of_words), text.rival(rows)
@@ -83,12 +89,14 @@ def _curve_chart(results: Run, level: Level, curve: pd.DataFrame) -> Chart:
     charts.percent_ticks(axes.xaxis)
     charts.percent_ticks(axes.yaxis)
     charts.legend(axes)
-    reading = (
-        f"The least sure {units} are sent first; shading is the 95% interval. Those that the "
-        "engine dropped stay errors, so a curve may turn up at the right."
-    )
+    reading = f"The least sure {units} are sent first."
+    if level == "word":
+        reading += (
+            " Shading is the 95% interval. What the engine dropped stays an error, so a curve may "
+            "turn up at the right."
+        )
     if (curve["error_rate"] == 0).any():
-        reading += " On the bottom edge, no error is left."
+        reading += f" On the bottom edge, no wrong {units} are left."
     return Chart(f"Checking {units}: the error that is left", figure, reading)
 
 
@@ -158,6 +166,29 @@ def _curves_table(results: Run, summary: pd.DataFrame) -> Table:
     header = "Engine", "Checking", *_UNCHECKED, "Mean error left"
     reading = "The mean error left is the area under the curve. Less is better."
     return Table("The curves in figures", header, rows, reading, folded=True)
+
+
+def _levels_table(results: Run) -> Table:
+    """What to compare with a threshold. It must say just what `scoring.judging` does."""
+    levels, bases = reject.confidence_levels(results), reject.word_confidences(results)
+    rows: list[list[Cell | str]] = [
+        [
+            engine_cell(label),
+            text.OF_WORD.get(bases[label] or "", "none"),
+            _OF_CHARACTER.get(level or "", "none"),
+        ]
+        for label, level in levels.items()
+    ]
+    reading = (
+        "Confidences run from 0 to 1. A whole text has the lowest of its words', and a space the "
+        "lower of its neighbours'. Output with none is checked whole, or not at all."
+    )
+    if {"character", "token"} & set(levels.values()):
+        reading += (
+            " Where words are not spaced, as in Chinese, each has the lowest of its characters'."
+        )
+    header = "Engine", "A word has", "A character has"
+    return Table("Which confidence is meant", header, rows, reading, folded=True)
 
 
 def _calibration_table(summary: pd.DataFrame) -> Table:

@@ -6,6 +6,7 @@ from PIL import Image
 
 import evalkit as kit
 from evalkit.analyses.census.section import section
+from evalkit.analyses.census.views import preferred
 from evalkit.records import Sample
 from tests.analyses.collection import census_note, made_run, text
 from tests.helpers import evalkit
@@ -233,3 +234,16 @@ def test_strata_have_one_table_not_two():
     design = census_note({"x": (9, 2), "y": (9, 2)})
     assert set(made_run({"a": [1] * 4}, samples).breakdown()["field"]) == {"stratum"}
     assert made_run({"a": [1] * 4}, samples, census=design).breakdown().empty
+
+
+def test_the_answer_is_of_the_engine_that_is_best_on_the_collection_not_the_sample():
+    design = census_note({"common": (9900, 40), "rare": (100, 40)})
+    outputs = {"a": [1, 2] * 20 + [50] * 40, "b": [20, 21] * 20 + [0] * 40}
+    run = made_run(outputs, census=design)._run
+    assert (run.by_character_errors, preferred(run)) == (["b", "a"], ["a", "b"])
+    verdict, figures, *_ = section(run).answer
+    accuracy = 1 - (0.99 * 1.5 + 0.01 * 50) / 499
+    assert verdict.text.startswith(
+        f"Expect {accuracy:.2%} character accuracy from a over the whole"
+    )
+    assert figures.text.endswith("Every other engine is clearly worse.")

@@ -133,7 +133,8 @@ def test_following_the_page_gives_the_promised_error(level, own, named):
     pages = [replace(sample(n), truth=" ".join(["cat"] * 100)) for n in range(20)]
     outputs = [Recognition(" ".join(w.text for w in page), page, level) for page in read]
     shown = section(run_of(pages, {"engine": outputs}))
-    assert any(f"For engine, a word has {named}," in getattr(b, "text", "") for b in shown.blocks)
+    [key] = [block for block in shown.blocks if block.title == "Which confidence is meant"]
+    assert key.rows[0][1] == named
     threshold = re.search(rf"for which {named} is under ([\d.]+), ", shown.answer[1].text)[1]
     accepted = sure >= float(threshold)
     assert wrong[accepted].mean() <= 0.01
