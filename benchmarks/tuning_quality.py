@@ -25,7 +25,13 @@ COLLECTIONS = {
 }
 UNSEEN_SEEDS = range(10_000, 10_100)
 """The search was developed on seeds under 1,000."""
-LINES, DEFECTS = 24, {"resn": 110, "blur": 0.8, "sens": 0.16}
+LINES = 24
+DEFECTS = {
+    "Coarse": {"resn": 90, "blur": 0.6, "sens": 0.1},
+    "Noisy": {"resn": 150, "blur": 1.6, "sens": 0.2},
+    "Faint": {"resn": 120, "blur": 1.0, "thrs": 0.6, "sens": 0.08},
+}
+"""The search was developed on none of these."""
 CHAINS = Space({step: OFFERED[step] for step in ("flatten", "denoise", "scale", "threshold")}, {})
 
 
@@ -51,12 +57,12 @@ def held_out(name: str, workers: int | None = None) -> Iterator[Row]:
     yield Row(f"{name}: mean fall of the held-out error", np.mean(falls), "%", target=target)
 
 
-def degraded_lines() -> Table:
+def degraded_lines(defects: dict[str, float]) -> Table:
     """Tesseract's errors with every chain on every line."""
     from evalkit.synthesis.texts import read_paragraphs
 
     texts = [p[:70].rpartition(" ")[0] for p in read_paragraphs("prose") if len(p) > 70][:LINES]
-    lines = [evalkit.typeset(t, unit="line", defects=DEFECTS, seed=n) for n, t in enumerate(texts)]
+    lines = [evalkit.typeset(t, unit="line", defects=defects, seed=n) for n, t in enumerate(texts)]
     errors = {}
     for candidate in grid(CHAINS):
         chain = "+".join(dict(candidate)[step] for step in CHAINS.axes if step in dict(candidate))
@@ -145,6 +151,7 @@ def measure() -> Iterator[Row]:
     if not shutil.which("tesseract"):
         yield Row("The rest needs Tesseract", None)
         return
-    yield from against_the_grid("Degraded lines, in 30 orders", [degraded_lines()] * 30)
+    for name, defects in DEFECTS.items():
+        yield from against_the_grid(f"{name} lines, in 30 orders", [degraded_lines(defects)] * 30)
     for name in COLLECTIONS:
         yield from held_out(name)

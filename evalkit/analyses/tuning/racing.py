@@ -82,7 +82,7 @@ class Search:
         final = min(self._pages, self._budget // 8)
         while (spare := self.left - reserve - final) >= 2 * _READS_AN_ENTRANT and idle < 2:
             allowance = max(int(share * spare), min(spare, 8 * _READS_AN_ENTRANT))
-            entrants = self._entrants()[: allowance // _READS_AN_ENTRANT]
+            entrants = self._entrants(hopeless_too=idle > 0)[: allowance // _READS_AN_ENTRANT]
             if fresh := [_with(self.leader, change) for change in self.untried]:
                 # Every change gets a look, even if that leaves less for the rest.
                 entrants = list(dict.fromkeys([*entrants, *fresh]))[: 2 * spare // 3]
@@ -113,10 +113,13 @@ class Search:
             pages
         )
 
-    def _entrants(self) -> list[Candidate]:
-        """Candidates near the leader, the most promising first."""
-        changes = [*self._space.changes, *self._pairs()]
-        changes = [change for change in changes if self._effect(change) < math.log(_HOPELESS)]
+    def _entrants(self, hopeless_too: bool = False) -> list[Candidate]:
+        """Candidates near the leader, the most promising first.
+
+        A change that ruined the default may help the leader, as enlarging does once noise is gone.
+        """
+        ceiling = math.inf if hopeless_too else math.log(_HOPELESS)
+        changes = [c for c in (*self._space.changes, *self._pairs()) if self._effect(c) < ceiling]
         near = [_with(self.leader, change) for change in changes]
         near += [self.leader - {change} for change in sorted(self.leader)]
         stack = self.leader
