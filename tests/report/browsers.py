@@ -78,6 +78,8 @@ class FirefoxTab(Tab):
         return self._marionette.execute_script(f"return {expression}", sandbox=None)
 
     def click(self, selector):
+        if not self.in_sight(selector):  # Marionette would click on the bar that covers it.
+            self.js(f"document.querySelector({selector!r}).scrollIntoView({{block: 'center'}})")
         self._marionette.find_element("css selector", selector).click()
 
     def press(self, keys):

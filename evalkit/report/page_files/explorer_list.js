@@ -39,12 +39,11 @@ const List = (() => {
   /** Those that make sense now, as {name: [title, comparison]}. The first is the default. */
   function orders(state) {
     const [one, other] = state.engines.map((engine) => index.engines[engine]);
+    const compared = hasRates && state.against !== null;
     const members = (groupAsked(state) ?? index.groups[0])?.members;
     return {
-      ...(hasRates && state.against !== null && {
-        behind: [`${one} worse first`, descending((row) => row.lag)],
-        ahead: [`${other} worse first`, ascending((row) => row.lag)],
-      }),
+      ...(compared && state.worse !== "against" && { behind: [`${one} worse first`, descending((row) => row.lag)] }),
+      ...(compared && state.worse !== "engine" && { ahead: [`${other} worse first`, ascending((row) => row.lag)] }),
       ...(hasRates && {
         worst: ["Worst first", descending((row) => row.mean)],
         best: ["Best first", ascending((row) => row.mean)],
