@@ -65,7 +65,7 @@ def about(run: Run, sample: Sample) -> list[str]:
     """Its metadata and defects, as a reader would say them."""
     known = {**sample.metadata, **sample.defects}
     shown = (name for name in known if not name.startswith(_INTERNAL))
-    return [f"{_name(run, name)} {_level(run, name, known[name])}" for name in shown]
+    return [f"{_name(run, name)}: {_level(run, name, known[name])}" for name in shown]
 
 
 def _groups(run: Run, groupings: Groupings) -> Iterator[dict[str, Any]]:

@@ -124,7 +124,8 @@ def test_an_address_opens_that_very_sample(tab, report):
 
 def test_a_confusion_marks_only_itself_and_back_returns_to_its_link(tab, report):
     tab.open(report, "view=errors")
-    link = "a[href*='truth=rn&output=m']"
+    link = "a[href*='truth=rn&output=m&list']"
+    tab.each("details", "(e.open = true)")
     tab.travel(lambda: tab.click(link))
     assert sorted(listed(tab)) == ["page", "upset"]
     assert focused(tab) == "rn"

@@ -121,7 +121,7 @@ const List = (() => {
     const shown = matches.slice(start, start + ROWS);
     const range = shown.length < matches.length ? `${count(start + 1)} to ${count(start + shown.length)} of ` : "";
     byId("count").textContent = range + plural(matches.length, index.noun);
-    byId("figured").textContent = hasRates && shown.length ? `With each engine's ${index.rate.title}` : "";
+    byId("figured").textContent = hasRates && shown.length ? `Figures: ${index.rate.title}` : "";
     byId("pager").hidden = !range;
     for (const [id, sample] of [["earlier", matches[start - ROWS]], ["later", matches[start + ROWS]]]) {
       Object.assign(byId(id), { value: sample, disabled: sample === undefined });

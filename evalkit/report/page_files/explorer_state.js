@@ -16,7 +16,7 @@ const State = {
       engine, against, confusion, sample,
       engines: engine === null ? index.engines.map((_, n) => n) : [engine, against].filter((each) => each !== null),
       unknown: sample === null ? names[0] : undefined,
-      linked: lists[asked.get("list")] ?? (confusion && sample !== null ? [index.ids[sample]] : null),
+      linked: lists[parseInt(asked.get("list"))] ?? (confusion && sample !== null ? [index.ids[sample]] : null),
       raw: asked.has("raw"),
     };
   },
