@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from evalkit.analyses.calibration.estimate import Estimates, estimate
 from evalkit.analyses.calibration.intervals import Quantity
 from evalkit.analyses.calibration.scans import read_scans
-from evalkit.analyses.calibration.verdicts import verdicts
+from evalkit.analyses.calibration.verdicts import ON_THE_MAP, verdicts
 from evalkit.corpus.memory import Images, on_disk
 from evalkit.corpus.paged import PageChoice
 from evalkit.errors import EvalkitError
@@ -110,15 +110,16 @@ def calibrate(
     remarks = [*verdicts(found, len(fonts) == 1), *scans.remarks]
     if not scans.dpi and "resn" not in known:
         remarks.append(
-            "The images give no resolution, so size is in points at 300 ppi: set resn to change it."
+            "The images give no resolution, so the type size is in points at 300 dpi. Set the"
+            " resolution (resn) to change that."
         )
     elif "resn" not in known and not 5 <= found.parameters["size"].value <= 20:
-        remarks.append(f"The size is unusual: if the files' {scans.dpi:g} ppi is wrong, set resn.")
-    if engines:
         remarks.append(
-            "Margins and accuracies on the map are those of look-alikes at the estimate. Real pages"
-            " can read far worse: score a few with truth before you rely on them."
+            f"The type size is unusual: if the files' {scans.dpi:g} dpi is wrong, set the"
+            " resolution (resn)."
         )
+    if engines:
+        remarks.append(ON_THE_MAP)
     calibration = Calibration(found, len(scans.strips), remarks)
     if not out:
         return calibration

@@ -116,7 +116,7 @@ def _publish(run: Run, folder: Path, whole: bool) -> None:
     with ThreadPoolExecutor(thread_count()) as threads:
         explorer = ExplorerData(run, threads, whole=whole)
         # Only now, with the pictures under way: matplotlib is slow to import.
-        from evalkit.analyses.groups.views import sample_groups
+        from evalkit.analyses.groups.views import named_groups
         from evalkit.analyses.maps.views import map_json
         from evalkit.report.report import write_index
 
@@ -126,5 +126,5 @@ def _publish(run: Run, folder: Path, whole: bool) -> None:
             write_whole(folder / "map.json", to_json(competency))
         elif is_ours(folder / "map.json", _MAP_MARK):
             (folder / "map.json").unlink()
-        groupings = {"quality group": sample_groups(run)}
+        groupings = {"quality group": named_groups(run)}
         write_index(run, folder, analyses.sections(run), explorer, groupings)

@@ -8,7 +8,7 @@ import numpy as np
 from evalkit.analyses.calibration.estimate import Estimates
 from evalkit.analyses.calibration.intervals import EDGE, Quantity
 from evalkit.analyses.calibration.space import edge_displacement
-from evalkit.analyses.calibration.verdicts import name_of
+from evalkit.analyses.calibration.verdicts import ON_THE_MAP, name_of
 from evalkit.analyses.degradation.naming import defect_axis, span
 from evalkit.records import Pixels
 from evalkit.report.blocks import (
@@ -38,7 +38,7 @@ def section(found: Estimates, remarks: Sequence[str]) -> Section:
     """The first of `remarks` says whether the model fits."""
     differences = sorted(found.differences.items(), key=lambda item: -abs(item[1]))
     blocks: list[Block] = [
-        *map(Paragraph, remarks[1:]),
+        *(Paragraph(remark) for remark in remarks[1:] if remark != ON_THE_MAP),
         Table(
             "The scanner's defects",
             ("Defect", "Estimate", "What it is"),
@@ -107,7 +107,8 @@ def on_the_map(competency: Section | None) -> Section | None:
     if competency is None:
         return None
     more = Paragraph("The full report, with every read, is results/index.html.")
-    return replace(competency, blocks=[*competency.blocks, more])
+    doubts = [f"The star on the map marks your scans. {ON_THE_MAP}", *competency.doubts]
+    return replace(competency, blocks=[*competency.blocks, more], doubts=doubts)
 
 
 def _stacked(real: Pixels, alike: Pixels) -> Pixels:

@@ -7,6 +7,10 @@ from evalkit.analyses.calibration.intervals import EDGE, Quantity, unit_of
 from evalkit.synthesis.fonts import font_name
 from evalkit.synthesis.parameters import plain_name
 
+ON_THE_MAP = (
+    "Margins and accuracies on the map are those of look-alikes at the estimate. Real pages can"
+    " read far worse: score a few with truth before you rely on them."
+)
 HEADER = ("Parameter", "Estimate", "95% interval", "Unit", "Status")
 
 

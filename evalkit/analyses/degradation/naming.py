@@ -50,7 +50,7 @@ def held(run: Run, samples: Iterable[Sample], varied: Collection[str]) -> str:
             loose.append(plain_name(name))
         elif name not in varied and (level := levels.pop()) != "":
             fixed.append(plain_setting(name, level))
-    said = [f"Held at: {listing(fixed)}."] * bool(fixed)
+    said = [f"Held fixed: {listing(fixed)}."] * bool(fixed)
     said += [f"Also varying: {listing(loose)}."] * bool(loose)
     return " ".join(said) or "No other defect is added."
 

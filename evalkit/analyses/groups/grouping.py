@@ -14,7 +14,7 @@ from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats, Indices
 from evalkit.stats.intervals import divide
 from evalkit.support.wording import as_text
-from evalkit.synthesis.parameters import parameters
+from evalkit.synthesis.parameters import parameters, plain_level
 
 Method = Literal["isri", "quality", "defect", "number", "numbered names", "names"]
 _MOST_LEVELS = 10
@@ -68,6 +68,16 @@ def grouping(run: Run, by: str | None) -> Grouping | None:
         raise unknown("field", by, group_columns(run))
     found = _isri(run) if by is None else _by_column(run, by)
     return found if found and len(found.labels) > 1 else None
+
+
+def group_names(grouping: Grouping) -> list[str]:
+    """As a reader sees them, the best first."""
+    if (by := grouping.by) is None:
+        return ["best", *("second", "third", "fourth")[: len(grouping.labels) - 2], "worst"]
+    if grouping.method != "defect":
+        return grouping.labels
+    parts = (re.split("( and | to )", label) for label in grouping.labels)
+    return ["".join(plain_level(by, part) for part in each) for each in parts]
 
 
 def _isri(run: Run) -> Grouping | None:

@@ -1,11 +1,10 @@
 """How steeply each engine's accuracy falls from good pages to bad ones."""
 
-import re
 import textwrap
 
 import pandas as pd
 
-from evalkit.analyses.groups.grouping import Grouping
+from evalkit.analyses.groups.grouping import Grouping, group_names
 from evalkit.analyses.groups.views import chosen_grouping, quality_groups, slopes, steepest
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Fold, Paragraph, Section, Table
@@ -22,7 +21,7 @@ from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.report.figures import Row, points, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
-from evalkit.synthesis.parameters import plain_level, plain_name
+from evalkit.synthesis.parameters import plain_name
 
 _METHODS = {
     "isri": "They are ranked by their median accuracy over the engines, and cut into groups with "
@@ -61,16 +60,6 @@ def section(results: Run) -> Section | None:
         leads=False,
         gist=headline,
     )
-
-
-def group_names(grouping: Grouping) -> list[str]:
-    """As a reader sees them, the best first."""
-    if (by := grouping.by) is None:
-        return ["best", *("second", "third", "fourth")[: len(grouping.labels) - 2], "worst"]
-    if grouping.method != "defect":
-        return grouping.labels
-    parts = (re.split("( and | to )", label) for label in grouping.labels)
-    return ["".join(plain_level(by, part) for part in each) for each in parts]
 
 
 def _warnings(results: Run, grouping: Grouping) -> list[Paragraph]:

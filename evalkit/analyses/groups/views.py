@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalkit.analyses.groups.grouping import Grouping, group_columns, grouping, sample_counts
+from evalkit.analyses.groups.grouping import (
+    Grouping,
+    group_columns,
+    group_names,
+    grouping,
+    sample_counts,
+)
 from evalkit.analyses.groups.stats import (
     amplification,
     isri_ranks,
@@ -91,6 +97,14 @@ def sample_groups(run: Run) -> dict[str, str]:
     """The name of each sample's group."""
     groups = chosen_grouping(run)
     return {str(sample): groups.name(i) for sample, i in groups.groups.items()} if groups else {}
+
+
+def named_groups(run: Run) -> dict[str, str]:
+    """The same, as the report calls them."""
+    if not (groups := chosen_grouping(run)):
+        return {}
+    names = group_names(groups)
+    return {str(sample): names[place] for sample, place in groups.groups.items()}
 
 
 def _isri_slopes(run: Run, label: str) -> tuple[float | None, ...]:

@@ -74,17 +74,18 @@ def limit_table(run: Run, loss: float, *, pictured: bool = False) -> Table:
             engine_cell(row["engine"]),
             Cell(_with_unit(ladder)),
             _safe_cell(ladder, row),
-            _limit_cell(ladder, row, _at_limit(run, ladder, row) if pictured else []),
+            _limit_cell(ladder, row),
+            *([Cell("", pictures=_at_limit(run, ladder, row))] if pictured else []),
         ]
         for name, ladder in ladders_of(run).items()
         for row in records(headroom(run))
         if row["defect"] == name and row["verdict"] != "unreadable"
     ]
     reading = (
-        "The worst level that is shown to be safe, and the level at which the loss is reached, "
-        f"with how text looks there. A point is 1% of the text. {naming.ON_LIMITS}"
+        "The worst level that is shown to be safe, and the level at which the loss is reached. "
+        f"A point is 1% of the text. {naming.ON_LIMITS}"
     )
-    header = ["Engine", "Defect", "Safe to", f"Loses {points(loss)} at"]
+    header = ["Engine", "Defect", "Safe to", f"Loses {points(loss)} at", *["Text there"] * pictured]
     return Table("Breaking points", header, rows, reading)
 
 
@@ -99,7 +100,7 @@ def _safe_cell(ladder: Ladder, row: Row) -> Cell:
     return Cell(words.level(ladder, row["safe"]), row["safe"] * ladder.scale, space)
 
 
-def _limit_cell(ladder: Ladder, row: Row, pictures: list[Picture]) -> Cell:
+def _limit_cell(ladder: Ladder, row: Row) -> Cell:
     if row["verdict"] == "never breaks":
         return Cell("never", nan, "passes as far as tried", "good")
     if row["verdict"] == "never meets":
@@ -107,9 +108,9 @@ def _limit_cell(ladder: Ladder, row: Row, pictures: list[Picture]) -> Cell:
     level, within = words.level(ladder, row["level"]), words.bounds(ladder, row)
     bounds = (row["low"] * ladder.scale, row["high"] * ladder.scale) if within else None
     if row["verdict"] == "breaks":
-        return Cell(level, row["level"] * ladder.scale, within, bounds=bounds, pictures=pictures)
+        return Cell(level, row["level"] * ladder.scale, within, bounds=bounds)
     aside = "\n".join(filter(None, (f"perhaps {level}" * known(row["level"]), within)))
-    return Cell(row["verdict"], nan, aside, "warning", bounds=bounds, pictures=pictures)
+    return Cell(row["verdict"], nan, aside, "warning", bounds=bounds)
 
 
 def _at_limit(run: Run, ladder: Ladder, row: Row) -> list[Picture]:

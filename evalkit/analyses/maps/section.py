@@ -80,6 +80,7 @@ def _basis(run: Run, found: Map) -> Iterator[Paragraph]:
     yield Paragraph(
         f"The map is fitted to reads of {plural(sources, run.noun)}, {_DESIGNS[found.design]}."
         + f" More {run.noun}s would narrow its intervals." * (sources < _FEW_SOURCES)
+        + " Along each axis, the pictures have the rest at their mildest." * (len(names) > 1)
         + " Each read is drawn on the nearest slice." * (len(names) > 2)
     )
 

@@ -89,7 +89,7 @@ def test_the_worst_of_many_harmless_levels_is_no_harm():
 
 def test_levels_and_breaking_points_are_pictured_and_lead_to_their_samples():
     found = section(swept({"thrs": [0, 1, 60]}))
-    assert "Held at: blur 1.5 px, type size 10 pt and resolution 300 dpi." in found.chart.reading
+    assert "Held fixed: blur 1.5 px, type size 10 pt and resolution 300 dpi." in found.chart.reading
     pictures = found.chart.pictures
     assert [each.caption for each in pictures] == ["50%", "70%", "90%"]
     assert pictures[1].examples.samples == [f"{page}@thrs=0.7" for page in range(8)]
