@@ -43,9 +43,10 @@ def of_read(pair: Score) -> dict[str, Any]:
     return {name: items for name, each in found.items() if (items := list(each))}
 
 
-def _paired(alike: Any) -> list[tuple[Place, Place]]:
+def _paired(alike: Any, *, unless_unlike: bool = False) -> list[tuple[Place, Place]]:
     """Each row with its column, if it has one, and then the spare columns."""
-    partners = dict(best_pairs(alike)) if alike.size else {}
+    best = best_pairs(alike) if alike.size else []
+    partners = {row: column for row, column in best if alike[row, column] or not unless_unlike}
     rows, columns = alike.shape
     spare = [(None, column) for column in range(columns) if column not in partners.values()]
     return [*((row, partners.get(row)) for row in range(rows)), *spare]
@@ -107,10 +108,11 @@ def _differing(truth: Sequence[Any], output: Sequence[Any]) -> tuple[list[int], 
 def _formulae(pair: Score) -> Iterator[dict[str, Any]]:
     if not (truth := pair.truth_document.formulae):
         return
-    output = pair.output_document.formulae[:_MOST_ITEMS]
+    output = list(filter(lines_of, pair.output_document.formulae[:_MOST_ITEMS]))
     sides = [[lines_of(formula) for formula in side] for side in (truth, output)]
     symbols = ([tuple(chain(*lines)) for lines in side] for side in sides)
-    pairs = _paired(cdist(*symbols, scorer=Levenshtein.normalized_similarity))
+    alike = cdist(*symbols, scorer=Levenshtein.normalized_similarity)
+    pairs = _paired(alike, unless_unlike=True)
     # They are scored line by line, so one formula may rightly be given as several.
     common = Counter(chain(*sides[0])) & Counter(chain(*sides[1]))
     unused = common.copy(), common.copy()

@@ -8,6 +8,11 @@ from evalkit.results.headline import signature
 from evalkit.results.run import Run
 from evalkit.support.wording import listing
 
+_CHARACTER = (
+    "A letter with its accents is one, however it is encoded (a grapheme cluster, after NFC). So "
+    "is any run of spaces and line breaks."
+)
+
 
 def section(run: Run) -> Section:
     commands, study, cautions = repeat(run)
@@ -52,7 +57,7 @@ def _counting(run: Run) -> Table:
     noun = run.noun
     terms = {
         "Truth": f"What a {noun} really says, against which each engine's output is scored.",
-        "Rules": run.rules.description,
+        "Character": _CHARACTER if run.rules.name == "default" else run.rules.description,
         "Error": "A character that must be added, removed or replaced to turn the output into the "
         "truth, by the fewest such steps. Errors in words are counted in the same way.",
         "Rate": f"Counts are added up over all {noun}s and then divided, so a long {noun} weighs "

@@ -180,3 +180,14 @@ def test_a_browser_sets_them_and_users_text_stays_text(chromium, tmp_path):
     assert page.locator("img, b").count() == 0
     [box] = page.evaluate("data => Exhibits.boxes(data, 0, [100, 50])", data)
     assert (box["fate"], box["points"]) == ("missed", [[10, 10], [30, 10], [30, 20], [10, 20]])
+
+
+def test_the_explorer_shows_them_from_one_file(chromium, tmp_path):
+    output = table(HEAD, LAST.format(5))
+    run = scored(tmp_path, table(HEAD, LAST.format(4)), output, out=tmp_path / "out")
+    assert not (run.folder / "index_files").exists()
+    page = chromium.new_page(offline=True)
+    page.goto((run.folder / "index.html").as_uri() + "#view=samples")
+    page.locator(".exhibit-raw summary").click()
+    assert page.locator(".exhibit-raw pre:not(:empty)").text_content() == output
+    assert page.locator("td.differs").all_inner_texts() == ["4", "5"]

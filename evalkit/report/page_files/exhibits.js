@@ -71,18 +71,20 @@ const Exhibits = (() => {
 
   function formula({ latex, tree }, spelt) {
     const set = tree && window.MathMLElement && fill(math(tree), { displaystyle: "true" }, []);
-    return [set, (spelt || !set) && make("code", {}, latex)];
+    return [set && make("div", { class: "exhibit-scroll" }, set), (spelt || !set) && make("code", {}, latex)];
   }
 
   function formulae(data, pairs) {
-    const rows = pairs.map(({ truth, output, right }) => {
+    const row = ({ truth, output, right }) => {
       const wanted = data.truth.formulae[truth];
-      const cell = (each) => make("td", {}, each ? formula(each, !right) : right ? "Part of another" : "None");
-      const fate = right ? "Right" : !output ? "Missed" : wanted ? "Wrong" : "Not in the truth";
-      return make("tr", {}, cell(wanted), cell(output), make("td", { class: right ? "right" : "wrong" }, fate));
-    });
-    return part("Formulae", scrolling("Formulae",
-      make("table", { class: "exhibit-list" }, headings("Truth", "Output", "Result"), make("tbody", {}, rows))));
+      const side = (name, each) => make("div", {}, note(name),
+        each ? formula(each, !right) : right ? "Part of another" : name === "Truth" ? "No such formula" : "Missed");
+      return make("div", { class: "exhibit-pair exhibit-formulae" }, side("Truth", wanted), side("Output", output));
+    };
+    const [right, wrong] = [true, false].map((state) => pairs.filter((pair) => pair.right === state));
+    const extra = wrong.filter((pair) => pair.truth === null).length;
+    return part(`Formulae: ${wrong.length - extra} wrong or missed${extra ? `, ${extra} not in the truth` : ""}`,
+      wrong.map(row), right.length && make("details", {}, make("summary", {}, "Those that are right"), right.map(row)));
   }
 
   function fields(list) {
@@ -160,7 +162,7 @@ const Exhibits = (() => {
     const truth = data?.truth ?? { tables: [], formulae: [] };
     return together([
       truth.tables.map((cells) => part("Table", scrolling("Truth", table(cells)))),
-      truth.formulae.length && part("Formulae", truth.formulae.map((each) => scrolling("Formula", make("p", {}, formula(each))))),
+      truth.formulae.length && part("Formulae", truth.formulae.map((each) => make("div", { class: "exhibit-formulae" }, formula(each)))),
     ]);
   }
 
