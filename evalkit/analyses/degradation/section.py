@@ -41,7 +41,10 @@ def section(results: Run) -> Section | None:
     ]
     said = ["No engine reads enough at the mildest levels for a defect's harm to be measured."]
     if harm:
-        said = [words.headline(results, engine, harm), words.figures(results, engine, harm)]
+        said = [
+            words.headline(results, engine, harm, len(single or found)),
+            words.figures(results, engine, harm),
+        ]
     return Section(
         "One defect at a time",
         blocks,
@@ -77,6 +80,8 @@ def _break_table(results: Run, found: list[Sweep]) -> Table:
         f"The level at which each engine {falls} {words.target(results)}, and how text looks "
         f"there. It is estimated between the levels tried. {naming.ON_LIMITS}"
     )
+    if any(s.parameter not in results.samples[s.samples[-1][0]].defects for s in found):
+        reading += " Files that came with their defects are shown at the first level that fails."
     return Table("Breaking points", ["Defect", *results.labels], rows, reading)
 
 

@@ -25,7 +25,9 @@ _LETTERS = r"(?:(?=\p{L})\X){3,4}"
 _SHAPE = np.array([1, 1.7])  # height and width
 _TYPESET_EMS, _LETTER_HEIGHTS = 1.4, 2.6  # how tall a picture is
 _WIDEST_EMS = 3  # with the margins of a typeset line
-_SEARCHED, _LEAST_LETTER, _MOST_MARKS = 900, 5, 400  # px, px, and a count
+_LEAST_LETTER = 1 / 25  # inches
+_ALIKE = 0.2  # of a letter's height
+_MOST_MARKS = 400
 _SHOWN_HEIGHT = 96  # px
 _SURROUNDINGS = 2  # times a picture's size
 _POINTS_AN_INCH = 72
@@ -114,22 +116,23 @@ def _surroundings(run: Run, image: _Image, like: _Image) -> tuple[Raster, _Spot]
 
 
 def _spot(page: Raster) -> _Spot:
-    """Where marks of the commonest height stand thickest, in the middle of the page if any do."""
-    shape = np.array(page.pixels.shape[:2])
-    for corner in np.maximum(shape - _SEARCHED, 0) // 2, np.zeros(2, int):
-        (top, left), (bottom, right) = corner, shape - corner
-        part = grey(page.pixels[top:bottom, left:right])
-        ink = cv2.threshold(part, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-        _, _, stats, centres = cv2.connectedComponentsWithStats(ink)
-        heights = stats[1:, cv2.CC_STAT_HEIGHT]
-        if len(tall := heights[heights >= _LEAST_LETTER]):
-            usual = np.quantile(tall, 0.5, method="higher")
-            letters = centres[1:, ::-1][(heights > 0.7 * usual) & (heights < 1.6 * usual)]
-            letters, height = letters[:_MOST_MARKS], _LETTER_HEIGHTS * usual
-            near = (np.abs(letters - letters[:, None]) < height * _SHAPE / (4, 2)).all(2)
-            y, x = (corner + letters[near[near.sum(1).argmax()]].mean(0)) / shape
-            return _Spot((y, x), height / shape[0])
-    return _Spot((0.5, 0.5), min(1, _SHOWN_HEIGHT / shape[0]))
+    """Where most marks of one height stand on one line, as letters do and specks seldom do."""
+    shape = page.pixels.shape[:2]
+    ink = cv2.threshold(grey(page.pixels), 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    boxes = cv2.connectedComponentsWithStats(ink)[2][1:, :4]
+    least = min(_LEAST_LETTER * (page.dpi or BUILT_IN["resn"].neutral), shape[0] / 4)
+    boxes = boxes[(boxes[:, 3] >= max(least, 3)) & (boxes[:, 2] >= boxes[:, 3] / 2)]
+    if not len(boxes):
+        return _Spot((0.5, 0.5), min(1, _SHOWN_HEIGHT / shape[0]))
+    # They come from the top down, so these are the middle of the page.
+    left, top, width, height = boxes[max(0, (len(boxes) - _MOST_MARKS) // 2) :][:_MOST_MARKS].T
+    x, y = left + width / 2, top + height / 2
+    reach = height[:, None] * np.array([_ALIKE, _ALIKE, _LETTER_HEIGHTS * _SHAPE[1] / 2])
+    marks = np.column_stack([height, y, x])
+    near = (np.abs(marks - marks[:, None]) <= reach[:, None]).all(2)
+    usual = np.abs(height / np.median(height) - 1) <= 2 * _ALIKE
+    tall, *centre = marks[near[(near.sum(1) * usual).argmax()]].mean(0)
+    return _Spot((centre[0] / shape[0], centre[1] / shape[1]), _LETTER_HEIGHTS * tall / shape[0])
 
 
 def _window(pixels: Pixels, centre: tuple[float, float], height: float) -> Pixels:

@@ -63,17 +63,17 @@ def sides_of(run: Run, sweep: Sweep, engine: str) -> list[Row]:
     return [row for row in _breaks(run) if tuple(row[name] for name in columns) == key]
 
 
-def headline(run: Run, engine: str, found: Sequence[Harm]) -> str:
-    """Which defect hurts most, and what to keep it to."""
+def headline(run: Run, engine: str, found: Sequence[Harm], tried: int) -> str:
+    """Which defect hurts most, and what to keep it to. Not all those `tried` may be measurable."""
     if not (worst := worst_harms(found)):
         return f"No defect is shown to hurt {engine} at the levels tried."
     names = [name_of(run, harm.sweep) for harm in worst]
-    if len(worst) == 1:
+    if len(worst) == 1 and len(found) == tried:
         hurts, keep = f"{names[0]} hurts {engine}", _keep(run, worst[0].sweep, engine)
         return (
             capitalised(f"at the levels tried, {hurts} most" if found[1:] else hurts) + f"{keep}."
         )
-    if len(worst) == len(found) or len(worst) > _MOST_RIVALS:
+    if len(worst) == tried or len(worst) > _MOST_RIVALS or len(found) < tried:
         surest = name_of(run, max(worst, key=lambda harm: harm.least).sweep)
         return f"{capitalised(surest)} hurts {engine}, but other defects may hurt as much."
     return f"At the levels tried, {listing(names, 'or')} hurts {engine} most."

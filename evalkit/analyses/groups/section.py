@@ -74,10 +74,9 @@ def _headline(results: Run, groups: pd.DataFrame, best: Row) -> str:
     if engine := steepest(results):
         return f"{capitalised(poor)} hurt {engine} most."
     if best["high"] < 0:
-        worst = results.rate.said(
-            groups.loc[groups["engine"] == best["engine"], "accuracy"].iloc[-1]
-        )
-        return f"Allow for {poor}: {best['engine']} reads the worst group at {worst}."
+        worst = groups.loc[groups["engine"] == best["engine"], "accuracy"].iloc[-1]
+        how = f"reads the worst group at {results.rate.said(worst)}"
+        return f"Allow for {poor}: {best['engine']} {how if worst > 0 else 'fails on the worst'}."
     if best["low"] > 0:
         return f"{best['engine']} does better on the {results.noun}s that are ranked as poor."
     return f"{capitalised(poor)} are not shown to hurt {best['engine']}."

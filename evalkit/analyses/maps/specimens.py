@@ -24,11 +24,12 @@ def picture(
     if axis in sample.defects:
         return specimen(run, sample, point, plain_level(axis, level), examples)
     # Files that came with their defects can show no level but their own.
-    return [
-        shown
-        for own in (run.samples[name] for name in near[:1])
-        for shown in specimen(run, own, {}, plain_level(axis, own.metadata[axis]), examples)
-    ]
+    if not near:
+        return []
+    like = run.samples[next(iter(_nearest(found, found.mildest, None)), near[0])]
+    own = min((run.samples[name] for name in near), key=lambda each: each.source != like.source)
+    caption = plain_level(axis, own.metadata[axis])
+    return specimen(run, own, {}, caption, examples, like if own.source == like.source else own)
 
 
 def strip(run: Run, found: Map, axis: str, count: int = MOST_PICTURES) -> list[Picture]:

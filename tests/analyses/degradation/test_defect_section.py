@@ -71,6 +71,8 @@ def test_a_level_is_said_with_its_unit(name, level, said):
         # Its errors are many at the clean level too, so the defect adds few.
         ([0, 0, 40], [50, 50, 52], "At the levels tried, noise hurts a most"),
         ([0, 0, 40], [0, 0, [20, 70] * 4], "Noise hurts a, but other defects may hurt as much."),
+        # Too little is read at its clean level for its harm to be measured.
+        ([0, 0, 40], [60, 80, 100], "Noise hurts a, but other defects may hurt as much."),
         ([0, 0, [0] * 7 + [60]], [0, 0, 0], "No defect is shown to hurt a"),
     ],
 )
@@ -123,14 +125,16 @@ def test_a_map_pictures_both_axes_on_a_chart_of_all_engines():
     assert len(table(found, "Breaking points").rows[0][1].pictures) == 1
 
 
-def test_a_scan_shows_the_same_letters_at_any_resolution(tmp_path):
+def test_a_scan_shows_the_same_letters_and_not_its_specks_at_any_resolution(tmp_path):
     page, line = np.full((2000, 1500), 255, np.uint8), typeset("in a corner of the page").pixels
     page[50 : 50 + len(line), 50 : 50 + line.shape[1]] = line
+    page[600:1400, 400:1100][np.arange(800) % 40 < 6] = np.where(np.arange(700) % 9 < 6, 0, 255)
     Image.fromarray(page).save(tmp_path / "scan.png")
     scan = replace(sample(0), image=ImageFile(str(tmp_path / "scan.png"), 300))
     run = run_of([scan], {"a": [0]})
     shown = [specimen(run, scan, {"resn": dpi}, "")[0].pixels for dpi in (300.0, 150.0)]
     fine, coarse = (np.ravel(Image.fromarray(each).resize((17, 10))) for each in shown)
+    assert ((shown[0] > 0) & (shown[0] < 255)).any()  # The specks have no grey edges.
     assert 150 < fine.mean() < 245 and np.corrcoef(fine, coarse)[0, 1] > 0.8
 
 

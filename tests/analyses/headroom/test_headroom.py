@@ -60,7 +60,9 @@ def test_the_limit_is_where_two_points_are_lost(pages, without_truth):
     assert limit.low < 120 < limit.high and limit.level == pytest.approx(120, abs=1)
     assert results.losses().set_index("level")["loss"][110] == pytest.approx(0.04)
     assert results.folder == Path("reports/map") and len(results.samples) <= QUICK["budget"]
-    assert "scan at 135 dpi or more" in (results.folder / "index.html").read_text("utf-8")
+    page = (results.folder / "index.html").read_text("utf-8")
+    assert "For by_width, scan at 135 dpi or more." in page
+    assert 'alt="135 dpi"' in page or 'alt="110 dpi"' in page
     assert evalkit.load(results.folder).headroom().equals(results.headroom())
     found = summary(results)
     if without_truth:
