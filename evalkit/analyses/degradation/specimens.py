@@ -16,7 +16,7 @@ from evalkit.report.blocks import Examples, Picture
 from evalkit.results.run import Run, view
 from evalkit.synthesis.degrade import degrade_raster
 from evalkit.synthesis.layout import lay_out
-from evalkit.synthesis.parameters import BUILT_IN, draw_defects, plain_level
+from evalkit.synthesis.parameters import BUILT_IN, draw_defects
 from evalkit.synthesis.typeset import typeset
 
 MOST_PICTURES = 5
@@ -67,12 +67,6 @@ def specimen(
     # Enlarged here, its pixels stay square: a browser would smooth the defect away.
     times = -(-_SHOWN_HEIGHT // len(pixels))
     return [Picture(pixels.repeat(times, 0).repeat(times, 1), caption, examples)]
-
-
-def level_specimen(
-    run: Run, sample: Sample, name: str, level: Value, examples: Examples | None
-) -> list[Picture]:
-    return specimen(run, sample, {name: level}, plain_level(name, level), examples)
 
 
 def spread(count: int, most: int = MOST_PICTURES) -> list[int]:
