@@ -42,5 +42,5 @@ class Order(Detector):
             found = [read for read in with_evidence(reads) if read.sample not in doubted]
             if is_large(errors := explained(found), reads):
                 seen = "read {} in another order than the truth"
-                detail = f"Of its errors, {share(errors, reads)} vanish with that order ignored."
+                detail = f"Of its errors, {share(errors, reads)} vanish with reading order ignored."
                 yield run.finding(self.name, engine, names(found), seen, detail, _ADVICE)

@@ -105,4 +105,4 @@ def test_a_census_puts_first_the_best_by_the_rate():
     results = made_run(reads, census=census_note({"x": (50, 2), "y": (50, 2)}))
     assert results.collection()["engine"][0] == "letters"
     said = section(results.judged_by("wer")._run).answer[0].text
-    assert "words is estimated to read with 3.00%" in said and "WER" in said
+    assert "Expect 3.00% WER from words" in said
