@@ -83,7 +83,7 @@ def test_errors_of_convention_and_layout_are_pointed_out(tmp_path):
     write(tmp_path, {name: "\n".join(lines) for name, lines in texts.items()})
     said = evalkit("score", "truth.txt", "across.txt", "upper.txt", cwd=tmp_path).stdout
     assert "100% vanish with reading order ignored" in said
-    assert "100% vanish with letter case ignored (--fold case)" in said
+    assert "100% vanish with letter case ignored" in said and "with --fold case." in said
 
 
 def test_tables_and_groups_of_characters(tmp_path):
