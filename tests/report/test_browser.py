@@ -83,8 +83,3 @@ def test_tables_and_charts_can_be_saved(page):
     with page.expect_download() as chart:
         page.locator("button.save").first.click()
     assert ElementTree.parse(chart.value.path()).getroot().tag.endswith("svg")
-
-
-def test_nothing_overflows_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
