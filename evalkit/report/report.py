@@ -8,6 +8,7 @@ from evalkit.report.blocks import Explorer, Paragraph, Section
 from evalkit.report.explorer import ExplorerData, Groupings
 from evalkit.report.page import write_page
 from evalkit.report.rules import rules_in_force
+from evalkit.report.title import title
 from evalkit.results.run import Run
 from evalkit.support.wording import plural
 
@@ -43,7 +44,7 @@ def write_index(
     sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), run.noun)]
     write_page(
         folder / "index.html",
-        run.study.name or "OCR evaluation",
+        title(run),
         sections(),
         run.labels,
         subtitle=" · ".join([*sizes, rules_in_force(run.rules)]),

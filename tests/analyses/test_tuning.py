@@ -11,7 +11,7 @@ from evalkit.analyses.tuning.settings import Settings
 from evalkit.engines.spec import EngineSpec
 from evalkit.errors import EvalkitError
 from evalkit.records import Sample
-from tests.simulations.tuning import claims_a_gain, simulated
+from tests.simulations.tuning import Table, claims_a_gain, simulated
 
 
 def test_a_quarter_of_the_grid_comes_near_its_winner():
@@ -106,3 +106,12 @@ def test_given_options_stay_fixed_and_lists_replace_offers():
     settings = Settings(engine, offers, {"psm": [4, 11]}, "")
     assert settings.space.axes == {"psm": ["4", "11"], "thresholding_method": ["2"]}
     assert settings.spec(frozenset([("psm", "11")])).options == {**engine.options, "psm": 11}
+
+
+def test_a_change_that_ruins_the_default_is_tried_again_on_the_leader():
+    space = Space({"clean": "1", "enlarge": "1"}, {})
+    clean, enlarge = ("clean", "1"), ("enlarge", "1")
+    errors = {(): 50, (clean,): 10, (enlarge,): 400, (clean, enlarge): 5}
+    pages = np.ones(20)
+    table = Table(space, {frozenset(c): n * pages for c, n in errors.items()}, 1000 * pages)
+    assert table.search(70, range(20)).leader == {clean, enlarge}

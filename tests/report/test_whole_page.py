@@ -26,9 +26,9 @@ VIEWS = [
 ]
 DESKTOP, PHONE, DOUBLED = (1280, 720), (390, 800), (640, 360)
 JARGON = r"\b(thrs|sens|omnifont|unbeaten|nan|None|no better|points a group)\b|\((e|T)\)|\}-\{"
-CUT_CELLS = """[...document.querySelectorAll(".view:not(.away) .table tbody :is(th, td)")].filter(
-  (cell) => cell.scrollWidth > cell.clientWidth + 1 || cell.getBoundingClientRect().right > innerWidth
-).map((cell) => cell.textContent)"""
+CUT_CELLS = """[...document.querySelectorAll(".view:not(.away) .table tbody :is(th, td)")]
+  .filter((c) => c.scrollWidth > c.clientWidth + 1 || c.getBoundingClientRect().right > innerWidth)
+  .map((c) => c.textContent)"""
 
 
 @pytest.fixture(scope="module")
