@@ -64,7 +64,7 @@ def page(chromium, report):
 
 def test_it_opens_with_the_answer_and_its_caveats(page, report):
     answer = page.locator("#answer").inner_text()
-    assert answer.startswith(f"{ODD_LABEL} failed on 1 of 20 samples")
+    assert answer.startswith(f"{ODD_LABEL} failed on 1 of 20 lines")
     assert "good is best, with 100.00% character accuracy" in answer
     assert str(report.parent.parent) not in report.read_text("utf-8")
 

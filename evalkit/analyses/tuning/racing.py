@@ -117,9 +117,14 @@ class Search:
         """Candidates near the leader, the most promising first.
 
         A change that ruined the default may help the leader, as enlarging does once noise is gone.
+        A wrong language stays wrong.
         """
-        ceiling = math.inf if hopeless_too else math.log(_HOPELESS)
-        changes = [c for c in (*self._space.changes, *self._pairs()) if self._effect(c) < ceiling]
+        changes = [
+            change
+            for change in (*self._space.changes, *self._pairs())
+            if self._effect(change) < math.log(_HOPELESS)
+            or (hopeless_too and change[0] not in self._space.joinable)
+        ]
         near = [_with(self.leader, change) for change in changes]
         near += [self.leader - {change} for change in sorted(self.leader)]
         stack = self.leader
