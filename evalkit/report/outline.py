@@ -27,19 +27,19 @@ def outline(given: Sequence[Section]) -> Outline:
     lead = next((n for n, each in sections.items() if each.leads and each.answer), None)
     answer = () if lead is None else given[lead].answer[:_LEAD_PARAGRAPHS]
     if lead is not None:
-        sections[lead] = replace(given[lead], answer=given[lead].answer[len(answer) :], gist="")
+        sections[lead] = replace(given[lead], answer=given[lead].answer[len(answer) :])
     chart = None
     if charted := [n for n, each in sections.items() if each.chart]:
         number = lead if lead in charted else charted[0]
         chart, sections[number] = sections[number].chart, replace(sections[number], chart=None)
+    first = None if lead is None else given[lead].question
     views, gists = {}, {}
     for question in QUESTIONS:
         asked = [(n, each) for n, each in sections.items() if each.question == question]
         if shown := [(n, each) for n, each in asked if each.answer or each.blocks or each.chart]:
             views[question] = shown
-        if said := [(n, each.gist) for n, each in shown if each.gist]:
+        if said := [(n, each.gist) for n, each in shown if each.gist and question != first]:
             gists[question] = said[0]
-    first = None if lead is None else sections[lead].question
     doubts = list(dict.fromkeys(doubt for each in given for doubt in each.doubts))
     return Outline(
         doubts, answer, chart, gists, views, first if first in views else next(iter(views), None)

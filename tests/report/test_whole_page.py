@@ -66,10 +66,10 @@ def go(page, view):
 
 def test_the_first_screen_has_the_rules_the_answer_and_one_chart(opened):
     page = opened()
-    assert "ignoring letter case" in page.locator("header > .reading").inner_text()
-    for part in ("#verdict", "header svg", "nav"):
+    assert "ignoring letter case" in page.locator("#top > .reading").inner_text()
+    for part in ("#verdict", "#top svg", "nav"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-    assert not re.search(r"--\w", page.locator("header").text_content().replace("-->", ""))
+    assert not re.search(r"--\w", page.locator("#top").inner_text())
     assert page.locator("nav a").all_inner_texts() == VIEWS
 
 
@@ -88,7 +88,7 @@ def test_navigation_stays_in_sight_and_no_value_is_cut(opened, size):
 
 
 def test_a_row_that_is_too_wide_keeps_its_engine_and_its_headings(opened):
-    row = opened(PHONE).locator("#view-engines .stacked tbody tr").first
+    row = opened(PHONE, "#view=engines").locator("#view-engines .stacked tbody tr").first
     assert row.locator("th").inner_text() in ("tesseract", "ocrad")
     assert "accuracy" in row.locator("td").first.get_attribute("data-heading")
 
@@ -110,7 +110,7 @@ def test_the_keyboard_reaches_a_view_and_back_returns_to_the_place(opened):
 
 @pytest.mark.parametrize(("scheme", "light"), [("light", True), ("dark", False)])
 def test_it_follows_dark_mode_with_a_legible_chart(opened, scheme, light):
-    chart = opened(color_scheme=scheme).locator("header svg").screenshot()
+    chart = opened(color_scheme=scheme).locator("#top svg").screenshot()
     greys = Image.open(io.BytesIO(chart)).convert("L")
     paper, (darkest, lightest) = max(greys.getcolors())[1], greys.getextrema()
     assert (paper > 127) == light
@@ -125,13 +125,15 @@ def test_print_has_every_view_and_closed_table_and_no_control(opened):
     assert closed
     assert [text for text in [*VIEWS, *closed] if "".join(text.split()) not in printed] == []
     page.emulate_media(media="print")
-    assert page.locator(":is(nav, button, select, input, .save):visible").count() == 0
+    # The entries of the explorer's list are buttons, but print as its text.
+    controls = page.locator(":is(nav, button, select, input, .save):not(#list *):visible")
+    assert controls.count() == 0
 
 
 def test_it_is_in_plain_words_and_gives_no_advice_twice(opened):
     page = opened()
     # Code names stand only where they are to be typed.
-    places = "header, .view:not(#view-methods, #view-samples) :is(h2, h3, p, svg, .table[open])"
+    places = "#top, .view:not(#view-methods, #view-samples) :is(h2, h3, p, svg, .table[open])"
     assert re.findall(JARGON, " ".join(page.locator(places).all_text_contents())) == []
     paragraphs = Counter(page.locator("p:not(.reading)").all_text_contents())
     assert [text for text, times in paragraphs.items() if text and times > 1] == []
