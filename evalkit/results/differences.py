@@ -96,13 +96,17 @@ def marked(
         places = difference_boxes(read, pair, _size(read.sample))
         for difference, box in zip(found, places, strict=True):
             if box:
-                difference[2:] = [dict(*difference[2:], box=list(box))]
+                difference[2:] = [more(difference) | {"box": list(box)}]
     return runs
+
+
+def more(difference: Difference) -> dict[str, Any]:
+    return difference[2] if len(difference) > 2 else {}
 
 
 def counted(difference: Difference) -> tuple[str, str]:
     """A difference as (truth, output) under the rules, which is how confusions are counted."""
-    truth, output = dict(*difference[2:]).get("counted", difference[:2])
+    truth, output = more(difference).get("counted", difference[:2])
     return truth, output
 
 

@@ -56,9 +56,14 @@ _words = _Remembered(unicode_words)
 _characters = _Remembered(lambda token: [*clusters(token), " "])
 
 
+def has_clusters(text: str) -> bool:
+    """Whether any character may be more than one code point, white space apart."""
+    return not (text.isascii() or _free_of(_IN_CLUSTERS)(text))
+
+
 def split_characters(text: str) -> Sequence[str]:
     """The grapheme clusters of a text whose only white space is single spaces."""
-    if text.isascii() or _free_of(_IN_CLUSTERS)(text):
+    if not has_clusters(text):
         return text
     return _characters.parts(text.split(" "))[:-1]
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from evalkit.scoring.alignment import Span, align
 from evalkit.scoring.pair import Pair
 from evalkit.scoring.rules import Rules
-from evalkit.scoring.segments import clusters
+from evalkit.scoring.segments import clusters, has_clusters
 
 Stretch = tuple[int, int]
 """Start and end, in code points."""
@@ -36,7 +36,7 @@ def as_written(
         return list(stretches)
     if rules.fold or rules.equivalences or rules.composed(written) != written:
         # Folding each character alone leaves little to the alignment, which could only guess.
-        units = written if rules.has_marks or written.isascii() else clusters(written)
+        units = clusters(written) if has_clusters(written) and not rules.has_marks else written
         folded = list(map(_folding(rules).__getitem__, units))
         before, after = _offsets(units), _offsets(folded)
         places: Iterable[Stretch] = (
@@ -74,5 +74,5 @@ class _Folding(dict[str, str]):
 _folding = lru_cache(maxsize=4)(_Folding)
 
 
-def _offsets(units: Sequence[str]) -> list[int]:
-    return [0, *accumulate(map(len, units))]
+def _offsets(units: Sequence[str]) -> Sequence[int]:
+    return range(len(units) + 1) if isinstance(units, str) else [0, *accumulate(map(len, units))]

@@ -40,8 +40,16 @@ def test_a_confusion_is_named_counted_and_without_an_image_shown_in_its_text(tmp
 @pytest.mark.parametrize(
     ("output", "action", "gist"),
     [
-        (PROSE[:30], "Find out why a leaves text out.", "100% of a's errors are text left out."),
-        (PROSE.replace("rb", "r-\nb"), "Decide whether line-end hyphens", "100% of a's errors"),
+        (
+            PROSE[:30],
+            "Find out why a leaves text out.",
+            "100% of the errors by a are text left out.",
+        ),
+        (
+            PROSE.replace("rb", "r-\nb"),
+            "Decide whether line-end hyphens",
+            "100% of the errors by a",
+        ),
         (PROSE.replace("h", "b"), "Start with the confusion", "are misread characters"),
     ],
 )

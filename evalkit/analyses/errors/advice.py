@@ -14,8 +14,8 @@ from evalkit.support.wording import plural
 _CONVENTIONS = ("hyphenation", "typography", "case", "diacritics")
 """Punctuation and white space are as often misread as written another way."""
 _KINDS = {
-    "misread": ("misread characters", "Proofread {}'s text, or try better scans."),
-    "invented": ("text that the truth lacks", "Check whether {}'s extra text is really printed."),
+    "misread": ("misread characters", "Proofread what {} writes, or try better scans."),
+    "invented": ("text that the truth lacks", "Check whether the text that {} adds is printed."),
     "omitted": ("text left out", "Find out why {} leaves text out."),
     "repeated": ("repeated text", "Cut out the text that {} repeats."),
     "moved": ("text out of order", "Check the order in which {} reads columns and blocks."),
@@ -39,7 +39,7 @@ def advice(run: Run, engine: str) -> Advice:
     what, action = _KINDS[kind["kind"]]
     share = percent(kind["share"], 0)
     figures = f"Of its {counted}, the largest part is {what}: {share}."
-    gist = f"{share} of {engine}'s errors are {what}."
+    gist = f"{share} of the errors by {engine} are {what}."
     if kind["kind"] == "omitted" and (blank := total.failed + run.empty_outputs(engine)):
         figures += f" It failed or wrote nothing on {plural(blank, run.noun)}."
     if kind["kind"] != "misread":
@@ -49,8 +49,8 @@ def advice(run: Run, engine: str) -> Advice:
         name, part = CAUSES[cause["cause"]], percent(cause["share"], 0)
         return Advice(
             f"Decide whether {name} should count as errors.",
-            f"With {name} ignored, {part} of {engine}'s {counted} vanish.",
-            f"{part} of {engine}'s errors are only {name}.",
+            f"With {name} ignored, {part} of the {counted} by {engine} vanish.",
+            f"{part} of the errors by {engine} are only {name}.",
             cause["cause"],
         )
     for first in costliest(run, engine)[:1]:

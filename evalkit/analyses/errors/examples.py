@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evalkit.records import Pixels
 from evalkit.report.blocks import Examples, Picture
 from evalkit.report.crops import Place, crops
-from evalkit.results.differences import counted, marked
+from evalkit.results.differences import counted, marked, more
 from evalkit.results.run import Run
 from evalkit.support.parallel import in_parallel
 
@@ -100,7 +100,7 @@ def _places(run: Run, engine: str, sample: str) -> Iterator[tuple[Confusion, Pla
     for each in marked(run, engine, sample, boxes=True) or ():
         end = start + len(each if isinstance(each, str) else each[0])
         if not isinstance(each, str):
-            box = dict(*each[2:]).get("box")
+            box = more(each).get("box")
             heights += [box[3] - box[1]] if box else []
             firsts.setdefault(Confusion(engine, *counted(each)), Place(start, end, box))
         start = end

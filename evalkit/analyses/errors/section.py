@@ -20,6 +20,13 @@ _WORD_KINDS = {
     "non-stopwords": "Other words",
     "distinct non-stopwords": "Other words, each counted once",
 }
+_CLASSES = {
+    "ASCII Spacing Characters": "Spaces",
+    "ASCII Special Symbols": "Common punctuation and signs",
+    "ASCII Digits": "Digits, 0 to 9",
+    "ASCII Uppercase Letters": "Capitals, A to Z",
+    "ASCII Lowercase Letters": "Small letters, a to z",
+}
 _OPERATIONS = {"insertions": "To add", "substitutions": "To replace", "deletions": "To remove"}
 
 
@@ -101,7 +108,9 @@ def _details(run: Run) -> list[Table]:
     )
     whole = "The share of runs of so many words in which every word was read right."
     return [
-        accuracies("classes", "class of character", "The share read right.", str),
+        accuracies(
+            "classes", "class of character", "The share read right.", lambda c: _CLASSES.get(c, c)
+        ),
         accuracies("word_kinds", "kind of word", searched, _WORD_KINDS.__getitem__),
         accuracies("phrases", "length of phrase", whole, lambda length: plural(length, "word")),
         _corrections(run),

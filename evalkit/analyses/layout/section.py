@@ -52,6 +52,6 @@ def _answer(engines: list[Row]) -> list[Paragraph]:
     elif len(by_kind) == 1:
         action = f"Expect to correct the regions that {name} finds."
     else:
-        action = f"Check {name}'s regions of the kind “{weakest}” first."
+        action = f"With {name}, check regions of the kind “{weakest}” first."
         figures += f" That kind has its lowest, {percent(by_kind[weakest])}."
     return [Paragraph(action), Paragraph(figures)]
