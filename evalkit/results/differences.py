@@ -110,9 +110,6 @@ def counted(difference: Difference) -> tuple[str, str]:
     return truth, output
 
 
-differences = marked
-
-
 def _size(sample: Sample) -> Size | None:
     from evalkit.formats.images import read_headers
 
