@@ -131,7 +131,7 @@ class Section:
     leads: bool = True
     """Whether its first two paragraphs may be the whole report's answer. The first such are."""
     gist: str = ""
-    """Its answer in a dozen words, for the first screen, which has room for one from each other view."""
+    """Its answer in a dozen words, for the first screen, which has room for one from each view."""
     doubts: Sequence[str] = ()
     """What must be read before any figure. They stand on the first screen, and not here."""
     chart: Chart | None = None

@@ -38,7 +38,9 @@ def outline(given: Sequence[Section]) -> Outline:
         asked = [(n, each) for n, each in sections.items() if each.question == question]
         if shown := [(n, each) for n, each in asked if each.answer or each.blocks or each.chart]:
             views[question] = shown
-        if said := [(n, each.gist) for n, each in shown if each.gist and question != first]:
+        # Beside the answer, another section's answer to the same question could contradict it.
+        others = shown if question != first else [(n, each) for n, each in shown if not each.leads]
+        if said := [(n, each.gist) for n, each in others if each.gist]:
             gists[question] = said[0]
     doubts = list(dict.fromkeys(doubt for each in given for doubt in each.doubts))
     return Outline(
