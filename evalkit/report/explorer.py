@@ -18,8 +18,6 @@ from evalkit.results.run import Run
 from evalkit.support.characters import names
 from evalkit.support.output import write_whole
 
-__all__ = ["ExplorerData", "Groupings"]
-
 FOLDER = "index_files"
 """Beside the page, for the details that do not fit in it."""
 

@@ -5,21 +5,13 @@ from pathlib import Path
 
 from evalkit.report import findings, methods
 from evalkit.report.blocks import Explorer, Paragraph, Section
-from evalkit.report.explorer import ExplorerData, Groupings
+from evalkit.report.explorer import ExplorerData
+from evalkit.report.explorer_index import Groupings
 from evalkit.report.page import write_page
 from evalkit.report.rules import rules_in_force
 from evalkit.report.title import title
 from evalkit.results.run import Run
 from evalkit.support.wording import plural
-
-_HOW_TO_EXPLORE = (
-    "The worst come first. In each engine's text, grey and underlined is truth that it missed, and "
-    "yellow is what it wrote instead. Click an image to enlarge it."
-)
-_WITHOUT_TRUTH = (
-    "Where there is no truth, each text is set against the nearest one that differs: yellow is "
-    "what it wrote, and grey and underlined what the other has instead. Either may be right."
-)
 
 
 def write_index(
@@ -32,14 +24,9 @@ def write_index(
     def sections() -> Iterator[Section | None]:
         yield findings.section(run)
         yield from evidence
-        has_truth = any(sample.truth is not None for sample in run.samples.values())
-        guide = [_HOW_TO_EXPLORE] if has_truth else []
-        guide += [_WITHOUT_TRUTH] if run.untranscribed and len(run.labels) > 1 else []
-        notes = Paragraph(" ".join([*guide, *explorer.remarks]))
-        yield from (
-            Section("Samples", [notes, Explorer()], question="samples"),
-            methods.section(run),
-        )
+        notes = map(Paragraph, explorer.remarks)
+        yield Section("Samples", [*notes, Explorer()], question="samples")
+        yield methods.section(run)
 
     sizes = [plural(len(run.labels), "engine"), plural(len(run.samples), run.noun)]
     write_page(
