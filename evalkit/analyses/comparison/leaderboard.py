@@ -37,7 +37,7 @@ def section(run: Run) -> Section | None:
     doubts = [*on_intervals(run), *run.remarks * (not run.finished)]
     remarks = [Paragraph(remark) for remark in run.remarks if remark not in doubts]
     if not run.compared:
-        return Section("The data", remarks, doubts=doubts)
+        return Section("The data", remarks, question="methods", leads=False, doubts=doubts)
     order = ranking(run)
     blocks: list[Block] = [_table(run, order), *remarks]
     if run.has_text:
@@ -46,7 +46,8 @@ def section(run: Run) -> Section | None:
             blocks.append(_distribution(run))
     # Where one of these gives the answer, a second piece of advice might contradict it.
     superseded = bool(run.notes.census or run.notes.tuning or run.notes.changes)
-    headline, figures = choice(run, advise=not (superseded or run.study.requirements))
+    decided = superseded or run.study.requirements or run.study.costs
+    headline, figures = choice(run, advise=not decided)
     title, chart = "Leaderboard", _chart(run, order)
     if run.notes.census:
         # On the first screen, its unweighted figures would stand beside the collection's.

@@ -82,13 +82,13 @@ def _methods(plan: CostPlan) -> Table:
     ]
     costs = plan.costs
     reading = (
-        f"For {plural(plan.pages, 'page')} of {number(plan.words_a_page)} words, with 95% "
+        f"For {plural(plan.pages, plan.noun)} of {number(plan.words_a_page)} words, with 95% "
         "intervals. A word costs "
         f"{costs.keying:g} to key, {costs.checking:g} to check and {costs.correction:g} to correct."
     )
     if costs.share is not None and costs.error is not None:
         share, error = 100 * costs.share, 100 * costs.error
-        reading += f" Under {share:g}% of pages may stay over {error:g}% error."
+        reading += f" Under {share:g}% of {plan.noun}s may stay over {error:g}% error."
     header = "Method", "Cost", *HEADINGS
     return Table("On the whole collection", header, rows, f"{reading} {BREAK_EVEN}")
 
@@ -102,7 +102,7 @@ def _strata(plan: CostPlan) -> Table:
         costs = (_cost_cell(row, "good" if clear and row is best else "plain") for row in methods)
         cheapest = Cell(cheapest_text(methods), engine=best["engine"] if clear else None)
         rows.append([Cell(str(name)), count_cell(best["pages"]), cheapest, *costs])
-    header = "Part", "Pages", "Cheapest", *map(method_name, methods)
+    header = "Part", f"{plan.noun.capitalize()}s", "Cheapest", *map(method_name, methods)
     reading = "A method is the cheapest only if its interval lies below all the others'."
     return Table("On each part of the collection", header, rows, reading)
 

@@ -17,6 +17,8 @@ BREAK_EVEN = (
 )
 _ROLES = {"style-specific": " (trained)", "style-constrained": " (styles marked up)"}
 SPENDING = "keying", "checking", "correcting", "fees and set-up"
+_LEAST_SHOWN, _LITTLE = 0.001, 0.1
+"""Shares of the text that is retyped."""
 _SAVINGS = {
     "checking": "fewer words need checking",
     "correcting": "fewer words need correcting",
@@ -74,7 +76,9 @@ def plan_answer(plan: CostPlan) -> list[str]:
     rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
     best = _best(plan)
     choice = f"The cheapest method is {best}."
-    if not rivals.empty:
+    if plan.provisional:
+        choice = f"The lowest estimate is for {best}, but the errors it rests on are in doubt."
+    elif not rivals.empty:
         undecided, parts = rivals["stratum"].nunique(), plan.strata["stratum"].nunique()
         where = f" in {undecided:,} of the {parts:,} parts" if undecided < parts else ""
         others = listing(_names(records(rivals)), "or") if len(used) == 1 else "another"
@@ -83,7 +87,7 @@ def plan_answer(plan: CostPlan) -> list[str]:
     keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
     by_hand = (plan.strata.loc[plan.strata["cheapest"], "engine"] == "").all()
     cost = (
-        f"Converting {plural(plan.pages, 'page')} that way costs {money(plan.total.value)}"
+        f"Converting {plural(plan.pages, plan.noun)} that way costs {money(plan.total.value)}"
         f"{f' (95% interval {bounds})' if bounds else ''}"
         f"{'' if by_hand else f', against {money(keying)} to key them all'}."
     )
@@ -92,7 +96,7 @@ def plan_answer(plan: CostPlan) -> list[str]:
 
 
 def plan_gist(plan: CostPlan) -> str:
-    cost = f"{money(plan.total.value)} for {plural(plan.pages, 'page')}"
+    cost = f"{money(plan.total.value)} for {plural(plan.pages, plan.noun)}"
     return f"The lowest estimate is {cost}, with {_best(plan)}."
 
 
@@ -115,15 +119,23 @@ def _why(plan: CostPlan) -> str:
             f"{money(max(theirs.values()))} of that for {max(theirs, key=theirs.__getitem__)}."
         )
     checked = 1 - best["triage_rate"]
-    share = "every word" if checked == 1 else f"{percent(checked, 0)} of the words"
+    share = "every word" if checked == 1 else f"{percent(checked, 1)} of the words"
     why = "no word needs a person"
     if checked > 0:
-        retyped = percent(checked * best["error_rate"], 1)
-        why = f"a person checks {share}, but retypes only {retyped} of the text"
+        why = f"a person checks {share}, {_retyping(checked * best['error_rate'])}"
     if second["engine"] and second["cost"] > best["cost"]:
         saving = _SAVINGS[max(_SAVINGS, key=lambda name: theirs[name] - ours[name])]
         why += f". Against {method_name(second)}, at {money(second['cost'])}, {saving}"
     return f"{capitalised(why)}."
+
+
+def _retyping(share: float) -> str:
+    if not share > 0:
+        return "though in the sample none of those needed retyping"
+    if share < _LEAST_SHOWN:
+        return f"but retypes under {percent(_LEAST_SHOWN, 1)} of the text"
+    retypes = "but retypes only" if share < _LITTLE else "and retypes"
+    return f"{retypes} {percent(share, 1)} of the text"
 
 
 def no_plan(run: Run) -> str:

@@ -16,6 +16,7 @@ from evalkit.corpus.metadata import values_of
 from evalkit.errors import EvalkitError
 from evalkit.records import MAP_SERIES, Estimate
 from evalkit.results.run import Run, view
+from evalkit.results.verdict import withheld
 from evalkit.stats.arrays import Flags, Floats
 from evalkit.stats.intervals import divide, scaled
 from evalkit.stats.sampling import Sampling
@@ -52,6 +53,10 @@ class CostPlan:
     remarks: list[str]
     doubts: list[str]
     """Those of the remarks that may make a total wrong."""
+    noun: str = "page"
+    """What `pages` counts: in a run over lines, it is lines."""
+    provisional: bool = False
+    """Whether what was found leaves the errors, and so the cheapest method, in doubt."""
 
 
 class _Method(NamedTuple):
@@ -76,6 +81,11 @@ def cost_plan(
     triager = triager or Triager(run)
     methods += [_engine(triager, listing, label, costs, count, remarks) for label in run.labels]
     doubts += _without_tokens(run, costs)
+    if costs.pages and run.noun not in ("page", "sample"):
+        doubts.append(
+            f"The run is of {run.noun}s, so the collection's size is taken as {count:,} "
+            f"{run.noun}s. Whole pages would cost more."
+        )
     sampling, amounts = pages.sampling, np.array([method.page_costs for method in methods])
 
     names = _parts(run, pages, costs.by)
@@ -118,6 +128,8 @@ def cost_plan(
         _with_contenders(pd.DataFrame(rows)),
         list(dict.fromkeys(doubts + remarks)),
         doubts,
+        run.noun,
+        bool(withheld(run)),
     )
 
 
@@ -133,7 +145,9 @@ def _size(run: Run, costs: Costs) -> tuple[int, list[str]]:
     if costs.pages:
         return costs.pages, []
     count = sum(sample.series != MAP_SERIES for sample in run.samples.values())
-    return count, ["These are the costs of the run's own pages: for a collection, give --pages."]
+    return count, [
+        f"These are the costs of the run's own {run.noun}s: for a collection, give --pages."
+    ]
 
 
 def _without_tokens(run: Run, costs: Costs) -> list[str]:
@@ -180,18 +194,19 @@ def _engine(
     if costs.checking is None:
         raise EvalkitError(NO_CHECKING_COST)
     pages, own = pages_of(triager.run, label), costs.engines.get(label) or EngineCosts()
+    noun = triager.run.noun
     checking, passed_bad = np.ones(len(pages.rows)), np.zeros(len(pages.rows), bool)
     if costs.share is None or costs.error is None:
         remarks.append(
-            "Every page is checked by a person. To let some pass unseen, give --share and --error: "
-            "what share of the pages may stay over what error."
+            f"Every {noun} is checked by a person. To let some pass unseen, give --share and "
+            f"--error: what share of the {noun}s may stay over what error."
         )
     else:
         triage, passed = triager.triage(label, costs.share, costs.error)
         passed_bad = passed & pages.over(costs.error)
         checking = _checked(triager, listing, triage, passed, count)
         if triage.obstacle:
-            remarks.append(f"Every page is checked by a person: {triage.obstacle}.")
+            remarks.append(f"Every {noun} is checked by a person: {triage.obstacle}.")
 
     price = read_prices(own, pages.counts("input_tokens"), pages.counts("output_tokens"))
     words, errors = pages.counts("words"), pages.counts("word_errors")

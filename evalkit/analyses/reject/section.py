@@ -62,7 +62,8 @@ def section(results: Run) -> Section | None:
         [Paragraph(sentence) for sentence in said if sentence],
         leads=False,
         question="costs",
-        gist=text.gist(chosen),
+        # A cost plan checks by a rule of its own, which this would seem to contradict.
+        gist="" if results.study.costs else text.gist(chosen),
     )
 
 

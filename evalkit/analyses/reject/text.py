@@ -33,7 +33,14 @@ def _words_checked(row: Row) -> str:
     return f"{percent(share, 1)} of the words"
 
 
+def _may_need_checking(row: Row) -> bool:
+    """These words need none, but their interval does not show that of new ones."""
+    return bool(row["accept_rate"] == 1 and row["low"] != 1)
+
+
 def gist(row: Row) -> str:
+    if _may_need_checking(row):
+        return f"{row['engine']} is within 1% word error here, but new text may need checking."
     if not row["accept_rate"] > 0:
         return f"No share of {row['engine']}'s words can go unchecked at 1% error."
     return f"For 1% word error, a person checks {_words_checked(row)} from {row['engine']}."
@@ -42,8 +49,10 @@ def gist(row: Row) -> str:
 def answer(results: Run, row: Row) -> str:
     if not known(row["accept_rate"]):
         return f"{row['engine']} gave no words to check."
+    if _may_need_checking(row):
+        return f"Test more {results.noun}s before you let {row['engine']}'s words go unchecked."
     if row["accept_rate"] == 1:
-        return f"With {row['engine']}, no word of these {results.noun}s needs to go to a person."
+        return f"If 1% word error will do, no word from {row['engine']} needs to go to a person."
     return f"With {row['engine']}, {_words_checked(row)} must go to a person."
 
 
@@ -53,7 +62,12 @@ def reason(results: Run, row: Row, of_words: pd.DataFrame) -> str:
     bounds = interval(checked(row), 1)
     expected = f" On new {results.noun}s expect to check {bounds} (95% interval)." * bool(bounds)
     if row["accept_rate"] == 1:
-        return f"At most 1% of its words are wrong with none checked.{expected}"
+        here = f"With none checked, at most 1% of its words on these {results.noun}s are wrong"
+        if not _may_need_checking(row):
+            return f"{here}, and the 95% interval is within that too."
+        if not row["low"] > 0:
+            return f"{here}. That does not show how many to check on new ones."
+        return f"{here}.{expected}"
     basis = OF_WORD.get(row["word_confidence"])
     if row["accept_rate"] > 0:
         which = f"for which {basis} is under {row['threshold']}"

@@ -81,6 +81,8 @@ def _choice(run: Run, rows: list[Row]) -> list[str]:
 
     if len(standing) == 1:
         headline = f"If time matters, still choose {engine}."
+        if first["accuracy"] < POOR:
+            headline = f"{engine} is the fastest, but no engine does well here."
         return [headline, f"{_takes(run, first)}, and no engine is faster or more accurate."]
     each = "; ".join(map(described, standing)) + "."
     if not first["fastest"]:

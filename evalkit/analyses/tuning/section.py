@@ -9,6 +9,7 @@ from evalkit.measures.criterion import Criterion
 from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Chart, Code, Gallery, Paragraph, Picture, Section
 from evalkit.report.ranges import Range, ranges_chart
+from evalkit.report.repeating import job_of
 from evalkit.results.run import Run
 from evalkit.results.totals import totals
 from evalkit.stats.intervals import complement
@@ -19,7 +20,7 @@ _FOLDERS = re.compile(r"(?<![^\s=,+:])/(?:[^/\s,]+/)+")
 
 def section(run: Run) -> Section | None:
     if not (found := tuning(run)):
-        return None
+        return _unfinished(run)
     rate = run.rates.get(found.rate, run.rate)
     blocks: list[Block] = [Code("The engine to use", _FOLDERS.sub("…/", found.best))]
     if found.promising:
@@ -36,6 +37,17 @@ def section(run: Run) -> Section | None:
         blocks.append(Gallery("Before and after preparing", both, reading))
     answer = [Paragraph(headline, "good" if found.improved else "plain"), Paragraph(figures)]
     return Section("Best settings", blocks, answer, chart=_chart(run, found, rate))
+
+
+def _unfinished(run: Run) -> Section | None:
+    if job_of(run)["command"] != "tune" or run.notes.tuning.get("found"):
+        return None
+    answer = (
+        "The search is unfinished: run the same command again to resume it.",
+        f"No settings are chosen yet. Any figures here are for the {run.noun}s that the search "
+        "had reached, and are no verdict on the engine or its settings.",
+    )
+    return Section("Best settings", [], [Paragraph(answer[0], "warning"), Paragraph(answer[1])])
 
 
 def _scored_alike(run: Run, found: Tuning) -> bool:

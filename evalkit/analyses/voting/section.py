@@ -28,7 +28,7 @@ def section(run: Run) -> Section | None:
 def _answer(vote: Row) -> list[Paragraph]:
     best, gain = vote["best"], vote["gain"]
     if not vote["different"]:
-        headline = "Keep to one engine: a vote is not shown to help."
+        headline = "A vote of the engines is not shown to help."
     elif gain > 0:
         headline = "For the fewest errors, let the engines vote."
     else:
