@@ -20,7 +20,8 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_original, read_layout
 from evalkit.formats.images import read_headers
 from evalkit.formats.layout import BREAK, SPACE, Block, Layout, Size, union
-from evalkit.records import FROM_BOTTOM, Box, Document, ImageFile, Word
+from evalkit.formats.way_back import moved_back
+from evalkit.records import FROM_BOTTOM, Box, Document, ImageFile, WayBack, Word
 from evalkit.support.wording import counted
 
 _SAME_SHAPE = 1.05
@@ -74,14 +75,21 @@ def find_pictures(images: Path, truth: Side, rows: Sequence[Collated]) -> list[I
 
 
 def on_picture(part: Part, picture: ImageFile, encoding: str) -> Document:
-    """The document with its boxes in the picture's pixels."""
+    """Boxes on a page of known size stay, and are scaled where they are shown."""
     document = _top_down(part, picture).document
-    size = _size(part, encoding) if document.words else None
-    if not size or (target := _pixels(picture.path, picture.page)) in (None, size):
+    if document.page_size or not document.words:
         return document
-    scaled = Layout(size=size).scaled
-    words = tuple(w._replace(box=w.box and scaled(w.box, target or size)) for w in document.words)
-    return replace(document, words=words, originals=())
+    # The text layer of a PDF does not say how large its page is.
+    size = _size(part, encoding)
+    return _rescaled(document, size, size and _pixels(picture.path, picture.page))
+
+
+def _rescaled(document: Document, size: Size | None, target: Size | None) -> Document:
+    if not (size and target):
+        return document
+    matrix = target[0] / size[0], 0, 0, 0, target[1] / size[1], 0
+    old, new = ((round(width), round(height)) for width, height in (size, target))
+    return moved_back(document, WayBack(matrix, old, new))
 
 
 def _top_down(part: Part, picture: ImageFile | None) -> Part:
@@ -186,7 +194,7 @@ def _cropped(part: Part, zones: list[Box], size: Size | None, sample: str, encod
             pieces[n] += [SPACE if lines[n] == line else BREAK, word]
             lines[n] = line
     blocks = [Block(each, zone) for each, zone in zip(pieces, zones, strict=True)]
-    cropped = Layout(blocks).document(as_listed=True)
+    cropped = _rescaled(Layout(blocks, own).document(as_listed=True), own, size)
     level = document.confidence_level
     return part._replace(
         document=replace(cropped, confidence_level=level, truncated=document.truncated)

@@ -111,9 +111,12 @@ def counted(difference: Difference) -> tuple[str, str]:
 
 
 def _size(sample: Sample) -> Size | None:
+    from evalkit.formats import pdf
     from evalkit.formats.images import read_headers
 
     if isinstance(image := sample.image, ImageFile) and not sample.defects:
         with suppress(EvalkitError, OSError, IndexError):
+            if pdf.is_pdf(image.path):
+                return pdf.page_canvas(image.path, image.page or 1, image.dpi)[0]
             return read_headers(image.path)[(image.page or 1) - 1].size
     return None

@@ -25,10 +25,7 @@ def difference_boxes(read: Scored, pair: Pair, size: Size | None) -> list[Box | 
     """For each of the pair's runs of errors. `pair` has the read's output, and `size` its image."""
     spans, sample = error_spans(pair), read.sample
     document = read.outcome.recognition if sample.truth is None else read.output_document
-    # The words of stored output were moved onto its picture when the two were paired.
-    is_placed = sample.image and not (sample.is_read or read.outcome.recognition.originals)
-    scale = (1, 1) if is_placed else scale_of(document, sample, size, sample.is_read)
-    output = _Words(pair.given_output, document, scale)
+    output = _Words(pair.given_output, document, scale_of(document, sample, size, sample.is_read))
     drawn = read.truth_document if sample.truth_file and is_as_drawn(sample) else Document()
     truth = _Words(pair.given_truth, drawn, scale_of(drawn, sample, size, False))
     compared = "".join(pair.alignment.truth)
@@ -59,9 +56,10 @@ def scale_of(
         across, down = size[0] / document.page_size[0], size[1] / document.page_size[1]
         is_cropped = document.in_pixels and not isclose(across, down, rel_tol=_SAME_ASPECT)
         return None if is_cropped else (across, down)
-    # A PDF has no pixels of its own, so only an engine that was given ours can count in them.
+    # A PDF has no pixels of its own, so boxes count in ours only if read on or moved to them.
     is_pdf = isinstance(sample.image, ImageFile) and sample.image.path.lower().endswith(".pdf")
-    return (1, 1) if document.in_pixels and (was_read or not is_pdf) else None
+    is_ours = was_read or any(original.way_back for original in document.originals)
+    return (1, 1) if document.in_pixels and (is_ours or not is_pdf) else None
 
 
 def lines_of(boxes: Sequence[Box]) -> list[Box]:

@@ -91,3 +91,12 @@ def test_a_run_with_tables_says_which_engine_to_choose_for_them(tmp_path):
     assert (found.title, found.question) == ("Tables", "engines")
     assert found.answer[0].text == "For tables, choose right."
     assert found.gist == "Tables: right is best, with 100% table similarity (TEDS)."
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("lock", ""), ("l", "small L"), ("ll", "2 × small L"), ("ol-d", "with hyphen")],
+)
+def test_plain_letters_are_not_named_within_a_word(tmp_path, text, said):
+    rows = section(run_of(tmp_path, f"yy {text} yy", a=f"yy {'x' * len(text)} yy")).blocks[0].rows
+    assert (rows[0][0].text, rows[0][0].aside) == (text, said)

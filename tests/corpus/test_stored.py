@@ -9,6 +9,7 @@ import evalkit
 from evalkit.corpus.outputs import pair_outputs
 from evalkit.errors import EvalkitError
 from evalkit.jobs.score import score_outputs
+from evalkit.results.differences import marked
 from evalkit.results.headline import headline
 
 PAGES = ["Salt was weighed on the quay", "and the clerk wrote it down", "When the river froze"]
@@ -205,13 +206,8 @@ def test_pictures_reach_the_report_with_boxes_in_their_pixels(tmp_path):
     write(tmp_path, {"t/a.txt": "low", "o/a.hocr": hocr([("law", 100, 40)]), "i/.keep": ""})
     Image.new("L", (200, 100), 255).save(tmp_path / "i/a.png")
     t, o, images = (tmp_path / name for name in "toi")
-    assert pair_outputs(t, [o], images=images).outcomes[0].recognition.words[0].box == (
-        10,
-        4,
-        19,
-        8,
-    )
     results = evalkit.score_files(t, o, images=images, out=tmp_path / "report")
+    assert marked(results._run, "o", *results._run.samples, True)[1][2]["box"] == [10, 4, 19, 8]
     assert re.search("data:image/(webp|png|jpeg)", (results.folder / "index.html").read_text())
     with pytest.raises(EvalkitError, match="no image in"):
         pair_outputs(t, [o], images=o)

@@ -2,16 +2,21 @@
 
 import random
 
+import numpy as np
 import pytest
 from Levenshtein import distance
 from PIL import Image
 
+import evalkit
 from evalkit import score_files
+from evalkit.formats.images import read_headers
 from evalkit.records import Document, ImageFile, Outcome, Sample, Word
-from evalkit.results.differences import _runs, counted, marked
+from evalkit.results.differences import _runs, counted, marked, more
 from evalkit.results.places import difference_boxes, part_of_line
 from evalkit.results.tallies import Scored
+from evalkit.results.totals import totals
 from evalkit.scoring.rules import make_rules
+from tests.formats.pdfs import Sheet, text, write_pdf
 
 FOLDED = ["", "case", "punctuation", "spaces", "hyphenation,typography", "diacritics,case"]
 PIECES = [*"abcAB.,-~^éßİﬁ’…كَ۱", "e\u0301", "q\u0303", "\u200f", "\xad", "👍🏽", "ae"]
@@ -127,3 +132,50 @@ def test_an_omitted_word_has_the_box_that_the_truth_gives_it(tmp_path):
     assert all(
         len(each) == 2 for each in marked(run, "read", *run.samples) if isinstance(each, list)
     )
+
+
+def scored_beside(folder, size, **settings):
+    words = list(enumerate(["one", "two", "xyz", "four"]))
+    for name, given in ("truth", words), ("read", [*words[:3], (3, "fuur")]):
+        (folder / name).mkdir(exist_ok=True)
+        (folder / name / "a.hocr").write_text(hocr(given))
+    if size:
+        Image.new("L", size, 255).save(folder / "a.png")
+        settings["images"] = folder / "a.png"
+    return score_files(folder / "truth", folder / "read", **settings)._run
+
+
+@pytest.mark.parametrize("zones", [False, True])
+@pytest.mark.parametrize(("size", "box"), [((400, 40), [300, 0, 380, 40]), ((400, 99), None)])
+def test_a_picture_of_another_size_changes_no_figure_and_one_of_another_shape_has_no_box(
+    tmp_path, zones, size, box
+):
+    bare, pictured = (scored_beside(tmp_path, each, zones=zones) for each in (None, size))
+    assert totals(pictured)["read"].counts == totals(bare)["read"].counts
+    [found] = [e for e in marked(pictured, "read", *pictured.samples, True) if isinstance(e, list)]
+    assert more(found).get("box") == box
+    assert zones or pictured.scored("read", *pictured.samples).outcome.recognition.originals
+
+
+def test_the_box_of_a_text_layer_is_on_the_picture_whatever_its_size(tmp_path):
+    layer = write_pdf(tmp_path / "a.pdf", Sheet(text("salt was weighed", y=100)))
+    (tmp_path / "a.txt").write_text("salt wax weighed")
+    width, height = read_headers(layer)[0].size
+    Image.new("L", (width // 2, height // 2), 255).save(tmp_path / "a.png")
+    found = []
+    for images in layer, tmp_path / "a.png":
+        run = score_files(tmp_path / "a.txt", layer, images=images)._run
+        found.append(marked(run, *run.labels, *run.samples, True)[1][2]["box"])
+    assert found[0] == pytest.approx([2 * edge for edge in found[1]], abs=2)
+
+
+@pytest.mark.parametrize("dpi", [None, 150])
+def test_a_box_on_a_pdf_is_in_the_pixels_that_were_read(tmp_path, dpi):
+    def engine(image):
+        words = (Word("was", (10, 20, 90, 40)),)
+        return Document("was", words, page_size=np.shape(image)[1::-1])
+
+    write_pdf(tmp_path / "a.pdf", Sheet(text("was", y=100)))
+    (tmp_path / "a.gt.txt").write_text("wax")
+    run = evalkit.run(tmp_path, engines=[engine], dpi=dpi, out=tmp_path / "out")._run
+    assert marked(run, *run.labels, *run.samples, True)[1][2]["box"] == [10, 20, 90, 40]

@@ -75,6 +75,9 @@ def _quoted(text: str) -> str:
 
 def _side(text: str) -> Cell:
     named = names(text)
+    if len(named) < len(set(text)):
+        # Among other letters, as in "lock", no one takes an l or an o for a digit.
+        named = {c: name for c, name in named.items() if not (c.isascii() and c.isalnum())}
     said = ", ".join(f"{text.count(c)} × {name}".removeprefix("1 × ") for c, name in named.items())
     if not any(map(_is_visible, text)):
         return Cell(said or "nothing", text)
