@@ -80,3 +80,9 @@ def test_no_method_is_called_the_cheapest_while_the_verdict_is_withheld():
     page = shown(run_of(greek, {"a": ["logos " * 100] * 20}, costs=COSTS))
     assert page.views["engines"][0][1].answer[0].text == "Do not act on these figures yet."
     assert page.answer[0].text.endswith("but the errors it rests on are in doubt.")
+
+
+@pytest.mark.parametrize(("errors", "cut"), [([0] * 5 + [90], True), ([9, 11] * 20, False)])
+def test_the_cost_chart_says_when_it_cuts_an_interval(errors, cut):
+    page = shown(run_of(*confident(errors), costs=COSTS | {"correction": 10}))
+    assert ("goes on past it" in page.chart.reading) == cut

@@ -125,7 +125,10 @@ def _spending_chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
     axes.locator_params(axis="x", nbins=4)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axes.legend(handles=key, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, columnspacing=1)
-    return Chart("What the money goes on", figure, "Each line is the 95% interval of a total.")
+    reading = "The thin lines are the totals' 95% intervals."
+    if plan.methods["high"].max() > axes.get_xlim()[1]:
+        reading += " One that reaches the right edge goes on past it."
+    return Chart("What the money goes on", figure, reading)
 
 
 def _break_even_chart(plan: CostPlan, labels: Sequence[str]) -> Chart:
