@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evalkit.records import Shape
+from evalkit.scoring.fates import Fates, fates_of
 from evalkit.scoring.outlines import (
     MOST,
     Outline,
@@ -31,9 +32,10 @@ class Detected:
     found: int
     read: int
     """Found, and with the right text."""
+    fates: Fates
 
 
-_NOTHING = Detected(0, 0, 0, 0)
+_NOTHING = Detected(0, 0, 0, 0, [])
 
 
 def detected(truth: Sequence[Outline], output: Sequence[Outline], spelt: Spelling) -> Detected:
@@ -42,6 +44,7 @@ def detected(truth: Sequence[Outline], output: Sequence[Outline], spelt: Spellin
     cared = [each for each in truth if not each.shape.ignored]
     of_lines = _NOTHING
     settled: set[int] = set()
+    covered: set[int] = set()
     if worded := [each.shape.text for each in output if each.shape.text]:
         texts = [each.shape.text for each in cared if each.shape.text]
         true_lines = sum(map(_is_phrase, texts)) > _PHRASES_AMONG_WORDS * len(texts)
@@ -69,11 +72,13 @@ def detected(truth: Sequence[Outline], output: Sequence[Outline], spelt: Spellin
         if (text := output[column].shape.text)
         and (text == truth[row].shape.text or spelt(text) == spelt(truth[row].shape.text))
     ]
+    matches = maximum_matching(edges)
     return Detected(
         len(cared),
         len(output) - len(settled) + of_lines.given,
-        len(maximum_matching(edges)) + of_lines.found,
+        len(matches) + of_lines.found,
         len(maximum_matching(right)) + of_lines.read,
+        fates_of(truth, output, matches, settled, covered) + of_lines.fates,
     )
 
 
@@ -147,13 +152,17 @@ def _as_words(
     }
     given = found = read = 0
     covered: set[int] = set()
-    for place in phrases:
+    spare: Fates = []
+    for place in sorted(phrases):
         line, inside = lines[place], [words[word] for word in within[place]]
         texts = line.shape.text.split()
         cared = [word.shape.text for word in inside if not word.shape.ignored]
-        given += max(len(texts) - (len(inside) - len(cared)), min(len(texts), len(cared)))
-        if inside and _repeats(enclosing(inside, line.shape), line):
+        counted = max(len(texts) - (len(inside) - len(cared)), min(len(texts), len(cared)))
+        given += counted
+        if cared and _repeats(enclosing(inside, line.shape), line):
             covered.update(word for word in within[place] if not words[word].shape.ignored)
             found += min(len(texts), len(cared))
             read += (Counter(map(spelt, texts)) & Counter(map(spelt, cared))).total()
-    return Detected(0, given, found, read), phrases, covered
+        elif counted:
+            spare.append((line, "false"))
+    return Detected(0, given, found, read, spare), phrases, covered

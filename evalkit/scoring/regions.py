@@ -4,22 +4,15 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from evalkit.scoring.outlines import MOST, Outline, coincide, maximum_matching, overlaps
+from evalkit.scoring.fates import Fates, fates_of
+from evalkit.scoring.outlines import MOST, Outline, Overlaps, coincide, maximum_matching, overlaps
 from evalkit.scoring.region_kinds import common_kind
 
 
 def region_counts(truth: Sequence[Outline], output: Sequence[Outline]) -> dict[str, float]:
     """Both are in reading order, as far as their regions have text."""
     shared = overlaps(truth, output)
-    close = [(r, c) for (r, c), area in shared.items() if coincide(truth[r], output[c], area)]
-    # What lies in an ignored region is left out, unless it is a true region found.
-    excused = {
-        column
-        for (row, column), area in shared.items()
-        if truth[row].shape.ignored and area > MOST * output[column].area
-    }
-    close = [(row, column) for row, column in close if not truth[row].shape.ignored]
-    excused -= {column for _, column in close}
+    close, excused = _candidates(truth, output, shared)
     found = sorted(maximum_matching(close))
     alike = [
         (row, column)
@@ -48,6 +41,26 @@ def region_counts(truth: Sequence[Outline], output: Sequence[Outline]) -> dict[s
         "region_steps": max(len(order) - 1, 0),
         "region_moves": len(order) - _longest_rise(order),
     }
+
+
+def region_fates(truth: Sequence[Outline], output: Sequence[Outline]) -> Fates:
+    close, excused = _candidates(truth, output, overlaps(truth, output))
+    return fates_of(truth, output, maximum_matching(close), excused)
+
+
+def _candidates(
+    truth: Sequence[Outline], output: Sequence[Outline], shared: Overlaps
+) -> tuple[list[tuple[int, int]], set[int]]:
+    """The pairs that may match, and the output's regions that are left out."""
+    close = [(r, c) for (r, c), area in shared.items() if coincide(truth[r], output[c], area)]
+    # What lies in an ignored region is left out, unless it is a true region found.
+    excused = {
+        column
+        for (row, column), area in shared.items()
+        if truth[row].shape.ignored and area > MOST * output[column].area
+    }
+    close = [(row, column) for row, column in close if not truth[row].shape.ignored]
+    return close, excused - {column for _, column in close}
 
 
 def _longest_rise(places: Iterable[int]) -> int:
