@@ -73,7 +73,8 @@ def compare(
         store.keep_only(shared, labels)
         _note(store.notes, old, new, remarks)
         store.notes.study |= {"rate": rate}
-        paths = list(map(str, folders)) if len(folders) == len(sides) else []
+        given = [str(run.folder) for run in (old, new)]
+        paths = given if len(folders) == len(sides) else []
         store.notes.job = {"command": "compare", "paths": paths, "measures": names_of(measures)}
         store.notes.measures = as_note(own)
         on_failure.pop_all()

@@ -86,7 +86,9 @@ def repeat(run: Run) -> Repeat:
         words = [job["command"], *shown["paths"]]
     else:
         words, flags, file = _reading(run, job, settings)
-    commands = [_command(words, flags | {"out": OUT})]
+    # Unless told, `compare` takes the later run's rate.
+    defaults = {} if job["command"] == "compare" else _DEFAULTS
+    commands = [_command(words, flags | {"out": OUT}, defaults)]
     if first:
         rescoring = {key: shown["now"].get(key) for key in _SCORING}
         rescoring["fold"] = rescoring["fold"] or "none"
@@ -160,7 +162,7 @@ def _is_sayable(spec: EngineSpec) -> bool:
     return False
 
 
-def _command(words: list[str], flags: Settings, defaults: Mapping[str, Any] = _DEFAULTS) -> str:
+def _command(words: list[str], flags: Settings, defaults: Mapping[str, Any]) -> str:
     lines = [shlex.join(["evalkit", *words])]
     for key, value in flags.items():
         if value is None or value is False or value == defaults.get(key):

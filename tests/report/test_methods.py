@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import evalkit
+from evalkit.cli import compare, report, run, score, tune
 from evalkit.cli import map as map_command
-from evalkit.cli import report, run, score, tune
 from evalkit.jobs.paths import as_run
 from evalkit.report import methods, repeating
 from evalkit.report.repeating import repeat
@@ -20,6 +20,7 @@ from evalkit.study.stored import keep_study
 from tests.helpers import needs
 
 COMMANDS = {"run": run, "map": map_command, "tune": tune, "score": score, "report": report}
+COMMANDS["compare"] = compare
 LINES = [f"{word} Harbour dues, No. {n}" for n, word in enumerate(["Low", "HIGH", "Tide"] * 4)]
 
 
@@ -117,6 +118,15 @@ def test_stored_output(letters):
     [command] = repeated(results)
     assert command.startswith("evalkit score gt 'new ocr' ")
     assert title(as_run(results)) == "OCR of letters: new ocr scored"
+
+
+def test_a_comparison_keeps_its_folders_and_its_rate():
+    for out in ("runs/old", "runs/new"):
+        evalkit.score_files("gt", "new ocr", out=out, rate="wer")
+    results = evalkit.compare("runs/old", "runs/new", out="first", rate="character_accuracy")
+    assert repeated(results) == [
+        "evalkit compare runs/old runs/new --rate character_accuracy --out repeat"
+    ]
 
 
 def test_a_suite_is_given_by_its_name():
