@@ -28,7 +28,20 @@ _TRIVIAL = re.compile(r".{0,3}|true|false|none|-?\d{1,3}\.\d{1,3}|\de-\d\d?", re
 _FLAG = re.compile(r"--[a-z][a-z_-]*\d?(?:=|$)|-[A-Za-z]")
 _PLACEHOLDER = re.compile(r"(\{(?:image|output|dpi|unit)\})")
 _USUAL_IN_URL = re.compile(r"v\d(beta\d?)?|openai|chat|completions|deployments|models")
-_FOLDERS = re.compile(r"""(?<![^\s'"=@,(\[])(?:file://)?~?/(?:[^/\s'"]+/)+|(?<=['"])/[^'"]*/""")
+_ROOT = r"(?:file:(?:\\?/){0,2}|~)?\\?/(?!\s|\\?/)"  # JSON may escape a slash.
+_WINDOWS_ROOT = r"""(?:(?:file:/+)?\b[A-Z]:[\\/]|(?<![^\s'"=>])\\{2,4}\w)"""
+_FOLDERS = re.compile(
+    "|".join(
+        [
+            # Between quotes or tags, folders may have spaces.
+            rf'(?<="){_ROOT}[^"<>\n]{{0,500}}/',
+            rf"""(?:(?<=['`>])|(?<=&quot;)){_ROOT}(?:(?!&quot;)[^"'`<>\n]){{0,500}}/""",
+            # Only a file's suffix tells such a path from LaTeX.
+            rf'{_WINDOWS_ROOT}[^:"<>|$\n]{{0,250}}[\\/](?=[^\\/"<>\n]{{1,250}}\.\w)',
+            rf"""(?:(?<![^\s'"=@,:;(\[{{|])|(?<=\\[nt])){_ROOT}(?:[^/\s'"<>]+/)+""",
+        ]
+    )
+)
 _SLOW: dict[str, int] = {"n": 2**15, "r": 8, "p": 1, "maxmem": 2**26}
 """Each guess at a digest's values costs 32 MB and about a tenth of a second."""
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from evalkit.engines.base import TRUTH_WORDS, Engine, EngineError, Offers, concurrency_of, convert
 from evalkit.engines.returned import answer_from
+from evalkit.engines.scrubbing import keys_of
 from evalkit.engines.spec import EngineSpec
 from evalkit.engines.stamps import source
 from evalkit.errors import EvalkitError, unknown
@@ -83,6 +84,7 @@ class Plugin(Engine):
         return isinstance(parameter.default, list | tuple | Set) or bool(_COLLECTION.search(hint))
 
     def load(self) -> None:
+        self._keys = keys_of(self._spec)  # Later, an object may also hold text that it has read.
         self._read = _reader(self._target(**self._arguments) if self._is_class else self._target)
         self._keywords = {} if self._is_class else self._arguments
         self._wanted = [p.name for p in _parameters(self._read) if p.name in _CONTEXT]
@@ -109,7 +111,7 @@ class Plugin(Engine):
 
     def _answers(self, results: list[Any]) -> list[Document | Original]:
         started = time.perf_counter()
-        answers = [answer_from(result, self._spec, self.parsing) for result in results]
+        answers = [answer_from(result, self._keys, self.parsing) for result in results]
         self.waited = time.perf_counter() - started
         return answers
 

@@ -10,8 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalkit.engines.base import EngineError
-from evalkit.engines.scrubbing import hide_keys
-from evalkit.engines.spec import EngineSpec
+from evalkit.engines.scrubbing import without_keys
 from evalkit.engines.words import from_lines
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import original_of, parse_original
@@ -23,22 +22,26 @@ _EXPORTS = ("export_to_dict", "export", "tolist", "model_dump")
 _BOX_TABLE = re.compile(FORMATS["icdar"].signature)
 
 
-def answer_from(result: Any, spec: EngineSpec, parsing: Mapping[str, Any]) -> Document | Original:
+def answer_from(
+    result: Any, keys: Sequence[str], parsing: Mapping[str, Any]
+) -> Document | Original:
     """From text, a Document, a list of Word, or the result of a library that has a reader."""
+    # A service's reply may echo the key, and its complaint any other secret.
     if isinstance(result, str):
-        return _as_it_came(result)
+        return _as_it_came(without_keys(result, keys))
     if isinstance(result, Document):
+        if (text := without_keys(result.text, keys)) != result.text:
+            return Document(text)  # Its words and regions would hold the key too.
         words = tuple(map(_plain, result.words))
         return replace(
             result, words=words, confidence_level=result.confidence_level or _level(words)
         )
     if isinstance(result, list | tuple) and all(isinstance(word, Word) for word in result):
         words = tuple(map(_plain, result))
-        return from_lines([words], _level(words))
+        return answer_from(from_lines([words], _level(words)), keys, parsing)
     if not isinstance(values := _exported(result), dict | list):
         raise _unknown(result)
-    # A service's reply may echo the key, and its complaint any other secret.
-    data = hide_keys(json.dumps(values, ensure_ascii=False), spec).encode()
+    data = without_keys(json.dumps(values, ensure_ascii=False), keys).encode()
     try:
         parse_original(original := original_of(data, "answer.json"), **parsing)
     except EvalkitError:

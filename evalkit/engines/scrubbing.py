@@ -24,10 +24,11 @@ _KEY_LIKE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
 _EXCERPT = 8
 """So many characters of a value give it away, as when a message quotes its start or is cut."""
 _OUR_WORDS = rf"exit status \d+|{re.escape(HIDDEN)}"
-_SECRET = r"[\w.-]*(?:key|token|secret|passw(?:or)?d|authorization|credentials?)"
+_SECRET = r"(?:key|token|secret|passw(?:or)?d|authorization|credentials?)"
 _MARKED = re.compile(
-    rf"""((?:(?<!\S)-{_SECRET}\s+|\b{_SECRET}['"]?[=:]\s*|\bBearer\s+|(?<!\S)(?:-u|--user)\s+)"""
-    r"""(?:(?:Bearer|Basic|Token)\s+)?)(?:"[^"]*"|'[^']*'|[^\s'"&]+)"""
+    rf"""((?:(?<!\S)-[\w.-]*{_SECRET}\s+|{_SECRET}(?:\\?['"])?[=:]\s*|\bBearer\s+"""
+    r"""|<(?:api[_-]?key|secret|password)>|(?<!\S)(?:-u|--user)\s+)(?:(?:Bearer|Basic|Token)\s+)?)"""
+    r"""(?:\\?"[^"]*"|'[^']*'|(?:(?!</|/>)[^\s'"&])+)"""
     r"""|(://)[^/\s@]+(?=@)""",
     re.IGNORECASE,
 )
@@ -71,10 +72,18 @@ def hide_values(message: str, specs: Iterable[EngineSpec]) -> str:
     return "".join(HIDDEN if hide else "".join(message[i] for i in run) for hide, run in runs)
 
 
+def keys_of(spec: EngineSpec) -> list[str]:
+    """Those of its values that no page would hold by chance, longest first."""
+    return sorted(filter(_KEY_LIKE.fullmatch, _values([spec])[0]), key=len, reverse=True)
+
+
 def hide_keys(text: str, spec: EngineSpec) -> str:
-    """For text that is scored: without only those values that no page would hold by chance."""
-    keys = (value for value in _values([spec])[0] if _KEY_LIKE.fullmatch(value))
-    for key in sorted(keys, key=len, reverse=True):
+    """For text that is scored."""
+    return without_keys(text, keys_of(spec))
+
+
+def without_keys(text: str, keys: Iterable[str]) -> str:
+    for key in keys:
         for form in (key, key.replace("/", r"\/"), quote(key, safe="", errors="replace")):
             text = text.replace(form, HIDDEN)
     return text

@@ -6,7 +6,6 @@ as there is room: raw answers and structure each have their own.
 
 import codecs
 import json
-import re
 import zlib
 from base64 import b64encode
 from collections.abc import Callable
@@ -26,10 +25,6 @@ STRUCTURE_BYTES = 3_000_000
 MOST_SAMPLES = 500
 _PAST_THE_CUT = 2000
 """So much more is scrubbed, lest the cut leave half of a path that no longer looks like one."""
-_FOLDERS = re.compile(
-    r"""(?:\b[A-Z]:\\|(?<=["'])\\?/)[^"'<>\n]{1,250}[\\/](?=[^\\/"'<>\n]{1,250}\.\w)"""
-)
-"""Those that `discreet` leaves: Windows's, and those in quotes, with spaces or JSON's escapes."""
 
 Exhibit = dict[str, Any]
 
@@ -105,9 +100,7 @@ def _raw_answer(run: Run, sample: str, engine: EngineInfo) -> Exhibit | None:
     text = "\n".join(_decoded(each, encoding) for each in given.originals) or given.text
     if text.strip() == run.rules.normalise(given.text).strip():
         return None
-    # The end of an empty XML element would pass for the start of a path.
-    pieces = _FOLDERS.sub("", text[: RAW_CHARACTERS + _PAST_THE_CUT]).split("/>")
-    scrubbed = "/>".join(map(discreet, pieces))
+    scrubbed = discreet(text[: RAW_CHARACTERS + _PAST_THE_CUT])
     packed = zlib.compress(scrubbed[:RAW_CHARACTERS].encode(errors="replace"))
     cut = {"cut": [RAW_CHARACTERS, len(text)]} if len(text) > RAW_CHARACTERS else {}
     return {"deflated": b64encode(packed).decode(), **cut}

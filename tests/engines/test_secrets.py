@@ -8,13 +8,17 @@ import sys
 from urllib.parse import quote
 
 import pytest
+from PIL import Image
 
+from evalkit import run
 from evalkit.engines.identity import identify
 from evalkit.engines.programs import TAIL, describe_exit
 from evalkit.engines.registry import load_engine
-from evalkit.engines.scrubbing import scrub
+from evalkit.engines.scrubbing import discreet, scrub
 from evalkit.engines.spec import parse_engines
 from evalkit.errors import EvalkitError
+from evalkit.jobs.paths import as_run
+from evalkit.records import Document, Word
 from tests.helpers import evalkit
 from tests.running.fixtures import numbered
 
@@ -113,6 +117,43 @@ def test_a_secret_is_known_by_a_part_or_in_another_form(monkeypatch):
     assert describe_exit(1, f"{key} {'. ' * (TAIL // 2 - 3)}".encode()).endswith(
         "1: " + ". " * 296 + "."
     )
+
+
+@pytest.mark.parametrize(
+    ("given", "left"),
+    [
+        ('no "/home/ann/my scans/1.tif" here', 'no "1.tif" here'),
+        ("no '/home/ann/my scans/1.tif' or 'a/b'", "no '1.tif' or 'a/b'"),
+        ("&quot;/home/ann/my scans/1.tif&quot;", "&quot;1.tif&quot;"),
+        (r'"\/home\/ann\/1.tif", "a\n/home/ann/2.tif"', r'"1.tif", "a\n2.tif"'),
+        ("file:/home/ann/1.tif path:/home/ann/2.tif", "1.tif path:2.tif"),
+        (r"C:/Users/ann/1.tif D:\my scans\2.tif | \\nas\ann\3.tif", "1.tif 2.tif | 3.tif"),
+        (r"{\"api_key\": \"abc\"}", r"{\"api_key\": [hidden]}"),
+        ("<password>abc</password>", "<password>[hidden]</password>"),
+        (r'<a b="9"/></c></d> https://e.org/f/g "https:\/\/e.org\/f" "\\alpha\\beta" 1/2/3', None),
+    ],
+)
+def test_folders_and_marked_secrets_go_however_they_are_written(given, left):
+    assert discreet(given) == (left or given)
+
+
+class Echo:
+    def __init__(self, account, form):
+        self.account, self.form = account, form
+
+    def read(self, image):
+        self.last = "INV-2024-000123"
+        text = f"{self.last} {self.account}"
+        return [text, Document(text), list(map(Word, text.split()))][self.form]
+
+
+@pytest.mark.parametrize("form", range(3))
+def test_a_python_engines_answer_loses_its_key_and_no_more(tmp_path, form):
+    Image.new("L", (9, 9)).save(tmp_path / "a.png")
+    (tmp_path / "a.gt.txt").write_text("tide")
+    done = as_run(run(tmp_path, [Echo(*made_up(1), form)], out=tmp_path / "out", workers=1))
+    [outcome] = done.outcomes(done.labels[0])
+    assert outcome.recognition.text.strip() == "INV-2024-000123 [hidden]"
 
 
 def test_what_an_object_was_made_with_is_taken_out():

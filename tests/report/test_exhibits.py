@@ -125,7 +125,7 @@ def test_a_line_finds_the_true_words_that_fill_it():
         "detections"
     ]
     assert [box[0:3:2] for box in boxes] == [
-        *(["matched", 0], ["matched", 22], ["missed", 90], ["false", 200])
+        *(["missed", 90], ["false", 200], ["matched", 0], ["matched", 22])
     ]
 
 
@@ -139,6 +139,13 @@ def test_a_raw_answer_lacks_only_folders_and_secrets(tmp_path):
     given = alto(r'"/home/ann/my scans/1.tif" C:\Users\ann\2.tif api_key=abc123')
     data = shown(scored(tmp_path, alto(), given, ".xml"))
     assert raw_text(data) == alto('"1.tif" 2.tif api_key=[hidden]')
+
+
+def test_altos_own_file_name_loses_its_folders(tmp_path):
+    given = alto().replace("<Layout>", "<fileName>/home/ann/my scans/1.tif</fileName><Layout>")
+    assert raw_text(shown(scored(tmp_path, alto(), given, ".xml"))) == given.replace(
+        "/home/ann/my scans/", ""
+    )
 
 
 def test_a_raw_answer_in_utf_16_is_legible(tmp_path):
