@@ -83,7 +83,7 @@ def test_a_crop_shows_that_very_word_uncovered_and_few_pages_are_decoded(tmp_pat
         assert np.mean((mark[:, 2] == 0) == (scan[28, :, 0] < 200)) > 0.97
 
 
-def test_a_run_with_tables_says_which_engine_to_choose_for_them(tmp_path):
+def test_a_run_with_tables_says_which_engine_to_choose_for_them(tmp_path, monkeypatch):
     table = "| Port | Fee |\n|---|---|\n| North | {} |\n"
     right = table.format(4500)
     run = run_of(tmp_path, right, 12, "md", wrong=table.format(45), right=right)
@@ -91,6 +91,10 @@ def test_a_run_with_tables_says_which_engine_to_choose_for_them(tmp_path):
     assert (found.title, found.question) == ("Tables", "engines")
     assert found.answer[0].text == "For tables, choose right."
     assert found.gist == "Tables: right is best, with 100% table similarity (TEDS)."
+    monkeypatch.setattr("evalkit.analyses.structure.text.withheld", lambda _: "No verdict.")
+    action, figures = sections(run)[0].answer
+    assert action.text.startswith("Settle the warnings")
+    assert figures.text.endswith(", and leads as the figures stand.")
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def evidence(run: Run, measure: StructureMeasure) -> str:
         f"{plural(whole.samples, run.noun)}{f' (95% interval {within})' if within else ''}"
     )
     if len(giving) > 1:
-        said += ", and its lead is real" if whole.leader else ", and no engine is shown to be best"
+        lead = "leads as the figures stand" if withheld(run) else "its lead is real"
+        said += f", and {lead}" if whole.leader else ", and no engine is shown to be best"
     if silent := [label for label in run.labels if label not in giving]:
         said += f". {listing(silent)} {'give' if len(silent) > 1 else 'gives'} none"
     return f"{said}."
