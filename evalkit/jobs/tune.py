@@ -107,6 +107,7 @@ def _tune(asked: Request, budget: int, together: str | None) -> Tuned:
             raise store.taken("a run that is no search")
         claim_for_study(store, study, file, [default.label, tuned_label], samples, [])
         store.notes.tuning = {"found": None}
+        store.notes.remarks = ["These figures are of the default, midway through a search."]
         with VariantRunner(default, store, how) as runner:
             kept = {k: v for k, v in keep_study(study).items() if k not in _OF_A_WHOLE_RUN}
             store.notes.study = kept | {"rate": rate.name}
