@@ -9,6 +9,7 @@ from typing import Any
 
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
+from evalkit.measures.base import StructureMeasure
 from evalkit.records import ImageFile, Sample
 from evalkit.report.exhibits import exhibits
 from evalkit.report.explorer_index import Groupings, about, disagreement, index, terms
@@ -41,6 +42,14 @@ class ExplorerData:
             for read in reads
             if read.message
         }
+        offered = [each.offered for each in results.measures if isinstance(each, StructureMeasure)]
+        self._structured = {
+            (label, read.sample)
+            for label, reads in results.counted.items()
+            for read in reads
+            if not read.counts.get("output_words") and any(map(read.counts.get, offered))
+        }
+        """The reads without words that have boxes, tables or the like."""
         samples, favoured = results.samples.values(), _favoured(results)
         with_images = {sample.id for sample in samples if sample.image}
         self._pictured = with_images if whole else with_images & favoured
@@ -105,8 +114,9 @@ class ExplorerData:
         if (runs := marked(self._results, engine, sample, boxed)) is None:
             return None
         self._differing.update("".join([r[0] + r[1] for r in runs if not isinstance(r, str)]))
-        message = self._messages.get((engine, sample))
-        return {"runs": runs, "message": message} if message else {"runs": runs}
+        key = engine, sample
+        more = {"message": self._messages.get(key), "gave_structure": key in self._structured}
+        return {"runs": runs} | {name: value for name, value in more.items() if value}
 
 
 def _favoured(results: Run) -> set[str]:

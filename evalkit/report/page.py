@@ -45,7 +45,7 @@ def write_page(
     template = templates("evalkit.report").get_template("page.html.j2")
     charts_drawn = count()
     with charts.styled():
-        html = template.render(
+        pieces = template.generate(
             title=title,
             subtitle=subtitle,
             outline=outline([section for section in sections if section]),
@@ -60,7 +60,7 @@ def write_page(
             # A chart that shared an id with one in a hidden view would lose its clipping.
             svg=lambda figure: charts.svg(figure, f"chart {next(charts_drawn)}"),
         )
-    write_whole(path, html)
+        write_whole(path, pieces)
 
 
 def _runs_of_one_kind(section: Section | Fold) -> list[tuple[str, list[Block]]]:

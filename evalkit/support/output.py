@@ -73,13 +73,14 @@ def record(*files: Path) -> None:
             stream.write(b"".join(map(_entry, files)))
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str | Iterable[str]) -> None:
     """Replace the file in one step, so that a kill or a full disk never leaves half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         # A file name that is not UTF-8 holds lone surrogates.
-        partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines([text] if isinstance(text, str) else text)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

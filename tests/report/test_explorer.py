@@ -219,6 +219,37 @@ def test_without_truth_engines_are_set_against_each_other(tab, tmp_path):
     tab.open(write(tmp_path, {"same": (None, "a bow", "a bow"), "apart": (None, "a bow", "a cow")}))
     assert (listed(tab), tab.texts("#truth")) == (["apart", "same"], [])
     assert (tab.texts("#lines del"), tab.texts("#lines ins")) == (["c", "b"], ["b", "c"])
+    tab.press("n")
+    assert tab.texts("#current")[0].startswith("1 of 2: good wrote b where another has c.")
+
+
+def test_a_detector_that_gave_boxes_is_not_said_to_have_written_nothing(tab, tmp_path):
+    box = "10,10,100,10,100,40,10,40"
+    files = {"t/gt_a": f"{box},Hi", "t/gt_b": f"{box},Ho", "o/res_a": box, "o/res_b": ""}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.txt").write_text(text)
+    evalkit.score_files(tmp_path / "t", tmp_path / "o", out=tmp_path / "out")
+    tab.open(tmp_path / "out/index.html")
+    assert tab.texts("#facts strong") == ["Wrote nothing. "]
+    tab.press("j")
+    assert tab.texts("#facts li") == ["o gave no text · 100% detection F1"]
+
+
+def test_print_names_the_filters_and_has_a_raw_answer_only_on_request(chromium, tmp_path):
+    for name, text in {"truth/a.txt": "A title", "read/a.md": "# A tidle"}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    evalkit.score_files(tmp_path / "truth", tmp_path / "read", out=tmp_path / "out")
+    page = chromium.new_page(offline=True)
+    page.goto((tmp_path / "out/index.html").as_uri() + "#view=samples&error=0.1&search=a")
+    page.emulate_media(media="print")
+    assert page.locator("#chosen:visible").inner_text() == (
+        "Errors: Above 10% · Sort by: Worst first · Name: a"
+    )
+    assert page.locator("#texts :is(h4, .exhibit-raw):visible").count() == 0
+    page.keyboard.press("r")
+    assert page.locator(".exhibit-raw pre:visible:not(:empty)").inner_text() == "# A tidle"
 
 
 def test_the_raw_answer_is_part_of_the_address(tab, tmp_path):

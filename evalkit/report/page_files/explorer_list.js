@@ -94,6 +94,9 @@ const List = (() => {
       group: index.groups.length, status: index.statuses.length > 1 || state.status,
     };
     for (const [name, shown] of Object.entries(useful)) form.elements[name].parentNode.hidden = !shown;
+    // Print has no controls, and a filtered list must not pass for the whole.
+    byId("chosen").textContent = [...form.elements].filter((each) => each.value && !each.parentNode.hidden)
+      .map((each) => `${each.parentNode.firstChild.data.trim()}: ${each.selectedOptions?.[0].text ?? each.value}`).join(" · ");
     const side = (text) => (text ? quoted(text) : "nothing");
     byId("followed").hidden = !state.linked && !state.confusion;
     byId("followed").firstChild.replaceChildren(...(state.confusion

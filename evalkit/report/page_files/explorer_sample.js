@@ -11,10 +11,11 @@ const Sample = (() => {
   function facts(sample, engine) {
     const [read, status] = [detail.reads[engine], statusOf(engine, sample)];
     const [errors, size] = [index.errors[engine][sample], index.sizes[engine][sample]];
-    const trouble = !read ? `Did not read this ${index.noun}`
-      : status !== "ok" ? STATUSES[status]
-      : !Texts.side(read.runs, 1).trim() && "Wrote nothing";
+    const silent = read && !Texts.side(read.runs, 1).trim();
+    const trouble = read && (status !== "ok" ? STATUSES[status] : silent && !read.gave_structure && "Wrote nothing");
     const figures = [
+      !read && `was not run on this ${index.noun}`,
+      silent && read.gave_structure && "gave no text",
       size && `${rateOf(engine, sample)} ${index.rate.title}`,
       errors !== null && index.rate.among && `${plural(errors, "error")} in ${plural(size, index.rate.among.slice(0, -1))}`,
       read?.message,
@@ -99,7 +100,7 @@ const Sample = (() => {
     } else texts.replaceChildren(element("p", { className: "reading" }, absence));
     for (const key of "np") keyButton(key).disabled = !differences.length;
     byId("current").textContent = !detail ? "" : [
-      differences.length ? `${plural(differences.length, "difference")}${state.confusion ? " of this kind" : ""}.` : "Nothing is marked.",
+      differences.length ? `${plural(differences.length, "difference")}${state.confusion ? " of this kind" : ""}.` : "No text is marked.",
       state.engines.length > 1 && differences.some(({ outline }) => outline) && `The boxes are those of ${index.engines[boxedEngine]}.`,
     ].filter(Boolean).join(" ");
   }
@@ -127,7 +128,7 @@ const Sample = (() => {
     const brief = (text) => (text ? quoted([...text].length > 24 ? `${[...text].slice(0, 24).join("")}…` : text) : "nothing");
     byId("current").replaceChildren(element("span", {},
       `${count(differences.indexOf(difference) + 1)} of ${count(differences.length)}: `,
-      element("bdi", {}, index.engines[engine]), " wrote ", brief(run[1]), " for ", brief(run[0]),
+      element("bdi", {}, index.engines[engine]), " wrote ", brief(run[1]), detail.has_truth ? " for " : " where another has ", brief(run[0]),
       detail.image && !box && ". Its place on the image is not known", ". ",
       element("span", { className: "names" }, glossary([run]))));
     if (box) {
@@ -156,7 +157,11 @@ const Sample = (() => {
   }
 
   function showRaw(open) {
-    for (const each of texts.querySelectorAll(".exhibit-raw")) each.open = open;
+    for (const each of texts.querySelectorAll(".exhibit-raw")) {
+      each.open = open;
+      // Print opens all that is closed, but this would still be empty.
+      each.classList.toggle("on-screen", !open);
+    }
   }
 
   return { show, step, showRaw };
