@@ -1,11 +1,16 @@
-"""Whole runs, against pytesseract and jiwer in a process pool and against the bare engine."""
+"""Whole runs, against pytesseract and jiwer in a process pool and against the bare engine.
+
+`python -m benchmarks.runner` times the typeset lines alone.
+"""
 
 import csv
 import os
+import random
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -13,13 +18,15 @@ from unittest.mock import patch
 
 from PIL import Image, ImageOps
 
-from benchmarks.harness import Row, command, data
+from benchmarks.harness import Row, command, data, evalkit
+from evalkit.bundled import DATASETS
 from evalkit.corpus.datasets import find_samples
 from evalkit.engines.registry import installed_engines
+from evalkit.engines.tesseract import _find_data
 from evalkit.store import Store
 from evalkit.synthesis.typeset import typeset
 
-BASELINE = "pytesseract and jiwer in a pool"
+BASELINE, BARE = "pytesseract and jiwer in a pool", "the bare engine"
 LINES, MANY = 1000, 100_000
 
 _POOL = """
@@ -35,13 +42,12 @@ _USUAL = """
 import jiwer, pytesseract
 def read(row):
     text = pytesseract.image_to_string(Image.open(row["image"]), config="--psm " + sys.argv[2])
-    return jiwer.cer(row["text"], text), jiwer.wer(row["text"], text)
+    truth = row.get("text") or open(row["truth"], encoding="utf-8").read()
+    return jiwer.cer(truth, text), jiwer.wer(truth, text)
 """
 _BARE = """
 import tesserocr
-from evalkit.engines.registry import load_engine
-api = load_engine("tesseract")._api
-api.SetPageSegMode(int(sys.argv[2]))
+api = tesserocr.PyTessBaseAPI(sys.argv[3], psm=int(sys.argv[2]))
 def read(row):
     api.SetImageFile(row["image"])
     return api.GetUTF8Text()
@@ -60,16 +66,43 @@ evalkit.cli.main()
 
 
 def measure() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with patch.dict(os.environ, OMP_THREAD_LIMIT="1", EVALKIT_CACHE=str(folder / "cache")):
-            real = data("real")
-            if real and "tesseract" in installed_engines():
-                yield from _lines(real / "uw3-lines", _made(folder / "lines"))
-                yield from _books(real / "old-books", _made(folder / "books"))
-            else:
-                yield Row("Runs on real scans need Tesseract and EVALKIT_TEST_DATA", None)
-            yield from _nothing(_made(folder / "nothing"))
+    yield from typeset_lines()
+    with _scratch() as folder:
+        real = data("real")
+        if real and "tesseract" in installed_engines():
+            yield from _lines(real / "uw3-lines", _made(folder / "lines"))
+            yield from _books(real / "old-books", _made(folder / "books"))
+        else:
+            yield Row("Runs on real scans need Tesseract and EVALKIT_TEST_DATA", None)
+        yield from _nothing(_made(folder / "nothing"))
+
+
+def typeset_lines() -> Iterator[Row]:
+    """Clean lines are the quickest to read, so all else weighs most on them."""
+    work = f"{LINES:,} typeset lines"
+    if "tesseract" not in installed_engines():
+        yield Row(f"{work} need Tesseract", None)
+        return
+    with _scratch() as scratch:
+        # The prose is too short: lines that came twice would come from the cache.
+        words = (DATASETS / "texts" / "prose.txt").read_text("utf-8").split()
+        text, folder = scratch / "words.txt", scratch / "lines"
+        text.write_text(" ".join(random.Random(0).choices(words, k=20 * LINES)), "utf-8")
+        evalkit("synth", "--text", text, "--count", LINES, "--out", folder)
+        whole, reading, _ = _run(folder, "tesseract")
+        bare, usual = _pool(folder, _BARE, 7), _pool(folder, _USUAL, 7)
+    yield Row(f"{work}, report included", whole, "s", BARE, bare, "within 12%")
+    yield Row(f"{work}, before the report", reading, "s", BARE, bare)
+    yield Row(f"{work}, report included", whole, "s", BASELINE, usual, "4.8× is possible")
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with (
+        tempfile.TemporaryDirectory() as name,
+        patch.dict(os.environ, OMP_THREAD_LIMIT="1", EVALKIT_CACHE=str(Path(name, "cache"))),
+    ):
+        yield Path(name)
 
 
 def _lines(source: Path, folder: Path) -> Iterator[Row]:
@@ -93,8 +126,8 @@ def _books(source: Path, folder: Path) -> Iterator[Row]:
     whole, reading, _ = _run(folder, "tesseract")
     work = f"{len(samples)} book pages"
     yield Row(f"{work}, report included", whole, "s", BASELINE, _pool(folder, _USUAL, 3), "1.25×")
-    bare = _pool(folder, _BARE, 3) if find_spec("tesserocr") else None
-    yield Row(f"{work}, before the report", reading, "s", "the bare engine", bare, "within 8%")
+    bare = _pool(folder, _BARE, 3)
+    yield Row(f"{work}, before the report", reading, "s", BARE, bare, "within 8%")
     before = _seconds_stored(folder)
     whole, _, _ = _run(folder, "tesseract", "--no-cache")
     yield Row("The same study again, report included", whole)
@@ -126,10 +159,10 @@ def _run(folder: Path, engine: str, *flags: str) -> tuple[float, float, float]:
 
 
 def _pool(folder: Path, reader: str, mode: int) -> float | None:
-    if reader is _USUAL and not find_spec("jiwer"):
+    if not find_spec("jiwer" if reader is _USUAL else "tesserocr"):
         return None
     (folder / "pool.py").write_text(_POOL.format(reader))
-    return command(sys.executable, "pool.py", "manifest.csv", mode, cwd=folder)[0]
+    return command(sys.executable, "pool.py", "manifest.csv", mode, _find_data(""), cwd=folder)[0]
 
 
 def _seconds_stored(folder: Path) -> list[float | None]:
@@ -147,3 +180,9 @@ def _manifest(folder: Path, rows: list[tuple[object, str | None]]) -> None:
 def _made(folder: Path) -> Path:
     folder.mkdir()
     return folder
+
+
+if __name__ == "__main__":
+    from benchmarks.__main__ import line
+
+    print(*map(line, typeset_lines()), sep="\n")
