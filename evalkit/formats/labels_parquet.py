@@ -1,14 +1,13 @@
 """Parquet tables of labels, whose images may be inside them."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import Row, column_name
-from evalkit.support.cache import cache_folder
+from evalkit.support.trimming import lend_image
 
 _BATCH_ROWS = 64
 
@@ -27,6 +26,8 @@ def read_parquet(path: Path, *, unpack: bool) -> list[Row]:
             batches = table.iter_batches(_BATCH_ROWS, use_threads=False)
             records = (record for batch in batches for record in batch.to_pylist())
             return list(_rows(records, unpack))
+    except EvalkitError:
+        raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise EvalkitError(f"cannot read {path} as Parquet: {str(error).strip()}") from None
 
@@ -53,10 +54,4 @@ def _rows(records: Iterator[dict[str, Any]], unpack: bool) -> Iterator[Row]:
 def _unpacked(data: bytes) -> str:
     """Images are decoded by their content: the suffix says only whether there may be pages."""
     ending = ".pdf" if data[:4] == b"%PDF" else ".tif" if data[:2] in (b"II", b"MM") else ".png"
-    file = cache_folder() / "images" / (hashlib.sha256(data).hexdigest() + ending)
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        partial = file.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(data)
-        partial.replace(file)
-    return str(file.absolute())
+    return str(lend_image(hashlib.sha256(data).hexdigest() + ending, data))

@@ -33,6 +33,7 @@ from evalkit.running.dispatch import T
 from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.shelf import Shelf
+from evalkit.support.trimming import trim_cache
 from evalkit.support.user_code import import_code, import_target
 
 _CONNECT_SECONDS = 10
@@ -218,7 +219,10 @@ def _read_parcel(parcel: bytes) -> tuple[list[Reply], float] | str:
         if places.keys() != files.keys():
             return str(get_worker().address)
         moved = [job._replace(sample=_moved(job.sample, places)) for job in jobs]
-        return list(pool.read(lane, moved)), time.perf_counter() - started
+        answer = list(pool.read(lane, moved)), time.perf_counter() - started
+    if setup.keys:
+        trim_cache()
+    return answer
 
 
 def _moved(sample: Sample, places: dict[str, Path]) -> Sample:
