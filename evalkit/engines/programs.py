@@ -2,23 +2,47 @@
 
 from __future__ import annotations
 
-import os
-import selectors
+import ctypes
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from evalkit.engines.base import EngineCrashError, EngineError
 from evalkit.errors import EvalkitError
+from evalkit.support.printed import Printed
 
 MAX_OUTPUT = 64 * 2**20
 """Bytes for one image, which leaves room for a broadsheet's hOCR with a box for each character."""
 
 TAIL = 600
 """Bytes kept from the end of what a failing engine printed."""
+
+_WINDOWS_EXCEPTIONS = range(0x8000_0000, 0xF000_0000)
+"""Exit statuses that tell of a crash. Those above are a program's own small negative numbers."""
+_WINDOWS_CAUSES = {
+    0x8000_0003: "Breakpoint",
+    0xC000_0005: "Access violation",
+    0xC000_0017: "Out of memory",
+    0xC000_001D: "Illegal instruction",
+    0xC000_007B: "A DLL is damaged, or for another processor",
+    0xC000_0094: "Division by zero",
+    0xC000_00FD: "Stack overflow",
+    0xC000_0135: "A DLL is missing",
+    0xC000_0139: "A DLL is of the wrong version",
+    0xC000_013A: "Interrupted",
+    0xC000_0142: "A DLL could not start",
+    0xC000_0374: "Heap corruption",
+    0xC000_0409: "Aborted",
+    0xE043_4352: "Unhandled .NET exception",
+    0xE06D_7363: "Unhandled C++ exception",
+}
+_KILLS = (1, 9, 15, 0x4001_0004, 0xC000_013A, 0xFFFF_FFFF) if sys.platform == "win32" else (-9, -15)
+"""SIGKILL and SIGTERM. On Windows, what taskkill, Python, a shutdown and PowerShell leave."""
 
 
 def find_program(name: str, advice: str) -> Path:
@@ -29,49 +53,55 @@ def find_program(name: str, advice: str) -> Path:
 
 def run_program(arguments: Sequence[str | Path], image: bytes = b"") -> bytes:
     """What the program prints, given `image` on its standard input. The runner keeps the time."""
+    process = None
+
+    def stop() -> None:
+        if process:
+            process.kill()
+
+    output, complaint = Printed(MAX_OUTPUT, stop), Printed(MAX_OUTPUT, stop)
+    try:
+        process = _start(arguments, image, output.pipe, complaint.pipe)
+        status = process.wait()
+    finally:
+        stop()
+        answer, last_words = output.finish(), complaint.finish()
+    if output.overflowed or complaint.overflowed:
+        raise EngineError(f"it printed more than {MAX_OUTPUT >> 20} MB")
+    if status:
+        crashed = status < 0 or status in _WINDOWS_EXCEPTIONS
+        raise (EngineCrashError if crashed else EngineError)(describe_exit(status, last_words))
+    return answer
+
+
+def _start(
+    arguments: Sequence[str | Path], image: bytes, output: int, complaint: int
+) -> subprocess.Popen[bytes]:
     with tempfile.TemporaryFile() as source:
         source.write(image)
         source.seek(0)
         try:
-            process = subprocess.Popen(
-                arguments, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-            )
+            return subprocess.Popen(arguments, stdin=source, stdout=output, stderr=complaint)
         except OSError as error:
             raise EvalkitError(f"'{arguments[0]}' cannot be run: {error.strerror}") from None
-    with process:
-        output, complaint = _printed(process)
-    if status := process.returncode:
-        failure = EngineCrashError if status < 0 else EngineError
-        raise failure(describe_exit(status, complaint))
-    return output
 
 
 def describe_exit(status: int, printed: bytes) -> str:
-    cause = (signal.strsignal(-status) or "") if status < 0 else f"exit status {status}"
+    cause = _cause(status)
     words = printed[-TAIL:].decode(errors="replace").split()
     # The end of a secret that was cut in two would not be recognised as one.
     last_words = " ".join(words[1:] if len(printed) >= TAIL and words[1:] else words)
     return f"{cause}: {last_words}" if last_words else cause
 
 
-def _printed(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
-    output, complaint = bytearray(), bytearray()
-    with selectors.DefaultSelector() as pipes:
-        for stream, kept in ((process.stdout, output), (process.stderr, complaint)):
-            assert stream is not None
-            pipes.register(stream, selectors.EVENT_READ, kept)
-        while pipes.get_map():
-            # A child that the program leaves behind may hold the pipes open after it has ended.
-            ended = process.poll() is not None
-            ready = pipes.select(0 if ended else 0.05)
-            if ended and not ready:
-                break
-            for pipe, _ in ready:
-                if chunk := os.read(pipe.fd, 2**16):
-                    pipe.data.extend(chunk)
-                else:
-                    pipes.unregister(pipe.fd)
-                if len(pipe.data) > MAX_OUTPUT:
-                    process.kill()
-                    raise EngineError(f"it printed more than {MAX_OUTPUT >> 20} MB")
-    return bytes(output), bytes(complaint)
+def tells_of_a_kill(message: str) -> bool:
+    """Whether a crash, as `describe_exit` put it, came from outside the process."""
+    return any(re.match(rf"{re.escape(_cause(status))}(?!\d)", message) for status in _KILLS)
+
+
+def _cause(status: int) -> str:
+    if status < 0:
+        return signal.strsignal(-status) or ""
+    if status in _WINDOWS_EXCEPTIONS:
+        return f"{_WINDOWS_CAUSES.get(status, 'Crashed')} (0x{status:08X})"
+    return f"exit status {ctypes.c_int32(status).value}"

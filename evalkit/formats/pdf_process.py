@@ -5,25 +5,25 @@ costs the one call: the next starts another child.
 """
 
 import atexit
-import faulthandler
+import math
 import os
-import pickle
-import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from evalkit.errors import EvalkitError
+from evalkit.support.launched import Parent
+from evalkit.support.launcher import Child, EndedError
 
 MAX_SECONDS = 60.0
 MAX_MEMORY = 4 * 2**30
-"""For one page. Only Linux holds a process to the second."""
+"""For one page."""
 
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_KERNEL_LIMITS_MEMORY = sys.platform == "linux"
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class PdfError(Exception):
@@ -33,29 +33,21 @@ class PdfError(Exception):
 class _Child:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
 
     def call(self, request: object) -> Any:
-        if self._process is None or self._process.poll() is not None:
+        if self._process is None or not self._process.is_running:
             self.end()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
-            )
-        assert self._process.stdin
-        assert self._process.stdout
-        started = time.monotonic()
+            memory = math.inf if _KERNEL_LIMITS_MEMORY else MAX_MEMORY
+            self._process = Child(__name__, os.environ | _ONE_THREAD, memory)
         try:
-            pickle.dump((MAX_SECONDS, request), self._process.stdin)
-            self._process.stdin.flush()
-            return pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+            self._process.send(request)
+            return self._process.receive(MAX_SECONDS)
+        except TimeoutError:
             self.end()
-            if time.monotonic() - started >= MAX_SECONDS:
-                return PdfError(f"takes more than {MAX_SECONDS:g} s to read")
+            return PdfError(f"takes more than {MAX_SECONDS:g} s to read")
+        except (EndedError, MemoryError):
+            self.end()
             return PdfError(f"is damaged, or needs more than {MAX_MEMORY >> 30} GB of memory")
         except BaseException:  # Its answer must not be taken for that of the next call.
             self.end()
@@ -64,8 +56,7 @@ class _Child:
     def end(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(OSError), process:
-                process.kill()
+            process.close()
 
 
 _children: dict[int, _Child] = {}
@@ -91,18 +82,14 @@ def release() -> None:
     _children.pop(os.getpid(), _Child()).end()
 
 
-def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    if sys.platform == "linux":
+def serve(parent: Parent) -> None:
+    if _KERNEL_LIMITS_MEMORY:
         import resource
 
         with suppress(ValueError):  # A lower limit is in force.
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     while True:
-        seconds, (function, arguments) = pickle.load(sys.stdin.buffer)
-        # This needs neither the parent nor Python's lock to end a hang.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        function, arguments = parent.receive()
         try:
             answer = resolve_name(function)(*arguments)
         except PdfError as error:
@@ -111,7 +98,5 @@ def serve() -> None:
             answer = PdfError(f"cannot be read: {getattr(error, 'strerror', None) or error}")
         except Exception as error:
             answer = PdfError(f"is damaged ({str(error).rstrip('.') or type(error).__name__})")
-        faulthandler.cancel_dump_traceback_later()
-        pickle.dump(answer, replies, pickle.HIGHEST_PROTOCOL)
-        replies.flush()
+        parent.send(answer)
         del answer

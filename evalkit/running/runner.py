@@ -83,8 +83,6 @@ class Runner:
         """What was reused, and why something was read again. They are for the terminal alone."""
 
     def __enter__(self) -> Self:
-        if not hasattr(os, "fork"):
-            raise EvalkitError("running engines needs Linux or macOS: on Windows, use WSL")
         options = self._options
         with ExitStack() as resources:
             resources.callback(self._progress.close)

@@ -1,14 +1,13 @@
 """Inside a worker: render each sample, read it with each engine, and answer at once."""
 
 import errno
-import os
 import pickle
+import platform
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from evalkit.corpus.render import render
@@ -24,6 +23,7 @@ from evalkit.records import READ, Document, ImageFile, Original, Outcome, Raster
 from evalkit.running.batching import Answers, Page, read_batches
 from evalkit.running.cache import Cache, image_key
 from evalkit.running.messages import Cached, Job, Remark, Reply, Setup, Stage, Stop, Unread
+from evalkit.support.launched import Parent
 from evalkit.synthesis.parameters import DefectError
 from evalkit.synthesis.plugins import install_plugins
 
@@ -34,11 +34,8 @@ _Rendered = tuple[Sequence[Raster], str]
 """A sample's pages or zones, and their key in the cache if one is needed."""
 
 
-def serve(requests: int, replies: int) -> None:
-    """Nothing passes through standard input or output, so an engine may print as it likes."""
-    for descriptor in (requests, replies):
-        os.set_inheritable(descriptor, False)
-    receive, send = Connection(requests).recv, Connection(replies).send
+def serve(parent: Parent) -> None:
+    receive, send = parent.receive, parent.send
     specs: dict[str, EngineSpec] = {}
     try:
         setup, jobs = receive()
@@ -188,7 +185,7 @@ class _Reader:
         engine = make_engine(self._specs[label])
         if engine.version != (expected := self._setup.info[label].version):
             raise EvalkitError(
-                f"engine '{label}' is version {engine.version} on {os.uname().nodename}, but the "
+                f"engine '{label}' is version {engine.version} on {platform.node()}, but the "
                 f"run began with {expected}: install the same one everywhere"
             )
         engine.pause = self._pause

@@ -1,35 +1,23 @@
 """A worker process as the run sees it. A crash or a hang costs the one read that it was on."""
 
-import json
 import os
 import pickle
-import selectors
-import signal
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Pipe
 
-from evalkit.engines.programs import describe_exit
+from evalkit.engines.programs import describe_exit, tells_of_a_kill
 from evalkit.engines.scrubbing import scrub
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Status
-from evalkit.running import keeper
 from evalkit.running.batching import failed_batch
 from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop
+from evalkit.support.launcher import Child, EndedError
 
 PREPARING_LIMIT = 900.0
 """Seconds to start, to load an engine or to render a sample, unless the time-out is longer."""
 
-_MEMORY_SHARE = 0.8
-_PULSE = 0.25
-_PRINTED_BYTES = 2**16
-"""Far more than is shown, so that what is shown holds no secret that was cut in two."""
-_FROM_OUTSIDE = tuple(describe_exit(-number, b"") for number in (9, 15))
-"""How a message begins that tells of SIGKILL or SIGTERM."""
+_SIGKILL = 9
 _ONE_THREAD = (
     "OMP_THREAD_LIMIT",
     "OMP_NUM_THREADS",
@@ -88,7 +76,7 @@ class Worker:
             left[-batch:] = [job._replace(batch=1) for job in left[-batch:]]
             if process.stage == "reading a batch":
                 yield failed_batch(labels[0], loss.status)
-        elif str(loss).startswith(_FROM_OUTSIDE) and self._spared != (sample.id, labels[0]):
+        elif tells_of_a_kill(str(loss)) and self._spared != (sample.id, labels[0]):
             # The machine may be shutting down, or short of memory through another worker's fault.
             self._spared = (sample.id, labels[0])
         elif process.stage == "reading":
@@ -103,14 +91,14 @@ class Worker:
     def _discard(self, process: "_Process") -> None:
         with self._starting:
             self._process = None
-            process.close()
+            process.child.close()
 
     def interrupt(self) -> None:
         """From any thread: end the process, and make `read` return."""
         with self._starting:
             self._closed = True
             if self._process:
-                self._process.let_go()
+                self._process.child.kill()
 
     def close(self) -> None:
         """Once nobody is reading."""
@@ -128,34 +116,12 @@ class _Process:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self.stage, self.used = "starting", False
-        self._printed = b""
-        requests, self._requests = Pipe(duplex=False)
-        self._replies, replies = Pipe(duplex=False)
-        with requests, replies:
-            ends = [requests.fileno(), replies.fileno()]
-            arguments = json.dumps([*ends, list(map(str, sys.path))])
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", keeper.__file__, arguments],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=ends,
-                env=dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ),
-                # Ctrl-C must reach the run alone, or it would be recorded as a crash.
-                start_new_session=True,
-            )
-        assert self._keeper.stdin
-        assert self._keeper.stdout
-        self._lifeline, self._log = self._keeper.stdin, self._keeper.stdout
-        os.set_blocking(self._log.fileno(), False)
-        self._pipes = selectors.PollSelector()
-        self._pipes.register(self._log, selectors.EVENT_READ)
-        self._pipes.register(self._replies, selectors.EVENT_READ)
+        environment = dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ)
+        memory = setup.memory and setup.memory * 2**30
+        self.child = Child("evalkit.running.serving", environment, memory, scratch=True)
 
     def send(self, jobs: list[Job]) -> None:
-        with suppress(BrokenPipeError):  # `receive` finds out why.
-            self._requests.send((self._setup, jobs) if self.stage == "starting" else jobs)
+        self.child.send((self._setup, jobs) if self.stage == "starting" else jobs)
 
     def receive(self) -> Reply:
         pause = 0.0
@@ -173,58 +139,25 @@ class _Process:
                 # The process may be short of memory, or damaged.
                 raise _LostError("crash", message.message)
             if not isinstance(message, Remark):
-                self.stage, self.used, self._printed = "rendering", True, b""
+                self.stage, self.used = "rendering", True
+                self.child.printed.forget()
             return message
 
     def _next_message(self, limit: float, pause: float) -> Reply | Stage | Stop:
-        started = checked = time.monotonic()
-        while True:
-            ready = [pipe.fileobj for pipe, _ in self._pipes.select(min(_PULSE, limit))]
-            if self._log in ready:
-                self._keep_printed()
-            if self._replies in ready:
-                try:
-                    message: Reply | Stage | Stop = self._replies.recv()
-                except (EOFError, OSError):
-                    raise self._death() from None
-                return message
-            if (now := time.monotonic()) - started > limit + pause:
-                raise _LostError("timeout", f"no answer within {limit:g} s")
-            if now - checked >= _PULSE:
-                checked = now
-                self._check_memory()
+        try:
+            message: Reply | Stage | Stop = self.child.receive(limit + pause)
+        except TimeoutError:
+            raise _LostError("timeout", f"no answer within {limit:g} s") from None
+        except MemoryError as error:
+            raise _LostError("crash", str(error)) from None
+        except EndedError as end:
+            raise _LostError("crash", self._cause(end)) from None
+        return message
 
-    def _keep_printed(self) -> None:
-        self._printed = (self._printed + (self._log.read(_PRINTED_BYTES) or b""))[-_PRINTED_BYTES:]
-
-    def _death(self) -> _LostError:
-        status = self._keeper.wait()
-        self._keep_printed()
-        status = keeper.KILLED - status if status > keeper.KILLED else status
+    def _cause(self, end: EndedError) -> str:
         printed = ""
         with suppress(Exception):  # The user's code may not import here. Then nothing is shown.
             specs = pickle.loads(self._setup.engines).values()
-            printed = scrub(self._printed.decode(errors="replace"), specs)
-        cause = describe_exit(status, printed.encode())
-        hint = " (perhaps for lack of memory)" if status == -signal.SIGKILL else ""
-        return _LostError("crash", cause + hint)
-
-    def _check_memory(self) -> None:
-        import psutil
-
-        memory = self._setup.memory
-        limit = memory * 2**30 if memory else psutil.virtual_memory().total * _MEMORY_SHARE
-        with suppress(psutil.Error):
-            family = psutil.Process(self._keeper.pid).children(recursive=True)
-            if sum(process.memory_info().rss for process in family) > limit:
-                raise _LostError("crash", f"it took more than {limit / 2**30:.3g} GB of memory")
-
-    def let_go(self) -> None:
-        with suppress(OSError):
-            self._lifeline.write(b".")
-
-    def close(self) -> None:
-        self.let_go()
-        self._keeper.wait()
-        for pipe in (self._pipes, self._lifeline, self._log, self._requests, self._replies):
-            pipe.close()
+            printed = scrub(end.printed.decode(errors="replace"), specs)
+        hint = " (perhaps for lack of memory)" if end.status == -_SIGKILL else ""
+        return describe_exit(end.status, printed.encode()) + hint
