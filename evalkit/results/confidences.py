@@ -55,16 +55,11 @@ def units_by(run: Run, engine: str, level: Level, numbers: Mapping[str, int]) ->
     if level not in LEVELS:
         raise unknown("level", level, LEVELS)
     parts = []
-    for samples, levels, whole in _stored(run, level)[engine]:
+    for batch in run.tallied(JUDGED[level]):
+        samples, levels, whole = batch[engine]
         sources = np.array([numbers.get(sample, -1) for sample in samples], int)
         parts.append((Units(levels, **whole), sources))
     return Units.joined(parts, max(numbers.values(), default=0) + 1)
-
-
-@view
-def _stored(run: Run, level: Level) -> dict[str, list[Any]]:
-    batches = list(run.tallied(JUDGED[level]))
-    return {label: [batch[label] for batch in batches] for label in run.labels}
 
 
 def pooled_sources(sources: Any) -> Any:

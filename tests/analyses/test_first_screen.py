@@ -7,6 +7,7 @@ import pytest
 import evalkit as kit
 from evalkit.analyses import sections
 from evalkit.analyses.cost.text import plan_answer
+from evalkit.analyses.groups.section import section as groups_section
 from evalkit.analyses.reject.section import section as reject_section
 from evalkit.report.outline import outline
 from tests.analyses.collection import made_run, text
@@ -86,3 +87,8 @@ def test_no_method_is_called_the_cheapest_while_the_verdict_is_withheld():
 def test_the_cost_chart_says_when_it_cuts_an_interval(errors, cut):
     page = shown(run_of(*confident(errors), costs=COSTS | {"correction": 10}))
     assert ("goes on past it" in page.chart.reading) == cut
+
+
+def test_a_large_fall_on_few_pages_is_no_reassurance():
+    run = run_of([sample(n) for n in range(15)], {"a": [*[1] * 7, *[2] * 7, 99]})
+    assert groups_section(run).gist == "Test more pages to learn how far poor ones hurt a."

@@ -34,6 +34,8 @@ _METHODS = {
     "which makes some fall even by chance: the intervals are widened for that",
 }
 _MOST_NAMED_TICKS, _TICK_LETTERS = 12, 50
+_NOTABLE_FALL = 0.05
+"""One this large is no reassurance, even if it could be chance."""
 
 
 def section(results: Run) -> Section | None:
@@ -71,14 +73,16 @@ def _warnings(results: Run, grouping: Grouping) -> list[Paragraph]:
 
 def _headline(results: Run, groups: pd.DataFrame, best: Row) -> str:
     poor = f"poor {results.noun}s"
+    first, worst = groups.loc[groups["engine"] == best["engine"], "accuracy"].iloc[[0, -1]]
     if engine := steepest(results):
         return f"{capitalised(poor)} hurt {engine} most."
     if best["high"] < 0:
-        worst = groups.loc[groups["engine"] == best["engine"], "accuracy"].iloc[-1]
         how = f"reads the worst group at {results.rate.said(worst)}"
         return f"Allow for {poor}: {best['engine']} {how if worst > 0 else 'fails on the worst'}."
     if best["low"] > 0:
         return f"{best['engine']} does better on the {results.noun}s that are ranked as poor."
+    if first - worst > _NOTABLE_FALL:
+        return f"Test more {results.noun}s to learn how far poor ones hurt {best['engine']}."
     return f"{capitalised(poor)} are not shown to hurt {best['engine']}."
 
 
