@@ -26,7 +26,9 @@ from evalkit.running.local import Local
 from evalkit.running.messages import Cached, Remark, Reply, Setup, Unread
 from evalkit.running.reuse import FromCache, FromFolder, Kind, kind_of
 from evalkit.store import Store
+from evalkit.support.cache import cache_limit
 from evalkit.support.progress import Progress
+from evalkit.support.trimming import trim_cache
 from evalkit.synthesis.plugins import export_plugins
 
 LOOK_AHEAD = 2048
@@ -84,7 +86,10 @@ class Runner:
 
     def __enter__(self) -> Self:
         options = self._options
+        cache_limit()  # A bad one is refused before anything starts.
         with ExitStack() as resources:
+            if options.cache:
+                resources.callback(trim_cache)
             resources.callback(self._progress.close)
             self._backend = _backend(options)
             resources.callback(self._backend.close)
@@ -222,6 +227,8 @@ class Runner:
             yield self._keep([outcome for reply in replies for outcome in self._admit(reply)])
             if dispatcher.fault:
                 raise dispatcher.fault
+            if self._options.cache:
+                trim_cache()
             for reader in self._readers.values():
                 yield self._keep(list(self._from_cache(reader, not (more or dispatcher.busy))))
                 yield self._keep(reader.watch.release(ending=False))

@@ -14,7 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from evalkit.errors import EvalkitError
-from evalkit.support.cache import cache_folder
+from evalkit.support.cache import blocks, cache_folder, charge, touch
+from evalkit.support.trimming import trim_cache
 
 LOCK_NAME = ".evalkit.lock"
 _HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", ".gitkeep"}
@@ -70,7 +71,9 @@ def record(*files: Path) -> None:
     with suppress(OSError):
         (ledger := _ledger(files[0].parent)).parent.mkdir(0o700, parents=True, exist_ok=True)
         with ledger.open("ab") as stream:
-            stream.write(b"".join(map(_entry, files)))
+            size = stream.write(b"".join(map(_entry, files)))
+        charge(cache_folder(), blocks(size))
+    trim_cache()
 
 
 def write_whole(path: Path, text: str | Iterable[str]) -> None:
@@ -108,7 +111,8 @@ def _ledger(folder: Path) -> Path:
 
 def _recorded(folder: Path) -> set[bytes]:
     with suppress(OSError):
-        return set(_ledger(folder).read_bytes().splitlines(keepends=True))
+        touch(ledger := _ledger(folder))
+        return set(ledger.read_bytes().splitlines(keepends=True))
     return set()
 
 

@@ -237,3 +237,15 @@ print(outcome.recognition.text, outcome.seconds)
     )
     assert first == again
     assert (first[0], edited[0]) == (b"10", b"20")
+
+
+def test_a_run_holds_the_cache_to_its_limit_and_reads_the_same(tmp_path, reads, monkeypatch):
+    samples = numbered(tmp_path, 8)
+    monkeypatch.setenv("EVALKIT_CACHE_GB", "0.00003")
+    assert len(reads(samples, "a", version=1)) == 8
+    assert 0 < len(list(cache_folder().glob("reads-*/**/*"))) <= 30_000 // 4096
+    texts = [reads.outcomes[n].recognition for n in sorted(reads.outcomes)]
+    monkeypatch.setenv("EVALKIT_CACHE_GB", "0")
+    assert len(reads(samples, "b", version=1)) == 8
+    assert [reads.outcomes[n].recognition for n in sorted(reads.outcomes)] == texts
+    assert not any(cache_folder().glob("reads-*/*"))
