@@ -137,9 +137,9 @@ class Units:
         output, lost = np.broadcast_to(accepted[:, :1], accepted[:, 1:].shape), self.lost[:, None]
         return [(accepted[:, 1:], output), (wrong[:, 1:] + lost, accepted[:, 1:] + lost)]
 
-    def bands(self, thresholds: ArrayLike) -> list[Band]:
-        """The accept rate and the error rate, with their intervals, at rising thresholds."""
-        return [ratio_band(*counts) for counts in self.ratios(thresholds)]
+    def error_band(self, thresholds: ArrayLike) -> Band:
+        """The error rate, with its interval, at rising thresholds."""
+        return ratio_band(*self.ratios(thresholds)[1])
 
 
 def pool(judged: Sequence[Judgement], sources: Iterable[Hashable] | None = None) -> Units:

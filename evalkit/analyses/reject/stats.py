@@ -66,15 +66,17 @@ def acceptance(units: Units, errors: Sequence[float]) -> list[Acceptance]:
     chosen = [lowest_threshold(curve, error) for error in errors]
     searched = curve.thresholds[curve.thinned(_SEARCHED_THRESHOLDS)]
     thresholds = np.union1d(searched, [t for t in chosen if t is not None])
-    accepted, wrong = units.bands(thresholds)
+    (passed, output), error_counts = units.ratios(thresholds)
+    shares, wrong = divide(passed.sum(0), output.sum(0)), ratio_band(*error_counts)
     found = []
     for error, threshold in zip(errors, chosen, strict=True):
         at = thresholds == threshold
-        value = accepted.value[at].max(initial=0 if curve.accepted[0] else np.nan)
-        surely = accepted.value[wrong.high <= error].max(initial=0)
-        perhaps = accepted.value[~(wrong.low > error)].max(initial=value)
+        value = shares[at].max(initial=0 if curve.accepted[0] else np.nan)
+        surely = shares[wrong.high <= error].max(initial=0)
+        perhaps = shares[~(wrong.low > error)].max(initial=value)
         # The right threshold is uncertain, and so is the share that a given threshold accepts.
-        margins = np.abs([accepted.low - value, accepted.high - value])[:, at & (value < 1)].sum(1)
+        accepted = ratio_band(passed[:, at], output[:, at])
+        margins = np.abs([accepted.low - value, accepted.high - value]).sum(1) * (value < 1)
         below, above = np.hypot([value - surely, perhaps - value], np.nan_to_num(margins))
         bounds = (max(value - below, 0), min(value + above, 1)) if np.isfinite(wrong.low[0]) else ()
         stated = None

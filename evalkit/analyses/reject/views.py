@@ -59,7 +59,7 @@ def reject_curve(run: Run, level: Level = "word", *, points: int = MOST_POINTS) 
         judged = units(run, label, level)
         kept = judged.curve.thinned(max(points, 2))
         thresholds = judged.curve.thresholds[kept]
-        _, error = judged.bands(thresholds)
+        error = judged.error_band(thresholds)
         columns = {
             "engine": label,
             "threshold": thresholds if confidence_levels(run)[label] else np.nan,

@@ -166,4 +166,4 @@ def test_the_parts_of_a_hyphenated_word_have_the_words_confidence():
 def test_bands_do_not_invert_when_one_page_holds_most_words():
     chapter = Judged([0.9] * 4000, [False] * 3998 + [True] * 2, 0)
     units = pool([chapter, *[Judged([0.9] * 20, [False] * 14 + [True] * 6, 0)] * 6])
-    assert units.bands([0.9])[1].at(0) == (38 / 4120, None, None)
+    assert units.error_band([0.9]).at(0) == (38 / 4120, None, None)
