@@ -13,7 +13,7 @@ from evalkit.measures.base import StructureMeasure
 from evalkit.records import ImageFile, Sample
 from evalkit.report.exhibits import exhibits
 from evalkit.report.explorer_index import Groupings, about, disagreement, index, terms
-from evalkit.report.pictures import data_uri, joined
+from evalkit.report.pictures import as_it_is, data_uri, joined
 from evalkit.results.differences import marked
 from evalkit.results.run import Run
 from evalkit.support.characters import names
@@ -141,9 +141,15 @@ def _favoured(results: Run) -> set[str]:
 
 
 def _picture(sample: Sample) -> dict[str, Any]:
-    if sample.image is None:
+    if (image := sample.image) is None:
         return {}
     try:
+        if (
+            isinstance(image, ImageFile)
+            and not (image.zones or image.page or image.following or sample.defects)
+            and (found := as_it_is(image.path))
+        ):
+            return {"image": found[0], "size": found[1], "boxed": True, "about": ""}
         every = render(sample)
         zones = isinstance(sample.image, ImageFile) and bool(sample.image.zones)
         parts = list(every if zones else every[:_PAGES_A_PICTURE])

@@ -1,7 +1,10 @@
 """Images small enough to embed in a page."""
 
 import base64
+import struct
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +19,37 @@ LEGIBLE_PIXELS = 2_000_000
 _BITS_A_PIXEL = 8
 _LONGEST_JPEG = 30_000
 _FOUR_GREYS = (np.round(np.arange(256) / 85) * 85).astype(np.uint8)
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_LARGEST_AS_IT_IS = 30_000
+_JPEG_BITS = 1.5
+"""About what a pixel of a line of text takes in our JPEG."""
+
+
+def as_it_is(path: str) -> tuple[str, tuple[int, int]] | None:
+    """The URI and size of a small PNG file that a browser shows just as engines see it.
+
+    It must be whole, with square pixels, and hold nothing but them.
+    """
+    with Path(path).open("rb") as file:
+        data = file.read(_LARGEST_AS_IT_IS)
+    if not data.startswith(_PNG_START):
+        return None
+    chunks, start = {}, _PNG_START.index(b"IHDR") - 4
+    while start < len(data):
+        end = start + 8 + int.from_bytes(data[start : start + 4])
+        if zlib.crc32(chunk := data[start + 4 : end]).to_bytes(4) != data[end : end + 4]:
+            return None
+        chunks[chunk[:4]], start = chunk[4:], end + 4
+    density = chunks.pop(b"pHYs", b"")
+    if list(chunks) != [b"IHDR", b"IDAT", b"IEND"] or density[:4] != density[4:8]:
+        return None
+    width, height, depth, colours = struct.unpack_from(">IIBB", chunks[b"IHDR"])
+    is_small = 8 * len(data) / _JPEG_BITS <= width * height <= LEGIBLE_PIXELS
+    return (_uri("png", data), (width, height)) if is_small and depth <= 8 and not colours else None
+
+
+def _uri(kind: str, encoded: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(encoded).decode()}"
 
 
 def data_uri(pixels: Pixels, *, legible: bool = False) -> str:
@@ -46,8 +80,7 @@ def data_uri(pixels: Pixels, *, legible: bool = False) -> str:
     else:
         kind, settings = "jpeg", [cv2.IMWRITE_JPEG_QUALITY, 55 if legible else 75]
         image = image[..., ::-1] if image.ndim == 3 else image
-    encoded = cv2.imencode(f".{kind}", image, settings)[1].tobytes()
-    return f"data:image/{kind};base64,{base64.b64encode(encoded).decode()}"
+    return _uri(kind, cv2.imencode(f".{kind}", image, settings)[1].tobytes())
 
 
 def joined(parts: Sequence[Raster], *, zones: bool) -> Pixels:
