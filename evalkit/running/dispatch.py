@@ -18,6 +18,8 @@ from evalkit.running.messages import CacheUse, Job, Reply, Setup
 T = TypeVar("T")
 
 _LARGEST_BATCH = 128
+_LONGEST_WAIT = 0.25
+"""Seconds for which a reply may lie uncollected. Storing each alone takes several times as long."""
 _SHARED = ""
 """The lane of all engines that have no concurrency limit of their own."""
 
@@ -73,7 +75,8 @@ class Dispatcher:
             for label, engine in engines.items()
         }
         self._each_lane = list({lane.name: lane for lane in self._lanes.values()}.values())
-        self._events: SimpleQueue[object] = SimpleQueue()
+        self._emitted: deque[object] = deque()
+        self._done: SimpleQueue[_Done] = SimpleQueue()
         self._ending = False
         self.fault: BaseException | None = None
         """What must stop the run, once the outcomes that came before it are stored."""
@@ -106,16 +109,13 @@ class Dispatcher:
         """Hand out what there is room for, and collect what has been read."""
         for lane in self._each_lane:
             self._fill(lane, wait)
-        replies = []
         with suppress(Empty):
-            event = self._events.get(wait and self.busy)
+            self._finish(self._done.get(wait and self.busy, _LONGEST_WAIT))
             while True:
-                if isinstance(event, Reply):
-                    replies.append(event)
-                elif isinstance(event, _Done):
-                    self._finish(event)
-                event = self._events.get_nowait()
-        return replies
+                self._finish(self._done.get_nowait())
+        # Only now, so that none is left behind of a batch that counts as done.
+        emitted = (self._emitted.popleft() for _ in range(len(self._emitted)))
+        return [reply for reply in emitted if isinstance(reply, Reply)]
 
     def _fill(self, lane: _Lane, wait: bool) -> None:
         slots = lane.limit or self._backend.slots()
@@ -135,9 +135,9 @@ class Dispatcher:
             self._submit(lane, slots, jobs)
 
     def _submit(self, lane: _Lane, slots: int, jobs: list[Job]) -> None:
-        future = self._backend.submit(lane.name, slots, jobs, self._events.put)
+        future = self._backend.submit(lane.name, slots, jobs, self._emitted.append)
         lane.batches.add(future)
-        future.add_done_callback(lambda done: self._events.put(_Done(lane, len(jobs), done)))
+        future.add_done_callback(lambda done: self._done.put(_Done(lane, len(jobs), done)))
 
     def _finish(self, done: _Done) -> None:
         done.lane.batches.remove(done.future)

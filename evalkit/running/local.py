@@ -68,7 +68,7 @@ class WorkerPool:
 
 
 class Local:
-    batch_seconds = 0.05
+    batch_seconds = 0.25
     queues_by_lane = True
 
     def __init__(self, workers: int | None) -> None:
