@@ -43,21 +43,21 @@ ANALYSES = [
 _OF_TEXT = ("cost", "reject", "errors", "voting", "prediction")
 
 
-def _parts(part: str, run: Run | None = None) -> Iterator[Any]:
+def parts(part: str, run: Run | None = None) -> Iterator[Any]:
     names = (name for name in ANALYSES if not run or run.has_text or name not in _OF_TEXT)
     return map(import_module, filter(find_spec, (f"{__name__}.{name}.{part}" for name in names)))
 
 
 def tallies() -> list[Tally]:
-    return [tally for module in _parts("tally") for tally in module.TALLIES]
+    return [tally for module in parts("tally") for tally in module.TALLIES]
 
 
 def summarise(run: Run) -> dict[str, Any]:
     return {
-        key: value for views in _parts("views", run) for key, value in views.summarise(run).items()
+        key: value for views in parts("views", run) for key, value in views.summarise(run).items()
     }
 
 
 def sections(run: Run) -> Iterator[Section | None]:
-    for module in _parts("section", run):
+    for module in parts("section", run):
         yield from module.sections(run) if hasattr(module, "sections") else [module.section(run)]

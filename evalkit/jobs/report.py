@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -13,6 +14,7 @@ from evalkit.jobs.settings import Scoring
 from evalkit.measures import MEASURES
 from evalkit.measures.base import Measure
 from evalkit.measures.own import as_note, names_of, with_own
+from evalkit.records import Outcome
 from evalkit.results import headline
 from evalkit.results.differences import DIFFERENCES
 from evalkit.results.run import Run
@@ -30,11 +32,37 @@ if TYPE_CHECKING:
     from evalkit.analyses.results import Results
 
 _MAP_MARK = rb'\A\{\s*"axes":'
+_SLOW_TO_IMPORT = (
+    *("pandas", "scipy.special", "matplotlib", "evalkit.report.report"),
+    "evalkit.analyses.results",
+)
 
 
 def report_tallies() -> list[Tally]:
     """All that a report needs of the texts, beside the measures' counts."""
     return list({t.name: t for t in (*headline.TALLIES, *analyses.tallies(), DIFFERENCES)}.values())
+
+
+def loading_the_report(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
+    """Loads the report's code while engines are reading: afterwards, other cores would be idle.
+
+    It goes in steps, so that the workers do not run out of samples.
+    """
+    steps = _loading_steps()
+    stride = max(1, total // (len(_SLOW_TO_IMPORT) + 3))
+    for number, outcome in enumerate(outcomes, 1):
+        yield outcome
+        if number % stride == 0:
+            with collecting_seldom():
+                next(steps, None)
+
+
+def _loading_steps() -> Iterator[object]:
+    yield from map(import_module, _SLOW_TO_IMPORT)
+    from evalkit.report.page import compile_templates
+
+    compile_templates()
+    yield list(analyses.parts("section"))
 
 
 def load(folder: str | Path, **settings: Unpack[Scoring]) -> Results:

@@ -12,7 +12,7 @@ from evalkit.engines.spec import EngineLike
 from evalkit.errors import EvalkitError, unknown
 from evalkit.jobs.claims import claim_for_study
 from evalkit.jobs.judging import Judging
-from evalkit.jobs.report import finish, report_tallies
+from evalkit.jobs.report import finish, loading_the_report, report_tallies
 from evalkit.jobs.request import answering, request
 from evalkit.jobs.settings import Studying
 from evalkit.measures.criterion import Rates
@@ -93,10 +93,11 @@ def run_study(study: Study, out: Path, options: RunOptions, file: Path | None = 
             store.notes.rules = rules.to_json()
             store.notes.remarks = [remark for d in datasets for remark in d.remarks]
             tasks = ((sample, label) for sample in samples for label in labels)
+            total = len(samples) * len(labels)
             counting = Counting(store, rules, measures, options.workers)
             counting.as_they_arrive(
                 {sample.id: sample for sample in samples},
-                judging.watched(runner.read(tasks, len(samples) * len(labels))),
+                judging.watched(loading_the_report(runner.read(tasks, total), total)),
                 [*tallies_of(measures), *report_tallies()],
             )
             if judging.rate:

@@ -32,6 +32,12 @@ def templates(package: str) -> jinja2.Environment:
     return files
 
 
+def compile_templates() -> None:
+    files = templates("evalkit.report")
+    for name in files.list_templates():
+        files.get_template(name)
+
+
 def write_page(
     path: Path,
     title: str,
