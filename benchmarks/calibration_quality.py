@@ -12,15 +12,18 @@ from evalkit.analyses.calibration.intervals import EDGE
 from evalkit.analyses.calibration.space import edge_displacement
 from evalkit.analyses.calibration.target import draw_target
 from evalkit.analyses.calibration.target_scan import read_target
+from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_toml
 from evalkit.jobs.calibrate import calibrate
 from evalkit.jobs.run import run
 from evalkit.jobs.synth import synth
 from evalkit.jobs.validate import validate
 from evalkit.synthesis.degrade import degrade
+from evalkit.synthesis.fonts import find_font
 
 SEED = 7000
 OTHER_FONTS = ("Liberation Serif", "C059", "P052", "Noto Serif", "Liberation Sans")
+"""In Debian's fonts-liberation2, fonts-urw-base35 and fonts-noto-core."""
 BAIRD = {"blur": 1.0, "thrs": 0.4, "sens": 0.1}
 KANUNGO = {"alpha0": 1.0, "alpha": 1.5, "beta0": 1.0, "beta": 1.5}
 ENGINES = ("tesseract", "ocrad")
@@ -29,10 +32,20 @@ ENGINES = ("tesseract", "ocrad")
 def measure() -> Iterator[Row]:
     yield from recovery("truth, built-in font", 20)
     yield from recovery("font, no truth", 10)
-    yield from recovery("unknown font", 10)
+    if missing := [font for font in OTHER_FONTS if not is_installed(font)]:
+        yield Row(f"unknown font: needs {', '.join(missing)}", None)
+    else:
+        yield from recovery("unknown font", 10)
     yield from two_sample()
     yield from target()
     yield from books()
+
+
+def is_installed(font: str) -> bool:
+    try:
+        return bool(find_font(font))
+    except EvalkitError:
+        return False
 
 
 def hidden(trial: int) -> dict[str, float]:
@@ -89,8 +102,8 @@ def target() -> Iterator[Row]:
 def books() -> Iterator[Row]:
     """Each book calibrated without its font; line-end hyphens are folded."""
     root = data("real", "old-books")
-    if root is None:
-        yield Row("old-books: EVALKIT_TEST_DATA is not set", None)
+    if root is None or not all(map(shutil.which, ENGINES)):
+        yield Row("old-books needs Tesseract, Ocrad and EVALKIT_TEST_DATA", None)
         return
     pages = sorted((root / "binarized_300dpi" / "minimum" / "tiff").iterdir())
     for book in sorted({page.name[0] for page in pages}):

@@ -20,7 +20,7 @@ def measure() -> Iterator[Row]:
         yield Row(f"{name}: half-width over that planned", planned_width(name, 0.003, 50), "x")
     for name in ("three unlike strata", "a small bad stratum", "heavy tails"):
         for count, share, method in ((500, 0.01, "flat"), (150, 0.05, "stratified")):
-            for fitted, trials in ((False, 1000), (True, 60)):
+            for fitted, trials in ((False, 1000), (True, 400)):
                 kept, rate = triage_trials(name, count, share, method, trials, fitted=fitted)
                 work = f"{name}, {count} {method}, {share:.0%}{', fitted' * fitted}"
                 yield Row(f"{work}: contract kept", 100 * kept, "%", target="at least 95")

@@ -39,6 +39,7 @@ def measure() -> Iterator[Row]:
     every: Pages = []
     for name, (folder, letters) in SETS.items():
         if not (home := data("real", name, folder)):
+            yield Row("real pages: EVALKIT_TEST_DATA is not set", None)
             return
         files = sorted(home.iterdir())
         pages = [(f.name[:letters], typeface(separate(read_pages(f)[0].pixels))) for f in files]

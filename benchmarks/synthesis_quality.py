@@ -1,5 +1,6 @@
 """Whether clean typesetting is easy to read, so that errors can be put down to the defects."""
 
+import shutil
 from collections.abc import Iterator
 
 from benchmarks.harness import Row
@@ -11,6 +12,9 @@ from evalkit.synthesis.fonts import BUILT_IN_FONTS
 
 
 def measure() -> Iterator[Row]:
+    if not shutil.which("tesseract"):
+        yield Row("Tesseract is not installed", None)
+        return
     engine = load_engine("tesseract")
     for font in BUILT_IN_FONTS:
         scores = [
