@@ -1,4 +1,4 @@
-"""The six measures of bleed-through of Rabeux and others (2011), from the two sides of a leaf."""
+"""The six measures of bleed-through of Rabeux and others (2012), from the two sides of a leaf."""
 
 from dataclasses import dataclass
 from functools import cached_property

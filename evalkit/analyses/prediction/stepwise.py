@@ -1,4 +1,4 @@
-"""The image model: stepwise regression after Rabeux and others (2011), with thresholds."""
+"""The image model: stepwise regression after Rabeux and others (2012), with thresholds."""
 
 from collections.abc import Sequence
 from dataclasses import replace
