@@ -24,7 +24,7 @@ def needs(*programs):
 def evalkit(*arguments, cwd=None, status=0):
     """Run the real command, and check its exit status and that it shows no traceback."""
     command = [sys.executable, "-m", "evalkit", *map(str, arguments)]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

@@ -72,6 +72,16 @@ class _LazyGroup(click.Group):
         command: click.Command = importlib.import_module(f"evalkit.cli.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and sys.platform == "win32":
+            from evalkit.cli.wildcards import expanded
+
+            words = list(expanded(command, words))
+        return name, command, words
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, commands in COMMANDS.items():
             with formatter.section(heading):
@@ -96,12 +106,13 @@ def _start_and_end_quickly() -> None:
 
 
 def main() -> None:
-    from evalkit.cli.terminal import warn
+    from evalkit.cli.terminal import print_any_character, warn
 
     _start_and_end_quickly()
+    print_any_character()
     try:
         with explaining_libraries():
-            evalkit.main(prog_name="evalkit")
+            evalkit.main(prog_name="evalkit", windows_expand_args=False)
     except _Interrupted:
         warn("\nInterrupted. The same command resumes a run.")
         sys.exit(130)

@@ -19,7 +19,7 @@ def command(first: str, second: str, settings: tuple[str, ...], as_json: bool, *
 
     \b
       evalkit bayes e c
-      evalkit bayes rn m --set size=6 --set blur=1.5 --set 'thrs=normal(0.3,0.05)' --set sens=0.1
+      evalkit bayes rn m --set size=6 --set blur=1.5 --set "thrs=normal(0.3,0.05)" --set sens=0.1
     """
     from evalkit.jobs.bayes import bayes
 

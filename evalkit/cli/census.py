@@ -1,6 +1,5 @@
 """`evalkit census`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 from evalkit.cli import options
 from evalkit.cli.decision_tables import print_some
 from evalkit.cli.terminal import print_json, say, warn
+from evalkit.support import shell
 
 
 @click.command()
@@ -61,4 +61,4 @@ def command(source: Path, as_json: bool, **settings: Any) -> None:
         say(f"A few lines of each style: {drawn.styles}")
     if drawn.worklist:
         say(f"Transcribe each image of {drawn.worklist}, from the top, into its 'truth' file.")
-        say(f"Then: evalkit run {shlex.quote(str(drawn.worklist))}")
+        say(f"Then: evalkit run {shell.quote(drawn.worklist)}")

@@ -1,12 +1,12 @@
 """`evalkit init`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import say
+from evalkit.support import shell
 
 
 @click.command()
@@ -16,4 +16,4 @@ def command(path: Path) -> None:
     from evalkit.jobs.init import init
 
     written = init(path)
-    say(f"Wrote {written}. Edit it, then: evalkit run {shlex.quote(str(written))}")
+    say(f"Wrote {written}. Edit it, then: evalkit run {shell.quote(written)}")

@@ -1,12 +1,11 @@
 import gc
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from evalkit.cli import options
-from evalkit.cli.terminal import print_json, print_table, say, warn
+from evalkit.cli.terminal import print_json, print_table, say, utf8_output, warn
 from evalkit.quality.names import BLEED_THROUGH, HEADINGS, STYLE, page_name, shown
 from evalkit.support.wording import first_few
 
@@ -36,7 +35,7 @@ def command(images: tuple[Path, ...], as_json: bool, as_csv: bool, **settings: A
         from evalkit.formats.tabular import write_csv
 
         rows = found.rows()
-        write_csv(sys.stdout, rows[0], (row.values() for row in rows))
+        write_csv(utf8_output(), rows[0], (row.values() for row in rows))
     else:
         _print_measures(found.images)
         _print_leaves(found.images, pictured=bool(settings["out"]))

@@ -1,7 +1,5 @@
 """The leaderboard in the terminal."""
 
-import shlex
-
 from evalkit.cli.decision_tables import print_decisions
 from evalkit.cli.review import print_review
 from evalkit.cli.terminal import print_table, say, warn
@@ -10,6 +8,7 @@ from evalkit.report.cells import ABSENT, percent
 from evalkit.report.leaderboard import doubts, leaderboard
 from evalkit.results.run import Run
 from evalkit.results.totals import on_intervals
+from evalkit.support import shell
 from evalkit.support.wording import capitalised, listing
 
 _NAMED_PAGES = 3
@@ -54,7 +53,7 @@ def _print_agreement(run: Run) -> None:
     if pages and len(run.untranscribed) > 1:
         named = [f"{page['sample']} ({percent(page['disagreement'], 1)})" for page in pages]
         said.append(f"Engines differ most on {listing(named)}.")
-    folder = shlex.quote(str(run.folder)) if run.folder else None
+    folder = shell.quote(run.folder) if run.folder else None
     say("\n".join(["", *said, *text.next_step(run, folder)]))
 
 

@@ -73,7 +73,7 @@ encoding = click.option("--encoding", metavar="NAME", help="Of text files.  [def
 name_fields = click.option(
     "--name-fields",
     metavar="REGEX",
-    help="Take metadata from file names by named groups, such as '(?P<book>[a-z]+)'.",
+    help='Take metadata from file names by named groups, such as "(?P<book>[a-z]+)".',
 )
 groups = click.option(
     "--groups", metavar="FIELD", help="Make quality groups from this metadata, defect or measure."
@@ -87,7 +87,7 @@ engines = click.option(
     multiple=True,
     metavar="SPEC",
     help="[LABEL=]NAME[:option=value,...]. Repeat it for several, or list values, as in "
-    "'tesseract:psm=[4,6]'. See `evalkit engines`.",
+    '"tesseract:psm=[4,6]". See `evalkit engines`.',
 )
 workers = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: one for each core]"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import print_table, say
+from evalkit.support import shell
 from evalkit.support.wording import plural
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def command(results: Path, count: int | None, answers: Path | None) -> None:
         say(f"Report: {results / 'index.html'}")
     if done.page:
         say(f"Drew {plural(len(done.spots), 'place')}. Open {done.page}, answer and save. Then:")
-        say(f"  evalkit review {shlex.quote(str(results))} --answers FILE")
+        say(f"  evalkit review {shell.quote(results)} --answers FILE")
     elif done.id:
         say(
             "Nothing to review: no place is left where the engines disagree or, in a run with "

@@ -61,7 +61,7 @@ def command(
     of a form .gt.json. Of a Markdown or HTML file that has tables, those are typeset.
 
     \b
-      evalkit synth --set blur=1,2 --set 'thrs=normal(0.4,0.05)' --out lines
+      evalkit synth --set blur=1,2 --set "thrs=normal(0.4,0.05)" --out lines
     """
     from evalkit.jobs.synth import synth
     from evalkit.synthesis.parameters import parse_settings

@@ -1,6 +1,7 @@
 """Printing. Users' text stays text: no markup is read in it and no control code gets through."""
 
 import codecs
+import io
 import json
 import re
 import sys
@@ -14,6 +15,22 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+−<>\[]?\s?\d|–$|$")
+_IN_ASCII = dict(zip("−–—‘’“”×·≈\u00a0\u202f", "---''\"\"x.~  ", strict=True))
+_IN_ASCII |= {"…": "...", "≥": ">=", "≤": "<=", "±": "+/-", "→": "->"}
+
+
+def print_any_character() -> None:
+    """Where a console or pipe lacks a character, print a plain one like it, or else its code."""
+    codecs.register_error("evalkit", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="evalkit")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return _IN_ASCII.get(character) or ascii(character)[1:-1], error.start + 1
 
 
 def _inert(text: str) -> str:
@@ -53,14 +70,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         click.secho("  ".join(cells).rstrip(), bold=number == 0)
 
 
+def utf8_output() -> TextIO:
+    """Standard output for data, which is UTF-8 with line feeds whatever the terminal's way."""
+    return cast(TextIO, codecs.getwriter("utf-8")(sys.stdout.buffer, "replace"))
+
+
 def print_rows(table: "pd.DataFrame", form: str) -> None:
-    """Print a DataFrame as "csv" or "jsonl", in UTF-8 whatever the terminal's encoding."""
+    """Print a DataFrame as "csv" or "jsonl"."""
     from evalkit.formats.tabular import write_csv
 
     names = [str(name) for name in table.columns]
     rows = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
-    stream = codecs.getwriter("utf-8")(sys.stdout.buffer, "replace")
+    stream = utf8_output()
     if form == "csv":
-        write_csv(cast(TextIO, stream), names, rows)
+        write_csv(stream, names, rows)
     else:
         stream.writelines(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)

@@ -1,12 +1,12 @@
 """`evalkit tune`."""
 
-import shlex
 from typing import Any
 
 import click
 
 from evalkit.cli import options
 from evalkit.cli.terminal import print_json, print_table, say, warn
+from evalkit.support import shell
 
 
 @click.command()
@@ -68,8 +68,8 @@ def command(source: str, engine: tuple[str, ...], as_json: bool, **settings: Any
         say(f"\n{steps.title}")
         print_table(steps.header, [[as_cell(cell).text for cell in row] for row in steps.rows])
         say(steps.reading)
-    say(f"\nUse: --engine {shlex.quote(found.best)}")
+    say(f"\nUse: --engine {shell.quote(found.best)}")
     if found.promising:
-        say(f"Most promising, but unproven: --engine {shlex.quote(found.promising)}")
+        say(f"Most promising, but unproven: --engine {shell.quote(found.promising)}")
     if run.folder:
         say(f"Rules: {found.rules}\nReport: {run.folder / 'index.html'}")

@@ -1,7 +1,6 @@
 """Real samples as they are found: a folder, one image or PDF, or a manifest."""
 
 import os
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -39,6 +38,7 @@ from evalkit.formats.images import read_headers
 from evalkit.formats.table import FORMATS
 from evalkit.formats.tabular import Row
 from evalkit.records import UNITS, Box, ImageFile, Sample, Unit
+from evalkit.support import shell
 from evalkit.support.wording import counted
 
 _PLURALS = {"char": "single characters", "word": "single words", "line": "single lines"}
@@ -184,12 +184,13 @@ def _listed(
     if len(absent) == len(entries):
         raise EvalkitError(
             f"none of the images in {manifest} exists, such as {absent[0].image}: make its paths "
-            f"relative to its own folder, or name the images' folder and add --truth {manifest}"
+            f"relative to its own folder, or name the images' folder and add "
+            f"--truth {shell.quote(manifest)}"
         )
     if truth and not truth.is_dir():
         raise EvalkitError(
             f"{manifest} lists images, so --truth should be a folder: leave it out, or name the "
-            f"images' folder with --truth {truth}"
+            f"images' folder with --truth {shell.quote(truth)}"
         )
     home = manifest if manifest.is_dir() else manifest.parent
     paired = pair_entries(entries, home, truth, encoding, format)
@@ -201,7 +202,7 @@ def _listed(
 def _without_truth(source: Path) -> str:
     return (
         f"If you have no truth, compare engines by their agreement: evalkit run "
-        f"{shlex.quote(str(source))} --without-truth --engine rapidocr --engine tesseract "
+        f"{shell.quote(source)} --without-truth --engine rapidocr --engine tesseract "
         "--engine ocrad"
     )
 
@@ -224,7 +225,7 @@ def _no_pairs(
         advice = (
             f"Name the images' own folder, {source / folder}, and give --truth one of these "
             f"in {truth or source}: {', '.join(sorted(home or '.' for home in homes)[:8])}"
-            f", as in: {source / folder} --truth {(truth or source) / others[0]}"
+            f", as in: {shell.join([source / folder, '--truth', (truth or source) / others[0]])}"
         )
     elif orphans:
         advice += ", or a list of labels, with --truth-format kaldi if its rows are ids and texts"

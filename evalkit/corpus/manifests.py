@@ -186,7 +186,8 @@ def _entry(row: Row, folder: Path, shared: str, paged: bool) -> Entry:
         page = row.get("page", "")
     if page is not None and not (re.fullmatch(r"[1-9]\d{0,8}", page := page.removesuffix(".0"))):
         raise EvalkitError(f"the page is '{page}', and should be a whole number from 1")
-    name = written.removeprefix(shared).removeprefix("./")
+    # Paths on several drives share no folder, and must still not be names.
+    name = re.sub(r"^([A-Za-z]):/", r"\1/", written.removeprefix(shared).removeprefix("./"))
     identifier = row.get("sample") or (f"{name}#page={page}" if page else name)
     if "stratum_size" in row:
         # A census's worklist lies outside the collection, under whose names files are paired.

@@ -40,7 +40,7 @@ def write_manifest(rows: list[dict[str, Any]], folder: Path) -> Path:
         if isinstance(row.get("truth"), str | os.PathLike):
             row["truth"] = str(Path(row["truth"]).absolute())
     path = folder / f"{hashlib.sha256(rows[0]['image'].encode()).hexdigest()[:12]}.jsonl"
-    path.write_text("".join(f"{json.dumps(plain(row))}\n" for row in rows), "utf-8")
+    path.write_text("".join(f"{json.dumps(plain(row))}\n" for row in rows), "utf-8", newline="")
     return path
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -122,7 +123,8 @@ def outcomes_of(
 
 def engine_labels(paths: Sequence[Path]) -> list[str]:
     """The shortest tail of each path that no other ends in."""
-    parts = [Path(os.path.normpath(path.absolute())).parts[1:] for path in paths]
+    whole = (Path(os.path.normpath(path.absolute())) for path in paths)
+    parts = [(*re.findall(r"[^:\\]+", path.drive), *path.parts[1:]) for path in whole]
     labels = []
     for path, own in zip(paths, parts, strict=True):
         if parts.count(own) > 1:

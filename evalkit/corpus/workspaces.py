@@ -11,6 +11,7 @@ from evalkit.corpus.files import suffix
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
 from evalkit.formats.text import read_bytes
+from evalkit.support import shell
 
 _DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
 _TRUTH_GROUP = re.compile(r"(?<![a-z])gt(?![a-z])[^/]*/", re.IGNORECASE)
@@ -48,7 +49,9 @@ def _best_first(image: Path, home: Path, files: list[str], encoding: str) -> lis
         first, second = home / best[0], home / best[1]
         advice = "remove one, or list the pairs in a manifest"
         if first.parent != second.parent:
-            advice = f"choose with --truth {first.parent} or --truth {second.parent}"
+            advice = "choose with " + " or ".join(
+                shell.join(["--truth", f.parent]) for f in (first, second)
+            )
         raise EvalkitError(f"both {first} and {second} pair with {image}, and differ: {advice}")
     return [*best, *(file for file in files if file not in best)]
 
@@ -110,9 +113,8 @@ def _by_name_inside(
             first, second = folder / best[0], folder / best[1]
             advice = "keep one, or list the pairs in a manifest"
             if first.parent != second.parent:
-                advice = (
-                    f"name one folder, as in: {first.parent} --truth {(home / document).parent}"
-                )
+                example = shell.join([first.parent, "--truth", (home / document).parent])
+                advice = f"name one folder, as in: {example}"
             raise EvalkitError(f"both {first} and {second} pair with {home / document}: {advice}")
         yield from ((document, image) for image in best)
 

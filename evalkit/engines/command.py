@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import os
 import re
-import shlex
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -16,23 +15,27 @@ from evalkit.engines.base import Engine, EngineError, concurrency_of, with_defau
 from evalkit.engines.pictures import png
 from evalkit.engines.programs import MAX_OUTPUT, find_program, run_program
 from evalkit.engines.scrubbing import hide_keys
-from evalkit.engines.spec import EngineSpec
+from evalkit.engines.spec import COMMAND_EXAMPLE, EngineSpec
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.documents import original_of
 from evalkit.formats.table import FORMATS
 from evalkit.records import Original, Raster, Unit
+from evalkit.support import shell
 from evalkit.support.output import digest
 
-_SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar")
+_SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar", ".ps1", ".bat", ".cmd")
 _USUAL_DPI = 300
 _ANY_BYTES = "surrogateescape"
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*" """, re.VERBOSE)
 _SHELL_SYNTAX = re.compile(r"^\s*\w+=\S*|(?<!\S)(?:[|&;<]+|\d?>+)|(?<=\})[|;>]")
-_WITH_A_SHELL = """as in cmd:sh -c 'myocr < "$0" | tidy' {image}"""
+_WITH_A_SHELL = (
+    "as in cmd:mine.bat {image}, where that file holds: myocr < %1 | tidy"
+    if shell.WINDOWS
+    else """as in cmd:sh -c 'myocr < "$0" | tidy' {image}"""
+)
 
 
 class Command(Engine):
-    advice = "name any program, as in 'mine=cmd:myocr {image}'"
+    advice = f"name any program, as in {COMMAND_EXAMPLE}"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         chosen = with_defaults(
@@ -64,13 +67,14 @@ class Command(Engine):
             raise EvalkitError("the command must start with a program alone, then its arguments")
         program = find_program(name, "check its name and PATH")
         self._arguments = [str(program), *arguments[1:]]
+        shell.command_line(self._arguments)  # What a batch file cannot take is refused at once.
         self.version = chosen["version"]
         self.concurrency = concurrency_of(chosen["concurrency"])
         scripts = [Path(a) for a in arguments[1:] if a.endswith(_SCRIPTS) and Path(a).is_file()]
         self.stamp = digest(program, *scripts)
 
     def answer(self, raster: Raster, unit: Unit) -> Original:
-        with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as outputs:
+        with _scratch() as images, _scratch() as outputs:
             image = Path(images, "image.png")
             image.write_bytes(png(raster))
             values = {
@@ -90,12 +94,17 @@ class Command(Engine):
         return original_of(data, name)
 
 
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    # Windows deletes no file that a child of the program, or a virus scanner, still has open.
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
 def _split(command: str) -> list[str]:
-    arguments = shlex.split(command)
+    arguments = shell.split(command)
     if len(arguments) == 1 and "{image}" in arguments[0] and arguments[0] != command:
         return _split(arguments[0])  # The whole command was in quotes.
     # A program that ignores surplus arguments would seem to work, with part of the command undone.
-    if syntax := _SHELL_SYNTAX.search(_QUOTED.sub("_", command)):
+    if syntax := _SHELL_SYNTAX.search(shell.outside_quotes(command)):
         shown = "".join(syntax[0].partition("=")[:2]).strip()  # A variable may hold a secret.
         raise EvalkitError(f"'{shown}' needs a shell, and none runs: name one, {_WITH_A_SHELL}")
     return arguments

@@ -9,7 +9,6 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +18,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.table import FORMATS
 from evalkit.preparing.chain import OPTION, parse_chain
 from evalkit.records import Value
+from evalkit.support.paths import last_step, pure_path
 
 HIDDEN = "[hidden]"
 DIGEST = "values digest"
@@ -29,15 +29,18 @@ _FLAG = re.compile(r"--[a-z][a-z_-]*\d?(?:=|$)|-[A-Za-z]")
 _PLACEHOLDER = re.compile(r"(\{(?:image|output|dpi|unit)\})")
 _USUAL_IN_URL = re.compile(r"v\d(beta\d?)?|openai|chat|completions|deployments|models")
 _ROOT = r"(?:file:(?:\\?/){0,2}|~)?\\?/(?!\s|\\?/)"  # JSON may escape a slash.
-_WINDOWS_ROOT = r"""(?:(?:file:/+)?\b[A-Z]:[\\/]|(?<![^\s'"=>])\\{2,4}\w)"""
+_WINDOWS_ROOT = r"""(?:(?:file:/+)?\b[A-Za-z]:[\\/]|(?<![^\s'"=>])\\{2,4}\w)"""
+_WINDOWS_FOLDERS = r"(?i:Users|Windows|Program ?(?:Data|Files(?: \(x86\))?))"
+_WINDOWS_NAME = r'[^\\/:"<>|\n]{1,100}'
 _FOLDERS = re.compile(
     "|".join(
         [
             # Between quotes or tags, folders may have spaces.
             rf'(?<="){_ROOT}[^"<>\n]{{0,500}}/',
             rf"""(?:(?<=['`>])|(?<=&quot;)){_ROOT}(?:(?!&quot;)[^"'`<>\n]){{0,500}}/""",
-            # Only a file's suffix tells such a path from LaTeX.
+            # Only a file's suffix, or a folder that Windows has, tells such a path from LaTeX.
             rf'{_WINDOWS_ROOT}[^:"<>|$\n]{{0,250}}[\\/](?=[^\\/"<>\n]{{1,250}}\.\w)',
+            rf"{_WINDOWS_ROOT}\\?{_WINDOWS_FOLDERS}(?:[\\/]+{_WINDOWS_NAME}(?=[\\/]))*[\\/]+",
             rf"""(?:(?<![^\s'"=@,:;(\[{{|])|(?<=\\[nt])){_ROOT}(?:[^/\s'"<>]+/)+""",
         ]
     )
@@ -84,7 +87,7 @@ class Disclosure:
         return value if shown == text and type(value) in (int, float) else shown
 
     def _command(self, arguments: list[str]) -> Iterator[str]:
-        yield from (PurePath(program).name for program in arguments[:1])
+        yield from (last_step(program) for program in arguments[:1])
         previous = ""
         for argument in arguments[1:]:
             flag = found[0] if (found := _FLAG.match(argument)) else ""
@@ -146,7 +149,8 @@ def is_trivial(value: str) -> bool:
 
 
 def _without_folder(value: str) -> str:
-    return PurePath(value).name if value.startswith(("/", "~/")) else without_folders(value)
+    is_rooted = value.startswith(("~/", "~\\")) or pure_path(value).is_absolute()
+    return last_step(value.rstrip("/\\")) if is_rooted else without_folders(value)
 
 
 def _text(value: Any) -> str:

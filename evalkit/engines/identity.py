@@ -18,6 +18,7 @@ from evalkit.engines.targets import chain_of, names_chain
 from evalkit.preparing.chain import OPTION, Step, function_of
 from evalkit.preparing.steps import STEPS
 from evalkit.records import EngineInfo
+from evalkit.support.paths import last_step
 from evalkit.support.user_code import import_code
 
 _NO_EFFECT = ("concurrency", "retries", "key_env", "public")
@@ -59,7 +60,7 @@ def identify(spec: EngineSpec) -> Identity:
     # Keys are stored, so one that rests on a secret must be slow to guess from.
     if DIGEST in shown:
         exact = slow_digest(exact, "key", 32)
-    name, version = spec.name.rpartition("/")[2], scrub_version(engine.version, spec)
+    name, version = last_step(spec.name), scrub_version(engine.version, spec)
     info = EngineInfo(spec.label, name, version, shown, dict(engine.parsing))
     first_key = first[:16] if engine.revision == 1 else None
     return Identity(info, exact, engine.concurrency, first_key, engine.batch)
@@ -73,4 +74,4 @@ def _step_facts(step: Step) -> list[object]:
     # The named file may only import the function, or wrap one of a library.
     origin, _, name = step.name.rpartition(":")
     modules = import_code(origin), inspect.getmodule(function_of(step))
-    return [origin.rpartition("/")[2], name, *map(source, modules)]
+    return [last_step(origin), name, *map(source, modules)]

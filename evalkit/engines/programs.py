@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import re
 import shutil
 import signal
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from evalkit.engines.base import EngineCrashError, EngineError
 from evalkit.errors import EvalkitError
+from evalkit.support import shell
 from evalkit.support.printed import Printed
 
 MAX_OUTPUT = 64 * 2**20
@@ -46,8 +48,11 @@ _KILLS = (1, 9, 15, 0x4001_0004, 0xC000_013A, 0xFFFF_FFFF) if sys.platform == "w
 
 
 def find_program(name: str, advice: str) -> Path:
-    if found := shutil.which(name):
-        return Path(found).absolute()
+    # Before Python 3.12, `which` adds no .exe to a name that has a folder.
+    endings = os.environ.get("PATHEXT", "").lower().split(";") if shell.WINDOWS else []
+    for ending in (*endings, ""):
+        if found := shutil.which(name + ending):
+            return Path(found).absolute()
     raise EvalkitError(f"the program '{name}' was not found, or is not executable: {advice}")
 
 
@@ -81,7 +86,14 @@ def _start(
         source.write(image)
         source.seek(0)
         try:
-            return subprocess.Popen(arguments, stdin=source, stdout=output, stderr=complaint)
+            return subprocess.Popen(
+                shell.command_line(arguments),
+                stdin=source,
+                stdout=output,
+                stderr=complaint,
+                # A Python script would print in the code page, and fail on any other letter.
+                env={"PYTHONIOENCODING": "utf-8", **os.environ} if shell.WINDOWS else None,
+            )
         except OSError as error:
             raise EvalkitError(f"'{arguments[0]}' cannot be run: {error.strerror}") from None
 

@@ -13,9 +13,11 @@ from urllib.parse import quote, unquote
 
 from evalkit.engines.disclosure import HIDDEN, Disclosure, is_path, is_trivial, without_folders
 from evalkit.engines.spec import BUILT_IN, EngineSpec
+from evalkit.support.paths import pure_path
 
 _HARMLESS_VARIABLE = re.compile(
     r"_|\w*PATH|HOME|(OLD)?PWD|SHELL|(COLOR)?TERM|USER|LOGNAME|LANG(UAGE)?|LC_[A-Z]+|TZ|XDG_\w+"
+    r"|PATHEXT|OS|USERNAME|PROCESSOR_\w+|SESSIONNAME"  # Windows sets these.
 )
 _SEPARATORS = re.compile(r"""[\s'"=:;,&@/?()\[\]{}<>|]+""")
 _WORD = re.compile(r"[A-Za-z][a-z]*")
@@ -116,7 +118,7 @@ def _parts(value: str) -> list[str]:
 
 @functools.lru_cache(1024)
 def _in_variable(value: str) -> frozenset[str]:
-    if value.startswith("/") and is_path(value):
+    if pure_path(value).is_absolute() and is_path(value):
         return frozenset()
     # Some hold prose, such as a commit's message, whose words would be struck from every message.
     parts = (part for part in _parts(value) if not (" " in value and _is_word(part)))

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-import shlex
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import Any
 
 from evalkit.errors import EvalkitError
+from evalkit.support import shell
+from evalkit.support.paths import last_step
 
 BUILT_IN = {
     "tesseract": "evalkit.engines.tesseract:Tesseract",
@@ -22,11 +22,17 @@ BUILT_IN = {
     "openai": "evalkit.engines.endpoint:Endpoint",
     "cmd": "evalkit.engines.command:Command",
 }
+COMMAND_EXAMPLE = shell.quote("mine=cmd:myocr {image}")
 
 _KEY = r"[A-Za-z_]\w*(?:\.[\w.-]*)?"
 _LABEL = re.compile(r"([^=:]*)=")
-_OBJECT = re.compile(r"([^:]+:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
-_COMMAND_OPTION = r"(version|format|encoding|concurrency|public|prepare)=(\[[^][]*\]|[^,\s'\"]+)"
+_NAME = re.compile(r"(?:[A-Za-z]:[\\/])?[^:]*")
+"""Up to the first colon that is not a drive's."""
+_OBJECT = re.compile(rf"({_NAME.pattern}:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
+_COMMAND_OPTION = (
+    r"(version|format|encoding|concurrency|public|prepare)="
+    r"(\[[^][]*\]|(?:[^,{\"]+\.py:)?[^,\s'\"]+)"  # The path of a step's file may have spaces.
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +98,7 @@ def command_arguments(command: Any) -> list[str]:
     if isinstance(command, list | tuple):
         return list(map(str, command))
     try:
-        arguments = shlex.split(str(command))
+        arguments = shell.split(str(command))
     except ValueError:
         return str(command).split()
     in_quotes = len(arguments) == 1 and "{image}" in arguments[0] and arguments[0] != command
@@ -130,13 +136,14 @@ def _parse(text: str) -> EngineSpec:
     label = ""
     if labelled := _LABEL.match(text):
         label, text = labelled[1].strip(), text[labelled.end() :].strip()
-    name, _, rest = text.partition(":")
+    name = _NAME.findall(text)[0]
+    rest = text[len(name) + 1 :]
     if not name:
         raise EvalkitError("an engine needs a name: write [LABEL=]NAME[:option=value,...]")
     if name == "cmd":
         return EngineSpec(label, name, _command_options(rest))
     if "{image}" in name:
-        raise EvalkitError("a program is named with cmd:, as in 'mine=cmd:myocr {image}'")
+        raise EvalkitError(f"a program is named with cmd:, as in {COMMAND_EXAMPLE}")
     if name.endswith(".py") and not rest:
         raise EvalkitError(f"name the function or class as well, as in {name}:read")
     if name not in BUILT_IN and (python := _OBJECT.fullmatch(text)):
@@ -184,8 +191,8 @@ def typed(value: str) -> Any:
 
 def default_label(spec: EngineSpec) -> str:
     if spec.name == "cmd" and (command := spec.options.get("command")):
-        program = command.split()[0] if isinstance(command, str) else command[0]
+        program = next(iter(command_arguments(command)), "")
         # What is no program's name, such as NAME=value or a whole command, may hold a secret.
-        if shutil.which(str(program)) or not re.search(r"[=\s]", str(program)):
-            return PurePath(str(program).strip("'\"")).name or spec.name
+        if shutil.which(program) or not re.search(r"[=\s]", program):
+            return last_step(program.strip("'\"")) or spec.name
     return spec.name.rpartition(":")[2]

@@ -18,6 +18,7 @@ from evalkit.engines.programs import find_program, run_program
 from evalkit.engines.words import from_lines, spelt_as
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Document, Raster, Unit, Word
+from evalkit.support import shell
 from evalkit.support.output import digest
 
 _MODES: dict[Unit, int] = {"page": 3, "line": 7, "word": 8, "char": 10}
@@ -42,10 +43,16 @@ _DATA_FOLDERS = (
     "usr/local/share/tessdata",
     "opt/homebrew/share/tessdata",
 )
+_INSTALLED_UNDER = ("%ProgramFiles%", "%ProgramFiles(x86)%", r"%LocalAppData%\Programs")
+"""Where the installer for Windows puts it, without adding that to PATH."""
 
 
 class TesseractProgram(Engine):
-    advice = "install it with `apt install tesseract-ocr` or `brew install tesseract`"
+    advice = "install it with " + (
+        "`winget install UB-Mannheim.TesseractOCR`"
+        if shell.WINDOWS
+        else "`apt install tesseract-ocr` or `brew install tesseract`"
+    )
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         # All of Tesseract's own variables have an underscore in their names.
@@ -68,16 +75,21 @@ class TesseractProgram(Engine):
             self.stamp = "own text"
 
     def _identify(self) -> str:
-        printed = run_program([find_program("tesseract", self.advice), "--version"])
+        printed = run_program([find_program(_program(), self.advice), "--version"])
         return f"{printed.decode().split()[1]} (program)"
 
     def _model(self, language: str) -> Path:
         if (model := self._data / f"{language}.traineddata").is_file():
             return model
         found = ", ".join(self._installed())
+        how = (
+            "run the installer again"
+            if shell.WINDOWS
+            else f"`apt install tesseract-ocr-{language}`"
+        )
         raise EvalkitError(
             f"no language data for '{language}' in {self._data}, which has {found or 'none'}: "
-            f"install it (`apt install tesseract-ocr-{language}`), or set tessdata=FOLDER"
+            f"install it ({how}), or set tessdata=FOLDER"
         )
 
     def _installed(self) -> list[str]:
@@ -100,7 +112,7 @@ class TesseractProgram(Engine):
         import numpy as np
 
         if self._variables:
-            listed = run_program(["tesseract", "--tessdata-dir", self._data, "--print-parameters"])
+            listed = run_program([_program(), "--tessdata-dir", self._data, "--print-parameters"])
             known = re.findall(r"^(\w+)\t", listed.decode(errors="replace"), re.MULTILINE)
             for name in self._variables.keys() - known:
                 raise unknown("Tesseract variable", name, known)
@@ -110,8 +122,6 @@ class TesseractProgram(Engine):
             raise EvalkitError(f"it cannot start with these options: {error}") from None
 
     def answer(self, raster: Raster, unit: Unit) -> Document:
-        import pytesseract
-
         from evalkit.formats import hocr
 
         flags = ["--tessdata-dir", self._data, "--psm", self._mode_for(unit), "--oem", self._oem]
@@ -120,20 +130,11 @@ class TesseractProgram(Engine):
         for name, value in (self._variables | _TEXT_AND_HOCR).items():
             flags += ["-c", f"{name}={value}"]
         # Alone in its folder, since Tesseract would take its zones from a .uzn file beside it.
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             image, result = Path(folder, "image.png"), Path(folder, "result.hocr")
             # Not PNM, of which it skips any first pixels whose bytes are those of white space.
             image.write_bytes(png(raster, one_bit=True))
-            try:
-                pytesseract.pytesseract.run_tesseract(
-                    str(image),
-                    str(result.with_suffix("")),
-                    "",
-                    self._language,
-                    shlex.join(map(str, flags)),
-                )
-            except pytesseract.TesseractError as error:
-                raise EngineError(f"exit status {error.status}: {error.message}") from None
+            _recognise(str(image), str(result.with_suffix("")), self._language, [*map(str, flags)])
             # Version 4 ends each page with a form feed.
             text = result.with_suffix(".txt").read_text("utf-8").removesuffix("\f")
             return spelt_as(text, hocr.parse(result.read_text("utf-8")).document(as_listed=True))
@@ -202,6 +203,26 @@ class TesseractLibrary(TesseractProgram):
         return lines
 
 
+def _program() -> str:
+    """Its name if it is on PATH, or else where it was installed."""
+    if shell.WINDOWS and not shutil.which("tesseract"):
+        folders = (Path(os.path.expandvars(place), "Tesseract-OCR") for place in _INSTALLED_UNDER)
+        return shutil.which("tesseract", path=os.pathsep.join(map(str, folders))) or "tesseract"
+    return "tesseract"
+
+
+def _recognise(image: str, result: str, language: str, flags: list[str]) -> None:
+    if shell.WINDOWS:  # There pytesseract can pass no flag with a space, as in Program Files.
+        run_program([_program(), image, result, "-l", language, *flags])
+        return
+    import pytesseract
+
+    try:
+        pytesseract.pytesseract.run_tesseract(image, result, "", language, shlex.join(flags))
+    except pytesseract.TesseractError as error:
+        raise EngineError(f"exit status {error.status}: {error.message}") from None
+
+
 def _symbol(cursor: Any, level: int) -> str:
     try:
         return str(cursor.GetUTF8Text(level))
@@ -216,7 +237,9 @@ def _fraction(percent: float) -> float:
 def _find_data(advice: str) -> str | Path:
     if named := os.environ.get("TESSDATA_PREFIX"):
         return Path(named, "tessdata") if Path(named, "tessdata").is_dir() else named
-    if program := shutil.which("tesseract"):
+    if program := shutil.which(_program()):
+        if shell.WINDOWS and (beside := Path(program).with_name("tessdata")).is_dir():
+            return beside
         listed = run_program([program, "--list-langs"]).decode(errors="replace")
         if folder := re.search(r'"(.+)"', listed):
             return folder[1]

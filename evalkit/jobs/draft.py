@@ -8,7 +8,9 @@ from evalkit.corpus.drafts import HEADING
 from evalkit.corpus.files import IMAGE_SUFFIXES, suffix
 from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import Stored, as_run
+from evalkit.support import shell
 from evalkit.support.output import is_vacant, write_whole
+from evalkit.support.paths import portable_name
 
 
 def write_drafts(results: Stored, out: str | Path) -> list[Path]:
@@ -39,4 +41,5 @@ def _file_name(sample: str) -> Path:
     name, _, page = sample.partition("#page=")
     stem = name.rpartition(".")[0] if suffix(name) in IMAGE_SUFFIXES else name
     parts = re.split(r"[/\\:]", f"{stem}{page and f'_{page}'}.gt.txt")
-    return Path(*(part for part in parts if part.strip(".")))
+    # Elsewhere an image may have any name, and its draft must keep that to pair with it.
+    return Path(*(portable_name(p) if shell.WINDOWS else p for p in parts if p.strip(".")))

@@ -1,7 +1,6 @@
 """Measure the quality of images, and the bleed-through of leaves, without truth."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +24,7 @@ from evalkit.quality.typeface import Typeface, typeface
 from evalkit.records import ImageFile, Raster, Sample
 from evalkit.support.output import claim_folder
 from evalkit.support.parallel import in_parallel
+from evalkit.support.paths import common_folder
 
 T = TypeVar("T")
 _SUMMARY = "inspection.json"
@@ -208,8 +208,10 @@ def _publish(
     # What is saved may be passed on, so it names files from the folder that holds them all.
     entries: list[dict[str, Any]] = [*found.images, *found.unreadable]
     paths = {entry[key] for entry in entries for key in ("path", "verso") if entry.get(key)}
-    root = os.path.commonpath([Path(path).resolve().parent for path in paths])
-    names = {path: os.path.relpath(Path(path).resolve(), root) for path in paths}
+    real = {path: Path(path).resolve() for path in paths}
+    if not (root := common_folder([file.parent for file in real.values()])):
+        raise EvalkitError("the images are on several drives: inspect each with its own --out")
+    names = {path: file.relative_to(root).as_posix() for path, file in real.items()}
     saved = {
         "images": [
             image | {"path": names[image["path"]], "verso": names.get(image["verso"])}

@@ -92,7 +92,7 @@ def write_study(
     text = "prose"
     if sum(map(len, usable)) >= _FEWEST_CHARACTERS:
         text = "truth.txt"
-        (out / text).write_text("\n\n".join(usable) + "\n", encoding="utf-8")
+        write_whole(out / text, "\n\n".join(usable) + "\n")
     unit: Unit = "page" if scans.unit == "page" else "line"
     pieces = len(cut(usable if text != "prose" else read_paragraphs(text), unit, found.font))
 

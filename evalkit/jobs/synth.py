@@ -12,7 +12,7 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.images import write_image
 from evalkit.formats.tabular import save_csv
 from evalkit.records import Sample, Typeset, Unit, Value
-from evalkit.support.output import claim_folder, record
+from evalkit.support.output import claim_folder, explaining_use, record
 from evalkit.support.parallel import in_parallel
 from evalkit.synthesis.parameters import draw_defects
 from evalkit.synthesis.plugins import load_plugins
@@ -74,8 +74,9 @@ def write_samples(
     earlier = claim_folder(out, inputs=inputs)
     if samples:
         render(samples[0])  # A mistake then costs nothing, and leaves no folder behind.
-    for file in earlier:
-        file.unlink()
+    for file in reversed(earlier):  # The manifest first: a spreadsheet may have it open.
+        with explaining_use(file):
+            file.unlink()
     out.mkdir(parents=True, exist_ok=True)
     numbered = list(enumerate(samples, 1))
     rows = list(in_parallel(partial(_write, out), numbered, workers, progress, "Writing"))

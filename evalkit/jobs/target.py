@@ -8,7 +8,7 @@ from evalkit.analyses.calibration.target import draw_target
 from evalkit.analyses.calibration.target_scan import TargetReading, read_target
 from evalkit.errors import EvalkitError
 from evalkit.formats.images import read_image, write_image
-from evalkit.support.output import claim_files
+from evalkit.support.output import claim_files, explaining_use
 
 
 def target(*, out: str | Path, dpi: int = 1200) -> Path:
@@ -20,7 +20,8 @@ def target(*, out: str | Path, dpi: int = 1200) -> Path:
     raster = draw_target(dpi)
     if out.suffix.lower() == ".pdf":
         # As grey it would be stored as a JPEG.
-        Image.fromarray(raster.pixels > 0).save(out, "PDF", resolution=dpi)
+        with explaining_use(out):
+            Image.fromarray(raster.pixels > 0).save(out, "PDF", resolution=dpi)
     else:
         write_image(out, raster)
     return out

@@ -42,6 +42,7 @@ from evalkit.study.datasets import load_datasets
 from evalkit.study.rules import load_rules
 from evalkit.study.stored import keep_study
 from evalkit.study.study import Study
+from evalkit.support.paths import last_step
 
 if TYPE_CHECKING:
     from evalkit.analyses.results import Results
@@ -182,7 +183,7 @@ def _as_asked(default: EngineSpec, lists: Mapping[str, list[Any]]) -> str:
         # A chain of no steps is shown as nothing.
         items = (str(shown({name: value})[name]) or "none" for value in values)
         options[name] = f"[{','.join(items)}]"
-    return engine_text(EngineSpec(default.label, default.name.rpartition("/")[2], options))
+    return engine_text(EngineSpec(default.label, last_step(default.name), options))
 
 
 def _countable(samples: list[Sample], judge: Judge) -> list[Sample]:

@@ -81,7 +81,7 @@ def _step(text: str) -> Step:
     if name not in STEPS:
         if _FUNCTION.fullmatch(text.strip()):
             return Step(text.strip())
-        if name.endswith(".py"):
+        if text.strip().rstrip(":").endswith(".py"):
             raise EvalkitError(f"name the function as well, as in {text.strip().rstrip(':')}:clean")
         raise unknown("step", name, STEPS)
     usual, limits, choices, _ = STEPS[name]

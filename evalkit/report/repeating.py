@@ -1,7 +1,5 @@
 """The command that repeats a run, from what its folder keeps. It has no secret or absolute path."""
 
-import os
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePath
@@ -18,6 +16,8 @@ from evalkit.results.run import Run
 from evalkit.store.notes import Job
 from evalkit.study.map import TEXTS
 from evalkit.study.sources import suites
+from evalkit.support import shell
+from evalkit.support.paths import common_folder, pure_path
 
 OUT, STUDY_FILE = "repeat", "repeat.toml"
 _SCORING = ("rules", "fold", "equivalences", "stopwords", "rate", "measures")
@@ -163,18 +163,18 @@ def _is_sayable(spec: EngineSpec) -> bool:
 
 
 def _command(words: list[str], flags: Settings, defaults: Mapping[str, Any]) -> str:
-    lines = [shlex.join(["evalkit", *words])]
+    lines = [shell.join(["evalkit", *words])]
     for key, value in flags.items():
         if value is None or value is False or value == defaults.get(key):
             continue
         name = "--" + _FLAG_NAMES.get(key, key.replace("_", "-"))
         for each in [None] if value is True else _values(key, value):
-            flag = name if each is None else f"{name} {shlex.quote(each)}"
+            flag = name if each is None else f"{name} {shell.quote(each)}"
             if len(lines[-1]) + len(flag) < _LINE_WIDTH:
                 lines[-1] += f" {flag}"
             else:
-                lines.append(f"  {flag}")
-    return " \\\n".join(lines)
+                lines.append(flag)
+    return shell.join_lines(lines)
 
 
 def _values(key: str, value: Any) -> list[str]:
@@ -192,10 +192,8 @@ def _shareable(given: Settings, folder: str | None) -> tuple[Settings, bool]:
     _changed(given, found.append)
     holders = [path.parent for path in found]
     if folder and all(path.is_relative_to(folder) for path in found):
-        holders, found = [PurePath(folder)], []
-    base = None
-    with suppress(ValueError):  # There are none, or they are on several drives.
-        base = PurePath(os.path.commonpath(holders))
+        holders, found = [pure_path(folder)], []
+    base = common_folder(holders)
 
     def shortened(path: PurePath) -> str:
         is_safe = base and len(base.parts) >= HOME_DEPTH
@@ -211,7 +209,7 @@ def _changed(value: Any, change: Callable[[PurePath], Any], key: str = "") -> An
         return {name: _changed(each, change, name) for name, each in kept.items()}
     if isinstance(value, list):
         return [_changed(each, change, key) for each in value]
-    if isinstance(value, str) and key != "name_fields" and (path := PurePath(value)).is_absolute():
+    if isinstance(value, str) and key != "name_fields" and (path := pure_path(value)).is_absolute():
         return change(path) if key in _PATHS else path.name
     return value
 
@@ -222,7 +220,7 @@ def _cautions(run: Run, job: Job, text: str, shortened: bool) -> Iterator[str]:
     elif any(PurePath(source).suffix.lower() == ".toml" for source in run.notes.claim["sources"]):
         yield "Run it in the folder of the study file."
     fonts = (font for plan in run.study.datasets for font in plan.fonts)
-    if any(PurePath(font).is_absolute() for font in fonts):
+    if any(pure_path(font).is_absolute() for font in fonts):
         yield "Put back the folder of each font's file."
     if HIDDEN in text:
         yield f"Where it says {HIDDEN}, put back the value, which might have been a secret."

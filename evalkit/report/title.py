@@ -3,12 +3,11 @@
 It is made with the page and never stored, so it plays no part in whose a results folder is.
 """
 
-import os
 import re
-from pathlib import PurePath
 
 from evalkit.report.repeating import HOME_DEPTH, job_of
 from evalkit.results.run import Run
+from evalkit.support.paths import common_folder, pure_path
 from evalkit.support.wording import listing, plural
 
 _OUR_NAMES = ("", "OCR engines", "Competency map", "Headroom", "Stored output without truth")
@@ -25,10 +24,10 @@ _MOST_NAMED = 3
 def title(run: Run) -> str:
     study, job = run.notes.study, job_of(run)
     name, datasets = study.get("name", ""), study.get("datasets", [])
-    sources = [PurePath(source) for source in run.notes.claim["sources"]]
+    sources = [pure_path(source) for source in run.notes.claim["sources"]]
     paths = [d[key] for d in datasets for key in ("images", "truth") if d.get(key)]
     texts = [d["text"] for d in datasets if d.get("text")]
-    names = [PurePath(path).name for path in (*sources, *paths, *texts)]
+    names = [pure_path(path).name for path in (*map(str, sources), *paths, *texts)]
     files = [source.stem for source in sources if source.suffix.lower() == ".toml"]
     if job["command"] == "score":
         paths = job.get("paths", [])[: 0 if job.get("files", {}).get("without_truth") else 1]
@@ -36,7 +35,7 @@ def title(run: Run) -> str:
         return str(name)
 
     if texts and not paths:
-        subject = f"typeset {listing([*dict.fromkeys(PurePath(text).name for text in texts)])}"
+        subject = f"typeset {listing([*dict.fromkeys(pure_path(text).name for text in texts)])}"
     elif run.study.map:
         subject = _collection(paths) or f"{run.noun}s"
     else:
@@ -58,9 +57,9 @@ def _collection(paths: list[str]) -> str:
     """The name of the first, or else of the folder that holds them all, if it says anything."""
     if not paths:
         return ""
-    first = PurePath(paths[0])
-    alike = [path for path in paths if PurePath(path).anchor == first.anchor]
-    holder = PurePath(os.path.commonpath([first.parent, *alike]))
+    first = pure_path(paths[0])
+    alike = [path for path in map(pure_path, paths) if path.anchor == first.anchor]
+    holder = common_folder([first.parent, *alike]) or first.parent
     names = [first.stem]
     if not holder.is_absolute() or len(holder.parts) > HOME_DEPTH:
         names.append(holder.name)

@@ -9,16 +9,20 @@ is never recorded.
 import hashlib
 import os
 import re
-from collections.abc import Container, Iterable
-from contextlib import suppress
+import time
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evalkit.errors import EvalkitError
+from evalkit.support import shell
 from evalkit.support.cache import blocks, cache_folder, charge, touch
+from evalkit.support.paths import require_allowed
 from evalkit.support.trimming import trim_cache
 
 LOCK_NAME = ".evalkit.lock"
-_HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", ".gitkeep"}
+_HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+_PAUSES = (0.01, 0.05, 0.2, 0.5)
 Named = str | Path | None
 
 
@@ -29,7 +33,10 @@ def claim_files(
 
     `mark` is a pattern found in earlier output of the same kind.
     """
-    for path in (Path(path) for path in paths if path and os.path.lexists(path)):
+    for path in map(Path, filter(None, paths)):
+        require_allowed(path)
+        if not os.path.lexists(path):
+            continue
         if path.is_dir():
             raise EvalkitError(f"{path} is a folder: name a file")
         if any(given and Path(given).exists() and path.samefile(given) for given in inputs):
@@ -44,9 +51,10 @@ def claim_folder(folder: Path, marker: str = "", inputs: Iterable[Named] = ()) -
 
     A folder with the file `marker` belongs to the command that writes that file.
     """
+    require_allowed(folder)
     if file := next(filter(Path.is_file, (folder, *folder.parents)), None):
         raise EvalkitError(f"{file} is a file: name a folder with --out")
-    files = sorted(p for p in folder.glob("*") if p.name not in _HARMLESS)
+    files = sorted(p for p in folder.glob("*") if not _is_harmless(p))
     if marker and folder / marker in files:
         return []
     recorded = _recorded(folder) if files else set()
@@ -62,8 +70,9 @@ def claim_folder(folder: Path, marker: str = "", inputs: Iterable[Named] = ()) -
 
 def is_vacant(folder: Path) -> bool:
     """Whether it is an empty folder, or one that can be made."""
+    require_allowed(folder)
     is_file = any(map(Path.is_file, (folder, *folder.parents)))
-    return not is_file and all(path.name in _HARMLESS for path in folder.glob("*"))
+    return not is_file and all(map(_is_harmless, folder.glob("*")))
 
 
 def record(*files: Path) -> None:
@@ -84,9 +93,34 @@ def write_whole(path: Path, text: str | Iterable[str]) -> None:
         # A file name that is not UTF-8 holds lone surrogates.
         with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
             file.writelines([text] if isinstance(text, str) else text)
-        partial.replace(path)
+        with explaining_use(path):
+            _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """On Windows a virus scanner or a reader may hold either file for a moment."""
+    for pause in _PAUSES if shell.WINDOWS else ():
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(pause)
+    partial.replace(path)
+
+
+@contextmanager
+def explaining_use(path: Path) -> Iterator[None]:
+    """Windows lets no file be replaced or deleted that another program has open."""
+    try:
+        yield
+    except PermissionError:
+        if not (shell.WINDOWS and path.is_file()):
+            raise
+        raise EvalkitError(
+            f"cannot replace {path}: it is open in another program, such as Excel, or read-only. "
+            "Close it, and repeat the command"
+        ) from None
 
 
 def digest(*paths: Path) -> str:
@@ -103,6 +137,10 @@ def is_ours(file: Path, mark: bytes, recorded: Container[bytes] = ()) -> bool:
         return False
     marked = mark and re.search(mark, file.read_bytes())
     return bool(marked) or not file.stat().st_size or _entry(file) in recorded
+
+
+def _is_harmless(path: Path) -> bool:
+    return path.name in _HARMLESS or path.name.startswith("~$")  # Office's, beside an open file.
 
 
 def _ledger(folder: Path) -> Path:

@@ -52,6 +52,8 @@ def _run_file(file: Path, again: bool) -> ModuleType:
 def import_target(name: str) -> Any:
     """The object that `package.module:name` or `path/file.py:name` stands for."""
     origin, _, attribute = name.rpartition(":")
+    if attribute.startswith(("/", "\\")):  # The only colon is a drive's.
+        raise EvalkitError(f"name a Python file and a function or class in it: {name} lacks that")
     module = import_code(origin)
     try:
         return attrgetter(attribute)(module)

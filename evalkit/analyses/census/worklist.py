@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import re
+import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,8 @@ from evalkit.errors import EvalkitError
 from evalkit.formats.tabular import clean_cell, column_name, find_dialect, guarded, read_records
 from evalkit.formats.text import read_settings
 from evalkit.study.worklist import COLUMNS, STRATUM, read_design
+from evalkit.support.output import write_whole
+from evalkit.support.paths import portable_name
 from evalkit.support.wording import first_few
 
 Cells = dict[str, object]
@@ -82,7 +85,9 @@ def make_rows(
     collection: Sequence[ListedPage],
 ) -> list[Cells]:
     """A row for each page and its values of the design's columns. Truth goes under `home`."""
-    stems = Counter(map(_stem, collection))
+    # Windows and macOS take names that differ only in letter case for one.
+    stems = Counter(_stem(page).casefold() for page in collection)
+    files = Counter((_stem(page) + Path(_file(page)).suffix).casefold() for page in collection)
 
     def relative(path: str | Path) -> str:
         whole = Path(path).parent.resolve() / Path(path).name
@@ -93,7 +98,10 @@ def make_rows(
 
     def truth(page: ListedPage) -> Path:
         stem = _stem(page)
-        stem += Path(_file(page)).suffix if stems[stem] > 1 else ""
+        if stems[stem.casefold()] > 1:
+            stem += Path(_file(page)).suffix
+            stem += f"-{zlib.crc32(page.id.encode()):08x}" * (files[stem.casefold()] > 1)
+        stem = "/".join(map(portable_name, stem.split("/")))
         tagged = home / f"{stem}.gt.txt"
         return page.truth or (tagged if tagged.exists() else home / f"{stem}.txt")
 
@@ -130,13 +138,8 @@ def add_rows(worklist: Path, rows: Sequence[Cells], drawn: Mapping[str, int]) ->
     writer.writerows([guarded(row.get(name)) for name in names] for row in added)
     # Spreadsheets know Unicode by its mark.
     marked = before.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    draft = worklist.with_name(f".{worklist.name}.new")
-    draft.write_text(
-        stream.getvalue(),
-        "utf-8-sig" if marked else "utf-8",
-        newline="\r\n" if b"\r" in before else "\n",
-    )
-    draft.replace(worklist)
+    line_end = "\r\n" if b"\r" in before else "\n"
+    write_whole(worklist, "\ufeff" * marked + stream.getvalue().replace("\n", line_end))
 
 
 def _stem(page: ListedPage) -> str:
