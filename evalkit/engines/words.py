@@ -32,6 +32,8 @@ def spelt_as(text: str, recognition: Document) -> Document:
     runs, listed = text.split(), recognition.words
     if not runs or not listed:
         return Document(text if runs else "")
+    if runs == [word.text for word in listed]:
+        return Document(text, listed, recognition.confidence_level)
     places = [(word, n) for word in listed for n in range(len(word.text))]
     alignment = Levenshtein.opcodes("".join(runs), "".join(word.text for word in listed))
     matched = (
