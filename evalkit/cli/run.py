@@ -42,11 +42,15 @@ def command(source: str | None, **settings: Any) -> None:
     Without --engine, RapidOCR reads.
     The same command again resumes an interrupted run, and reuses what a finished one read.
     """
-    from evalkit.jobs.run import run
+    from evalkit.running.spares import starting_early
 
     if not (source or settings["text"]):
         raise click.UsageError("Missing argument 'SOURCE'.")
-    results = run(source or {"datasets": [{"text": settings["text"]}]}, progress=True, **settings)
+    study = source or {"datasets": [{"text": settings["text"]}]}
+    with starting_early(settings["workers"], settings["memory"]):
+        from evalkit.jobs.run import run
+
+        results = run(study, progress=True, **settings)
     from evalkit.cli.leaderboard import print_results
 
     print_results(results)

@@ -1,6 +1,5 @@
 """A worker process as the run sees it. A crash or a hang costs the one read that it was on."""
 
-import os
 import pickle
 import threading
 from collections.abc import Iterator, Sequence
@@ -12,19 +11,13 @@ from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Status
 from evalkit.running.batching import failed_batch
 from evalkit.running.messages import Job, Remark, Reply, Setup, Stage, Stop
-from evalkit.support.launcher import Child, EndedError
+from evalkit.running.spares import worker_process
+from evalkit.support.launcher import EndedError
 
 PREPARING_LIMIT = 900.0
 """Seconds to start, to load an engine or to render a sample, unless the time-out is longer."""
 
 _SIGKILL = 9
-_ONE_THREAD = (
-    "OMP_THREAD_LIMIT",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OPENCV_FOR_THREADS_NUM",
-)
 
 
 class _LostError(Exception):
@@ -116,9 +109,7 @@ class _Process:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self.stage, self.used = "starting", False
-        environment = dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ)
-        memory = setup.memory and setup.memory * 2**30
-        self.child = Child("evalkit.running.serving", environment, memory, scratch=True)
+        self.child = worker_process(setup.memory)
 
     def send(self, jobs: list[Job]) -> None:
         self.child.send((self._setup, jobs) if self.stage == "starting" else jobs)
