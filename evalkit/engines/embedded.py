@@ -1,7 +1,6 @@
 """The text layer that a PDF already has, entered as if an engine had read it."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 from typing import Any
 
 from evalkit.engines.base import Engine, with_defaults
@@ -16,6 +15,8 @@ class Embedded(Engine):
     """The one engine that gets the file in place of pixels. So it is neither timed nor cached."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
+        from importlib.metadata import version  # Every worker imports this module.
+
         with_defaults(options)
         self.version = f"pypdfium2 {version('pypdfium2')}"
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from evalkit.engines.base import EngineCrashError, EngineError
 from evalkit.errors import EvalkitError
 from evalkit.support import shell
-from evalkit.support.printed import Printed
+from evalkit.support.pipes import readable
 
 MAX_OUTPUT = 64 * 2**20
 """Bytes for one image, which leaves room for a broadsheet's hOCR with a box for each character."""
@@ -58,44 +58,26 @@ def find_program(name: str, advice: str) -> Path:
 
 def run_program(arguments: Sequence[str | Path], image: bytes = b"") -> bytes:
     """What the program prints, given `image` on its standard input. The runner keeps the time."""
-    process = None
-
-    def stop() -> None:
-        if process:
-            process.kill()
-
-    output, complaint = Printed(MAX_OUTPUT, stop), Printed(MAX_OUTPUT, stop)
-    try:
-        process = _start(arguments, image, output.pipe, complaint.pipe)
-        status = process.wait()
-    finally:
-        stop()
-        answer, last_words = output.finish(), complaint.finish()
-    if output.overflowed or complaint.overflowed:
-        raise EngineError(f"it printed more than {MAX_OUTPUT >> 20} MB")
-    if status:
-        crashed = status < 0 or status in _WINDOWS_EXCEPTIONS
-        raise (EngineCrashError if crashed else EngineError)(describe_exit(status, last_words))
-    return answer
-
-
-def _start(
-    arguments: Sequence[str | Path], image: bytes, output: int, complaint: int
-) -> subprocess.Popen[bytes]:
     with tempfile.TemporaryFile() as source:
         source.write(image)
         source.seek(0)
         try:
-            return subprocess.Popen(
+            process = subprocess.Popen(
                 shell.command_line(arguments),
                 stdin=source,
-                stdout=output,
-                stderr=complaint,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 # A Python script would print in the code page, and fail on any other letter.
                 env={"PYTHONIOENCODING": "utf-8", **os.environ} if shell.WINDOWS else None,
             )
         except OSError as error:
             raise EvalkitError(f"'{arguments[0]}' cannot be run: {error.strerror}") from None
+    with process:
+        output, complaint = _printed(process)
+    if status := process.returncode:
+        crashed = status < 0 or status in _WINDOWS_EXCEPTIONS
+        raise (EngineCrashError if crashed else EngineError)(describe_exit(status, complaint))
+    return output
 
 
 def describe_exit(status: int, printed: bytes) -> str:
@@ -117,3 +99,25 @@ def _cause(status: int) -> str:
     if status in _WINDOWS_EXCEPTIONS:
         return f"{_WINDOWS_CAUSES.get(status, 'Crashed')} (0x{status:08X})"
     return f"exit status {ctypes.c_int32(status).value}"
+
+
+def _printed(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    assert process.stdout
+    assert process.stderr
+    output, complaint = bytearray(), bytearray()
+    pipes = {process.stdout.fileno(): output, process.stderr.fileno(): complaint}
+    while pipes:
+        # A child that the program leaves behind may hold the pipes open after it has ended.
+        ended = process.poll() is not None
+        ready = readable(pipes, 0 if ended else 0.05)
+        if ended and not ready:
+            break
+        for pipe in ready:
+            if not (chunk := os.read(pipe, 2**16)):
+                del pipes[pipe]
+                continue
+            pipes[pipe] += chunk
+            if len(pipes[pipe]) > MAX_OUTPUT:
+                process.kill()
+                raise EngineError(f"it printed more than {MAX_OUTPUT >> 20} MB")
+    return bytes(output), bytes(complaint)

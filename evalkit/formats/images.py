@@ -13,19 +13,15 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageErr
 
 from evalkit.errors import EvalkitError
 from evalkit.formats import pdf
+from evalkit.formats.pixels import MAX_PIXELS, credible_dpi, grey_if_colourless
 from evalkit.records import Pixels, Raster
 from evalkit.support.lazy import Mapped
 from evalkit.support.limits import Lifted
 
-MAX_PIXELS = 400_000_000
-"""For one page. A broadsheet of 600 × 750 mm has 251 million at 600 dpi."""
 MAX_FILE_PIXELS = 2_000_000_000
 """For all the pages of a file, where they are wanted at once: 230 of A4 at 300 dpi."""
 
 _DECODERS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")
-_CREDIBLE_DPI = (70, 2400)
-_SCREEN_DPI = (72, 96)
-"""What software writes when it does not know the resolution."""
 _DENSITY_KEYS = ("dpi", "resolution", "aspect", "jfif_density")
 _NEARLY_SQUARE, _MOST_OBLONG = 1.01, 4
 """A pixel's long side over its short one. Beyond the second, the file's tag is taken for junk."""
@@ -94,18 +90,6 @@ def _pdf_pages(path: str | Path) -> range:
 def _pdf_header(path: str | Path, page: int) -> Header:
     size, dpi, _ = pdf.page_canvas(path, page)
     return Header(size, size, dpi, may_have_colour=True)
-
-
-def credible_dpi(density: float) -> float | None:
-    # PNG stores dots a metre, so 300 comes back as 299.9994.
-    dpi, (low, high) = round(density, 1), _CREDIBLE_DPI
-    return dpi if low <= dpi <= high and round(dpi) not in _SCREEN_DPI else None
-
-
-def grey_if_colourless(pixels: Pixels) -> Pixels:
-    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., n]) for n in (1, 2)):
-        return np.ascontiguousarray(pixels[..., 0])
-    return pixels
 
 
 def grey(pixels: Pixels) -> Pixels:

@@ -13,9 +13,9 @@ import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from evalkit.formats.images import MAX_PIXELS, credible_dpi, grey_if_colourless
 from evalkit.formats.pdf import DEFAULT_DPI, MAX_BYTES, MAX_PAGES, Canvas
 from evalkit.formats.pdf_process import PdfError
+from evalkit.formats.pixels import MAX_PIXELS, credible_dpi, grey_if_colourless
 from evalkit.records import Pixels, Raster
 
 POINTS_AN_INCH = 72

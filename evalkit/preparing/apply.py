@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import MAX_PIXELS, raster_of
+from evalkit.formats.images import raster_of
+from evalkit.formats.pixels import MAX_PIXELS
 from evalkit.preparing import filters, moves
 from evalkit.preparing.chain import Chain, Step, function_of
 from evalkit.records import Pixels, Raster, WayBack

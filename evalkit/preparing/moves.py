@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from evalkit.errors import EvalkitError
-from evalkit.formats.images import MAX_PIXELS
+from evalkit.formats.pixels import MAX_PIXELS
 from evalkit.preparing.filters import grey, threshold
 from evalkit.quality.ink import reduced, scattered
 from evalkit.quality.skew import skew

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.support import launched
-from evalkit.support.printed import Printed
+from evalkit.support.pipes import Tail
 
 _PROGRAM = (
     f"import sys; sys.path[:] = sys.argv[3:]; from {launched.__name__} import main; "
@@ -51,7 +51,7 @@ class Child:
         scratch: bool = False,
     ) -> None:
         folder = _scratch_name() if scratch else ""
-        self.printed = Printed(_PRINTED_BYTES)
+        self.printed = Tail(_PRINTED_BYTES)
         try:
             self._family = launched.Family(
                 [sys.executable, "-P", "-c", _PROGRAM, module, folder, *map(str, sys.path)],
