@@ -111,6 +111,7 @@ def test_bad_files_are_refused_by_name(path):
         page_count(path)
 
 
+@pytest.mark.windows
 def test_a_crash_or_a_hang_costs_one_call(path, monkeypatch):
     child = pdf_process._Child()
     assert "is damaged" in str(child.call(("os:_exit", [1])))

@@ -18,6 +18,7 @@ from evalkit.store import Store
 FAULTY = "tests.running.fixtures:Faulty"
 BATCHED = "tests.running.fixtures:Batched"
 ROOT = Path(__file__).parents[2]
+WINDOWS = sys.platform == "win32"
 
 
 def numbered(folder, count):
@@ -29,6 +30,19 @@ def numbered(folder, count):
         path.with_suffix(".gt.txt").write_text(f"image {number}")
         samples.append(Sample(str(number), f"image {number}", ImageFile(str(path)), str(number)))
     return samples
+
+
+def sleeper(detached):
+    command = [sys.executable, "-S", "-c", "import time; time.sleep(600)"]
+    flags = subprocess.DETACHED_PROCESS if detached and WINDOWS else 0
+    return subprocess.Popen(command, start_new_session=detached, creationflags=flags)
+
+
+def segfault():
+    if WINDOWS:  # ctypes would catch it in this thread.
+        ctypes.windll.kernel32.CreateThread(None, 0, ctypes.c_void_p(8), None, 0, None)
+        time.sleep(600)
+    ctypes.string_at(0)
 
 
 class Faulty:
@@ -51,15 +65,17 @@ class Faulty:
         return f"image {image.width}" if image.width % 7 else "imago"
 
     def segfault(self):
-        ctypes.string_at(0)
+        segfault()
 
     def hang(self):
-        ctypes.PyDLL(None).sleep(600)  # Holding Python's lock, as a native engine may.
+        """Holding Python's lock, as a native engine may."""
+        if WINDOWS:
+            ctypes.PyDLL("kernel32").Sleep(600_000)
+        ctypes.PyDLL(None).sleep(600)
 
     def child(self):
         for detached in (False, True):
-            sleeper = subprocess.Popen(["sleep", "600"], start_new_session=detached)
-            self.note("children", sleeper.pid)
+            self.note("children", sleeper(detached).pid)
 
     def exit(self):
         os._exit(0)
@@ -69,7 +85,8 @@ class Faulty:
 
     def chatter(self):
         for stream in (sys.stdout, sys.stderr):
-            print("x" * 1_000_000, file=stream, flush=True)
+            print("x" * 1_000_000, "字\ud800", file=stream, flush=True)
+        assert not sys.stdin.read()
 
     def flood(self):
         while True:

@@ -15,7 +15,9 @@ from evalkit.running.local import WorkerPool
 from evalkit.running.messages import Job, Setup
 from evalkit.running.runner import LOOK_AHEAD, Runner, RunOptions
 from evalkit.store import Store
-from tests.running.fixtures import alive, failures, faulty, logged, numbered, read
+from tests.running.fixtures import WINDOWS, alive, failures, faulty, logged, numbered, read
+
+pytestmark = pytest.mark.windows
 
 
 def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
@@ -28,7 +30,8 @@ def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
         **dict.fromkeys((60, 110), "timeout"),
         90: "error",
     }
-    assert "Segmentation fault" in outcomes[20].message
+    crash = "Access violation (0xC0000005)" if WINDOWS else "Segmentation fault"
+    assert crash in outcomes[20].message
     assert outcomes[90].message == "RuntimeError: no good"
     assert outcomes[100].recognition.text == "image 100"
     # Twice a good sample is read again, to show that the engine still works.
@@ -72,18 +75,27 @@ def test_a_crash_spares_the_other_engine_on_that_sample(tmp_path):
 
 
 def test_programs_that_fail_flood_or_leave_a_child(tmp_path):
-    script = tmp_path / "ocr.sh"
+    script = tmp_path / "ocr.py"
     script.write_text(
-        f"""case $(od -An -j19 -N1 -tu1 "$1" | tr -d ' ') in
-        1) echo broken >&2; exit 3;;
-        2) kill -SEGV $$;;
-        3) exec yes;;
-        4) sleep 600 & echo $! > {tmp_path}/children;;
-        esac; echo text"""
+        f"""if True:
+        import ctypes, os, pathlib, subprocess, sys, time
+        match pathlib.Path(sys.argv[1]).read_bytes()[19]:
+            case 1: print("broken", file=sys.stderr); sys.exit(3)
+            case 2 if {WINDOWS}:
+                ctypes.windll.kernel32.CreateThread(0, 0, 8, 0, 0, 0); time.sleep(600)
+            case 2: ctypes.string_at(0)
+            case 3:
+                while True: os.write(1, b"y" * 2**20)
+            case 4:
+                child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+                pathlib.Path({str(tmp_path)!r}, "children").write_text(str(child.pid))
+        print("text")"""
     )
-    outcomes = read(f"cmd:sh {script} {{image}}", numbered(tmp_path, 5))
+    outcomes = read(f'cmd:"{sys.executable}" -S "{script}" {{image}}', numbered(tmp_path, 5))
     assert failures(outcomes) == {1: "error", 2: "crash", 3: "error"}
     assert outcomes[1].message == "exit status 3: broken"
+    assert outcomes[3].message == "it printed more than 64 MB"
+    assert logged(tmp_path, "children")
     assert not alive(logged(tmp_path, "children"))
 
 
