@@ -1,7 +1,7 @@
+import ctypes
 import json
 import pickle
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -21,6 +21,7 @@ from evalkit.support.cache import cache_folder
 from tests.running.fixtures import (
     FAULTY,
     ROOT,
+    WINDOWS,
     alive,
     essence,
     failures,
@@ -62,6 +63,7 @@ def expected(count):
     }
 
 
+@pytest.mark.windows
 def test_twenty_kills_lose_and_double_nothing(tmp_path):
     count, chance = 400, random.Random(1)
     samples = numbered(tmp_path, count)
@@ -79,7 +81,7 @@ def test_twenty_kills_lose_and_double_nothing(tmp_path):
                 wait_until(lambda goal=goal: len(set(logged(tmp_path, "reads"))) >= goal)
             time.sleep(chance.uniform(0, 0.03 if kill % 2 else 0.4))
             process.kill()
-        assert process.returncode == -signal.SIGKILL
+        assert process.returncode == (1 if WINDOWS else -signal.SIGKILL)
         wait_until(lambda: not alive(logged(tmp_path, "loads")))
     resumed = read(engine, samples, tmp_path / "out", workers=2)
     # A kill wastes what two workers had in hand and a check, not what was done.
@@ -87,18 +89,33 @@ def test_twenty_kills_lose_and_double_nothing(tmp_path):
     assert essence(resumed) == essence(read(faulty(tmp_path), samples))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
-def test_no_process_outlives_the_run_and_no_second_run_gets_in(tmp_path, ending):
+def ctrl_c(process):
+    if not WINDOWS:
+        return process.send_signal(signal.SIGINT)
+    press = "from ctypes import windll; kernel = windll.kernel32; kernel.FreeConsole(); "
+    press += f"assert kernel.AttachConsole({process.pid}); kernel.SetConsoleCtrlHandler(None, 1); "
+    press += "kernel.GenerateConsoleCtrlEvent(0, 0)"
+    return subprocess.run([sys.executable, "-c", press], check=True)
+
+
+@pytest.mark.windows
+@pytest.mark.parametrize("end", [subprocess.Popen.kill, ctrl_c])
+def test_no_process_outlives_the_run_and_no_second_run_gets_in(tmp_path, end):
     numbered(tmp_path / "images", 1)
     (tmp_path / "stuck.py").write_text(
         "from tests.running.fixtures import Faulty\n"
         f"def read(image): Faulty({str(tmp_path)!r}, {{1: 'child hang'}}).read(image)"
     )
     engine = f"{tmp_path}/stuck.py:read"
-    process = start(tmp_path, "out", engine, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    if WINDOWS:
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, 0)
+        open_to_ctrl_c = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    else:
+        open_to_ctrl_c = {"preexec_fn": lambda: signal.signal(2, signal.SIG_DFL)}
+    process = start(tmp_path, "out", engine, **open_to_ctrl_c)
     wait_until(lambda: len(logged(tmp_path, "children")) == 2)
     assert "another run is writing" in finish(start(tmp_path, "out", engine), 2)
-    process.send_signal(ending)
+    end(process)
     assert "Traceback" not in process.communicate()[1]
     wait_until(lambda: not alive(logged(tmp_path, "children") + logged(tmp_path, "loads")))
     with Store.open(tmp_path / "out") as store:
@@ -110,6 +127,8 @@ def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     engine = f"{FAULTY}:log={tmp_path},delay=0.01"
 
     def fill():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
     assert "will resume" in finish(start(tmp_path, "out", engine, preexec_fn=fill), 2)
