@@ -98,14 +98,14 @@ def pair_outputs(
         remarks += notes
     samples, notes = samples_of(side.entries, rows, pictures, name_fields)
     remarks += notes
-    outcomes, notes = outcomes_of(labels, rows, pictures, encoding)
+    outcomes, notes = outcomes_of(labels, rows, pictures)
     remarks += notes
     engines = [EngineInfo(label, "stored output") for label in labels]
     return StoredOutput(samples, engines, outcomes, remarks)
 
 
 def outcomes_of(
-    labels: list[str], rows: list[Collated], pictures: list[ImageFile | None], encoding: str
+    labels: list[str], rows: list[Collated], pictures: list[ImageFile | None]
 ) -> tuple[list[Outcome], list[str]]:
     if any(pictures):
         from evalkit.corpus import placing
@@ -114,7 +114,7 @@ def outcomes_of(
     for n, label in enumerate(labels):
         for row, picture in zip(rows, pictures, strict=True):
             if (part := row.outputs[n]) and picture:
-                part = part._replace(document=placing.on_picture(part, picture, encoding))
+                part = placing.top_down(part, picture)
             outcomes.append(_outcome(row.id, label, part))
         missing = [row.id for row in rows if not row.outputs[n]]
         remarks += counted(missing, "sample", f"missing from {label}, scored as empty")

@@ -74,16 +74,6 @@ def find_pictures(images: Path, truth: Side, rows: Sequence[Collated]) -> list[I
     return pictures
 
 
-def on_picture(part: Part, picture: ImageFile, encoding: str) -> Document:
-    """Boxes on a page of known size stay, and are scaled where they are shown."""
-    document = _top_down(part, picture).document
-    if document.page_size or not document.words:
-        return document
-    # The text layer of a PDF does not say how large its page is.
-    size = _size(part, encoding)
-    return _rescaled(document, size, size and _pixels(picture.path, picture.page))
-
-
 def _rescaled(document: Document, size: Size | None, target: Size | None) -> Document:
     if not (size and target):
         return document
@@ -92,7 +82,7 @@ def _rescaled(document: Document, size: Size | None, target: Size | None) -> Doc
     return moved_back(document, WayBack(matrix, old, new))
 
 
-def _top_down(part: Part, picture: ImageFile | None) -> Part:
+def top_down(part: Part, picture: ImageFile | None) -> Part:
     """Boxes that count from the foot of the page can be had once its height is known."""
     if not (picture and FROM_BOTTOM in part.document.doubts and len(part.document.originals) == 1):
         return part
@@ -127,7 +117,7 @@ def within_zones(
             _pixels(picture.path, picture.page) if picture else None
         )
         outputs = [
-            part and _cropped(_top_down(part, picture), zones, size, row.id, encodings[1])
+            part and _cropped(top_down(part, picture), zones, size, row.id, encodings[1])
             for part in row.outputs
         ]
         result.append(row._replace(outputs=outputs))

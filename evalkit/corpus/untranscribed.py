@@ -68,7 +68,7 @@ def pair_without_truth(
     rows = _named_by_page(rows)
     bare = [row.id for row, picture in zip(rows, pictures, strict=True) if images and not picture]
     samples, described = samples_of(entries, rows, pictures, name_fields)
-    outcomes, missing = outcomes_of(labels, rows, pictures, encoding)
+    outcomes, missing = outcomes_of(labels, rows, pictures)
     return StoredOutput(
         [replace(sample, truth=None, truth_file=None) for sample in samples],
         [EngineInfo(label, "stored output") for label in labels],

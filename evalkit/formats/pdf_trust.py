@@ -45,7 +45,8 @@ def judged_layer(path: Path, number: int, dpi: float | None) -> tuple[str, str, 
         [[(text, _in_pixels(box, canvas), style) for text, box, style in ln.words] for ln in lines]
         for lines in regions
     ]
-    return kind, distrust, stored(words, order_doubts(regions) if kind == "digital" else ())
+    doubts = order_doubts(regions) if kind == "digital" else ()
+    return kind, distrust, stored(words, canvas.size, doubts)
 
 
 def _judge(page: Page, every: list[Glyph]) -> tuple[str, str, list[Glyph]]:

@@ -11,6 +11,8 @@ from evalkit.errors import EvalkitError
 from evalkit.jobs.score import score_outputs
 from evalkit.results.differences import marked
 from evalkit.results.headline import headline
+from tests.formats.pdfs import Sheet, write_pdf
+from tests.formats.pdfs import text as pdf_text
 
 PAGES = ["Salt was weighed on the quay", "and the clerk wrote it down", "When the river froze"]
 
@@ -273,3 +275,16 @@ def test_pictures_change_no_figure(tmp_path, rules):
         for images in (None, tmp_path / "i")
     )
     assert repr(bare) == repr(pictured)
+
+
+@pytest.mark.parametrize("picture", [None, (600, 400), (900, 600)])
+def test_a_text_layer_is_scaled_to_the_truth_whatever_the_picture(tmp_path, picture):
+    # At 12 points, "Hedge" inks 34 by 11 points: the truth has two pixels to a point.
+    truth = hocr([("Hedge", 160, 260)], "600 400").replace("250 300", "230 285")
+    write(tmp_path, {"t/a.hocr": truth, "o/.keep": ""})
+    write_pdf(tmp_path / "o/a.pdf", Sheet(pdf_text("Hedge", 80, 60)))
+    if picture:
+        Image.new("L", picture, 255).save(tmp_path / "a.png")
+    images = picture and tmp_path / "a.png"
+    run = score_outputs(tmp_path / "t", [tmp_path / "o"], (), images=images)
+    assert run.table[["boxes", "output_boxes", "boxes_found"]].to_numpy().tolist() == [[1, 1, 1]]
