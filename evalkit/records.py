@@ -22,6 +22,7 @@ READ: tuple[Status, ...] = ("ok", "truncated")
 """The statuses that come with text. Any other is a failure, and is scored as empty text."""
 
 ConfidenceLevel = Literal["character", "token", "word", "line"]
+Face = Literal["serif", "sans", "mono", "script", "blackletter"]
 
 _ROUNDING = 1e-9
 
@@ -70,7 +71,7 @@ class TypeStyle(NamedTuple):
     italic: bool | None = None
     size: float | None = None
     """In points."""
-    face: Literal["serif", "sans", "mono", "script", "blackletter"] | None = None
+    face: Face | None = None
 
 
 class Shape(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_original
+from evalkit.formats.layout import after_tables
 from evalkit.formats.readings import likeliest
 from evalkit.records import (
     Box,
@@ -57,9 +58,9 @@ def joined(parts: Sequence[tuple[Document, Origin]]) -> Document:
     for number, (part, origin) in enumerate(parts, 1):
         own = part.words or map(Word, part.text.split() if worded else ())
         words += (word._replace(box=_moved(word.box, origin)) for word in own)
-        for text, box, kind, cell, _ in part.regions or [Region(part.text)]:
-            cell = cell and cell._replace(table=tables + cell.table)
-            regions.append(Region(text, _moved(box, origin), kind, cell, 1 if zoned else number))
+        for region in part.regions or [Region(part.text)]:
+            box, page = _moved(region.box, origin), 1 if zoned else number
+            regions.append(after_tables(region, tables)._replace(box=box, page=page))
         tables += len(part.tables)
     levels = {part.confidence_level for part, _ in parts if part.words}
     return Document(

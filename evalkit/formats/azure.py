@@ -13,7 +13,6 @@ from evalkit.formats.layout import (
     Block,
     Layout,
     Size,
-    first_object,
     fraction,
     joined,
     page_size,
@@ -21,7 +20,7 @@ from evalkit.formats.layout import (
     union,
 )
 from evalkit.formats.spacing import GAP
-from evalkit.formats.values import Json, box_around, listed, plain_keys
+from evalkit.formats.values import Json, box_around, first_object, listed, plain_keys
 from evalkit.records import Box, TableCell, Word
 
 _MARKS = re.compile(":(?:selected|unselected|barcode|formula):")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import SPACE, Block, Layout, first_object, joined, page_size, union
-from evalkit.formats.values import Json, box_around
+from evalkit.formats.layout import SPACE, Block, Layout, joined, page_size, union
+from evalkit.formats.values import Json, box_around, first_object
 from evalkit.records import Box, TableCell, Word
 
 _UNPRINTED_LAYERS = ("invisible", "notes")

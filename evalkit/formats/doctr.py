@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import BREAK, Block, Layout, Size, first_object, fraction, joined
+from evalkit.formats.layout import BREAK, Block, Layout, Size, fraction, joined
 from evalkit.formats.spacing import GAP
-from evalkit.formats.values import Json, box_around, listed, polygon_of
+from evalkit.formats.values import Json, box_around, first_object, listed, polygon_of
 from evalkit.records import Shape, TableCell, Word
 
 

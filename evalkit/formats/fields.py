@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from evalkit.formats.text import encodable
 from evalkit.records import Document
 
 Field = tuple[str, str]
@@ -88,5 +89,4 @@ def _value(token: re.Match[str]) -> Iterator[str]:
         with suppress(ValueError):
             inner = json.loads(f'"{inner}"', strict=False)
         if inner.strip():
-            # JSON can spell half of a surrogate pair, which cannot be stored.
-            yield inner.encode(errors="replace").decode().strip()
+            yield encodable(inner).strip()

@@ -2,7 +2,7 @@
 
 import re
 
-from evalkit.formats.layout import Block, Layout, Polygon, bounds, rectangle
+from evalkit.formats.layout import Block, Layout, Polygon, bounds, polygon_through
 from evalkit.records import Document, Shape, Word
 
 _DONT_CARE = "###"
@@ -120,10 +120,7 @@ def _column(pattern: re.Pattern[str], texts: list[str]) -> list[re.Match[str]]:
 
 
 def _polygon(written: str) -> Polygon:
-    numbers = [float(number) for number in re.findall(_NUMBER, written)]
-    if len(numbers) == 4:
-        return rectangle(*numbers)
-    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
+    return polygon_through([float(number) for number in re.findall(_NUMBER, written)])
 
 
 def _is_ribbon(polygon: Polygon) -> bool:

@@ -135,6 +135,13 @@ def rectangle(left: float, top: float, right: float, bottom: float) -> Polygon:
     return (left, top), (right, top), (right, bottom), (left, bottom)
 
 
+def polygon_through(numbers: Sequence[float]) -> Polygon:
+    """Of `x, y, x, y…`. Two points are opposite corners of an upright box."""
+    if len(numbers) == 4:
+        return rectangle(*numbers)
+    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
+
+
 def character(text: str, box: Box | None, confidence: float | None) -> Word:
     """A piece whose confidence is the character's own."""
     return Word(text, box, confidence, None if confidence is None else (confidence,) * len(text))
@@ -237,6 +244,12 @@ def placed(
             yield part, cell
 
 
+def after_tables(region: Region, tables: int) -> Region:
+    """The region in a document that has so many tables before its own."""
+    cell = region.cell
+    return region._replace(cell=cell._replace(table=tables + cell.table)) if cell else region
+
+
 def bounds(xs: Sequence[float], ys: Sequence[float]) -> Box | None:
     return (round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys))) if xs and ys else None
 
@@ -256,12 +269,6 @@ def full_scale(values: Iterable[str]) -> float:
 def page_size(width: str | float | None, height: str | float | None) -> Size | None:
     size = float(width or 0), float(height or 0)
     return size if min(size) > 0 else None
-
-
-def first_object(source: object) -> dict[str, object]:
-    """Of a JSON file that holds one response, or a list of them."""
-    first = source[0] if isinstance(source, list) and source else source
-    return first if isinstance(first, dict) else {}
 
 
 def _number(value: str | float) -> float:

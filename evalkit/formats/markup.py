@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from evalkit.formats.draft import Draft
+from evalkit.formats.layout import bounds
 from evalkit.formats.markup_tokens import BLOCK_TAGS, Token, tokens_of
 from evalkit.formats.mathematics import printed_text, shifted, spellings
 from evalkit.records import Box
@@ -32,7 +33,7 @@ def box_of(numbers: str) -> Box | None:
     """Around its points, which may be two corners, four, or those of several boxes."""
     values = [round(float(n)) for n in re.findall(r"[0-9]{1,9}(?:\.[0-9]+)?", numbers)]
     xs, ys = values[::2], values[1::2]
-    return (min(xs), min(ys), max(xs), max(ys)) if len(ys) > 1 and max(values) > 1 else None
+    return bounds(xs, ys) if len(ys) > 1 and max(values) > 1 else None
 
 
 def _span(given: str) -> int:

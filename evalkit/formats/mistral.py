@@ -6,8 +6,8 @@ from typing import Any
 from evalkit.formats import markdown
 from evalkit.formats.answers import joined
 from evalkit.formats.chat import rated_words
-from evalkit.formats.layout import first_object, fraction
-from evalkit.formats.values import Json, box_around, listed, plain_keys
+from evalkit.formats.layout import after_tables, fraction
+from evalkit.formats.values import Json, box_around, first_object, listed, plain_keys
 from evalkit.records import Document, Region
 
 _CORNERS = ("topleftx", "toplefty", "bottomrightx", "bottomrighty")
@@ -66,10 +66,7 @@ def _regions(page: Json) -> tuple[Region, ...]:
     for block in page.get("blocks", ()):
         shown, kind = _shown(block["content"], page), str(block.get("type", ""))
         if shown.tables:
-            regions += (
-                part._replace(cell=part.cell and part.cell._replace(table=tables + part.cell.table))
-                for part in shown.regions
-            )
+            regions += (after_tables(part, tables) for part in shown.regions)
             tables += len(shown.tables)
         elif shown.text:
             regions.append(

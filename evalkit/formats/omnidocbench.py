@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalkit.formats import markdown
+from evalkit.formats.layout import after_tables
 from evalkit.formats.outlines import box_of, polygon_of, text_of
 from evalkit.formats.values import Json, listed
 from evalkit.records import NO_TRANSCRIPTION, OPTIONAL_TEXT, Document, Doubt, Region, Shape
@@ -52,17 +53,18 @@ def parse(source: Any) -> Document:
         part, box = markdown.parse(content), box_of(shapes[-1])
         if part.chat:  # A page may itself say "Here is the text".
             part = Document(content)
+        shown = part.text.strip()
         if ignored or kind in _MARGINS:
-            margins.append(part.text.strip())
+            margins.append(shown)
             continue
-        for region in part.regions if part.tables else [Region(part.text.strip(), box, kind)]:
-            cell = region.cell and region.cell._replace(table=tables + region.cell.table)
-            regions.append(region._replace(cell=cell))
+        own = part.regions if part.tables else [Region(shown, box, kind)]
+        regions += (after_tables(region, tables) for region in own)
         tables += len(part.tables)
         parts.append(part)
         if continues and _UNSPACED.search(text[-2:] + part.text[:1]):
             text = text.rstrip()
-        text += part.text.strip() and f"{part.text.strip()}\n"
+        if shown:
+            text += f"{shown}\n"
     whole = Document(
         text,
         regions=tuple(regions),

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from evalkit.formats.layout import bounds
+from evalkit.formats.layout import Polygon, bounds, polygon_through
+from evalkit.formats.text import encodable
 from evalkit.records import Box, Shape
-
-Polygon = tuple[tuple[float, float], ...]
 
 
 def polygon_of(numbers: Sequence[Any]) -> Polygon:
@@ -15,10 +14,7 @@ def polygon_of(numbers: Sequence[Any]) -> Polygon:
     values = [float(number) for number in numbers]
     if len(values) < 4 or len(values) % 2 or not all(map(math.isfinite, values)):
         raise ValueError(f"{numbers!r:.60} is not an outline")
-    if len(values) == 4:
-        left, top, right, bottom = values
-        return (left, top), (right, top), (right, bottom), (left, bottom)
-    return tuple(zip(values[::2], values[1::2], strict=True))
+    return polygon_through(values)
 
 
 def box_of(shape: Shape) -> Box:
@@ -29,7 +25,7 @@ def box_of(shape: Shape) -> Box:
 def text_of(value: Any) -> str:
     if not isinstance(value, str | None):
         raise TypeError(f"{value!r:.40} is not a text")
-    return (value or "").encode(errors="replace").decode().strip()
+    return encodable(value or "").strip()
 
 
 def in_lines(shapes: Sequence[Shape]) -> list[list[int]]:

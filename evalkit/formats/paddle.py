@@ -6,8 +6,8 @@ RapidOCR and EasyOCR give the same lists, but with the score beside the text.
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import Block, Layout, first_object, fraction, respaced
-from evalkit.formats.values import Json, box_around, listed, polygon_of
+from evalkit.formats.layout import Block, Layout, fraction, respaced
+from evalkit.formats.values import Json, box_around, first_object, listed, polygon_of
 from evalkit.records import Shape, Word
 
 _WRAPPERS = ("res", "result", "ocrResults", "prunedResult", "overall_ocr_res")

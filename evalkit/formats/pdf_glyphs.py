@@ -9,14 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from evalkit.formats.pdf_pages import Page, Rectangle, bounds, is_unpainted
 from evalkit.formats.pdf_process import PdfError
-from evalkit.records import TypeStyle
+from evalkit.records import Face, TypeStyle
 
 MAX_CHARACTERS = 200_000
 UNMAPPED = "\ufffd"
@@ -28,7 +28,7 @@ _SHAPES = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d
 _TEX = r"^(?:CM|EC|SF)"
 _BOLD = re.compile(rf"(?i:bold|black(?!letter)|heavy|demi)|-Medi(?!um)|{_TEX}(?:SS)?(?:B|SX)")
 _ITALIC = re.compile(rf"(?i:ital|obli|slant)|It$|{_TEX}(?:BX)?(?:TI|SL|MI|IT|BI|SSI|SI)")
-_FACES: dict[Literal["mono", "sans", "serif"], re.Pattern[str]] = {
+_FACES: dict[Face, re.Pattern[str]] = {
     "mono": re.compile(rf"(?i:mono(?!type)|courier|consol|menlo|MonL)|{_TEX}(?:SL|I)?TT"),
     "sans": re.compile(
         rf"(?i:sans|SanL|arial|helvet|calibri|verdana|tahoma|segoe|roboto|gothic)|{_TEX}S[SXI]"

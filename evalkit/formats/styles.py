@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
-from evalkit.records import TypeStyle, Word
-
-Face = Literal["serif", "sans", "mono", "script", "blackletter"]
+from evalkit.records import Face, TypeStyle, Word
 
 UNKNOWN = TypeStyle()
 FLAGS = {"true": True, "1": True, "false": False, "0": False}

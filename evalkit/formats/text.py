@@ -62,6 +62,11 @@ def _is_utf_8(data: bytes, named: str, length: int = 0) -> bool:
     return unlikely or named.startswith(("utf-16", "utf-32"))
 
 
+def encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which cannot be stored."""
+    return text.encode(errors="replace").decode()
+
+
 def with_page_breaks(text: str) -> str:
     """A form feed in place of the heading that eScriptorium's export puts above each page."""
     if _RULE not in text:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import Block, Layout, bounds, first_object, fraction, respaced
+from evalkit.formats.layout import Block, Layout, bounds, fraction, respaced
+from evalkit.formats.values import Json, first_object, listed
 from evalkit.records import Word
 
 _GRID = 10_000
@@ -15,13 +16,13 @@ def claims(source: Any) -> bool:
 
 
 def parse(source: Any) -> Layout:
-    responses = source if isinstance(source, list) else [source]
+    responses = listed(source)
     _require_success(responses)
     blocks = [block for response in responses for block in response["Blocks"]]
     by_id = {block.get("Id"): block for block in blocks}
     _require_every_page(responses, blocks)
 
-    def children(block: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
+    def children(block: Json, kind: str) -> Iterator[Json]:
         for relation in block.get("Relationships") or ():
             related = map(by_id.get, relation["Ids"] if relation["Type"] == "CHILD" else ())
             yield from (child for child in related if child and child["BlockType"] == kind)
@@ -46,7 +47,7 @@ def parse(source: Any) -> Layout:
     return Layout(regions, (_GRID, _GRID), pages=pages, by_line=by_line, in_pixels=False)
 
 
-def _require_success(responses: list[dict[str, Any]]) -> None:
+def _require_success(responses: list[Json]) -> None:
     for response in responses:
         if (status := response.get("JobStatus") or "SUCCEEDED") != "SUCCEEDED":
             raise ValueError(f"it is incomplete: the job's status is {status}")
@@ -57,7 +58,7 @@ def _require_success(responses: list[dict[str, Any]]) -> None:
         raise ValueError("it has a NextToken, so it is only the first part of the result")
 
 
-def _require_every_page(responses: list[dict[str, Any]], blocks: list[dict[str, Any]]) -> None:
+def _require_every_page(responses: list[Json], blocks: list[Json]) -> None:
     pages = [block for block in blocks if block["BlockType"] == "PAGE"]
     found = len(pages) or len({block.get("Page") for block in blocks})
     expected = max((each.get("DocumentMetadata") or {}).get("Pages") or 0 for each in responses)
@@ -70,7 +71,7 @@ def _require_every_page(responses: list[dict[str, Any]], blocks: list[dict[str, 
             raise ValueError(f"it is incomplete: page {number} names blocks that it lacks")
 
 
-def _piece(block: dict[str, Any]) -> Word:
+def _piece(block: Json) -> Word:
     box = None
     if place := (block.get("Geometry") or {}).get("BoundingBox"):
         left, top, width, height = (place[k] * _GRID for k in ("Left", "Top", "Width", "Height"))

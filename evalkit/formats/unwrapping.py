@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from evalkit.formats.tags import block
+from evalkit.formats.text import encodable
 
 _TEXT = (
     *("natural_text", "markdown", "md", "md_content", "text", "html", "full_text", "ocr_text"),
@@ -39,12 +40,7 @@ def unwrapped(source: str) -> str | None:
         content = content_of(json.loads(source, strict=False))
     except (ValueError, RecursionError):
         content = "\n\n".join(map(_unescaped, _STRING.findall(source))) or None
-    return content and _encodable(content)
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair."""
-    return text.encode(errors="replace").decode()
+    return content and encodable(content)
 
 
 def _unescaped(string: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalkit.formats.layout import Polygon, Size, bounds, rectangle
+from evalkit.formats.layout import Polygon, Size, bounds, polygon_through
 from evalkit.records import Box
 
 Json = dict[str, Any]
@@ -12,6 +12,12 @@ Json = dict[str, Any]
 def listed(source: Any) -> list[Any]:
     """The results of a file that holds one, or a list of them."""
     return source if isinstance(source, list) else [source]
+
+
+def first_object(source: object) -> dict[str, object]:
+    """Of a JSON file that holds one response, or a list of them."""
+    first = source[0] if isinstance(source, list) and source else source
+    return first if isinstance(first, dict) else {}
 
 
 def plain_keys(value: Any) -> Any:
@@ -31,9 +37,7 @@ def box_around(points: Any, scale: Size = (1, 1)) -> Box | None:
 def polygon_of(points: Any, scale: Size = (1, 1)) -> Polygon:
     """Two corners are those of an upright box."""
     numbers = [value * scale[n % 2] for n, value in enumerate(_coordinates(points or []))]
-    if len(numbers) == 4:
-        return rectangle(*numbers)
-    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
+    return polygon_through(numbers)
 
 
 def _coordinates(points: list[Any]) -> Iterator[float]:

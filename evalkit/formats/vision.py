@@ -9,15 +9,12 @@ from evalkit.formats.layout import (
     Layout,
     bounds,
     character,
-    first_object,
     fraction,
     merge,
     respaced,
 )
-from evalkit.formats.values import plain_keys
+from evalkit.formats.values import Json, first_object, plain_keys
 from evalkit.records import Box, Word
-
-Json = dict[str, Any]
 
 _BREAKS = {
     "SPACE": " ",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from evalkit.formats.layout import bounds
 from evalkit.records import FROM_BOTTOM, Box, Document, WayBack
 
 _Point = tuple[float, float]
@@ -37,7 +38,7 @@ def moved_back(document: Document, way: WayBack) -> Document:
         if edges is None:
             return None
         xs, ys = zip(*(point(x, y) for x in edges[::2] for y in edges[1::2]), strict=True)
-        return round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys))
+        return bounds(xs, ys)
 
     return replace(
         document,
