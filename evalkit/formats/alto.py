@@ -120,7 +120,7 @@ def _size(page: Element) -> Size | None:
 
 class _Reader:
     def __init__(self, root: Element, ranks: Mapping[Element, int], level: str | None) -> None:
-        depth_of(level)
+        depth_of(level)  # Refuses an unknown one.
         self.ranks, self.level = ranks, level
         self.full = full_scale({string.get("WC", "") for string in root.iter("String")})
         # Tesseract writes an SP after every word, even where its own text has no space.

@@ -98,7 +98,9 @@ class _Reader:
 
     def _cells(self, item: Json, page: int) -> Iterator[Block]:
         cells = (item.get("data") or {}).get("table_cells") or ()
-        table, self.tables = self.tables, self.tables + bool(cells)
+        table = self.tables
+        if cells:
+            self.tables += 1
         places = {}
         for cell in cells:
             row, column = int(cell["start_row_offset_idx"]), int(cell["start_col_offset_idx"])

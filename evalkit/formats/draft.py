@@ -118,7 +118,8 @@ class Draft:
     def close_row(self) -> None:
         self.close_cell()
         self.write("\n")
-        self._row_is_open &= self.table_depth > 1
+        if self.table_depth < 2:
+            self._row_is_open = False
 
     def close_table(self, has_placeholders: bool = False) -> None:
         """In LaTeX, an empty cell stands wherever one from above reaches down."""
@@ -132,7 +133,8 @@ class Draft:
         rows = _without_placeholders(rows) if has_placeholders else rows
         for cell, place in placed(self._tables, rows, lambda cell: (cell.rows, cell.columns)):
             self._regions.append((cell.start, cell.end, None, "", place))
-        self._tables += any(rows)
+        if any(rows):
+            self._tables += 1
 
     def close_tables(self, has_placeholders: bool = False) -> None:
         self.table_depth = min(self.table_depth, 1)

@@ -42,7 +42,7 @@ def _pairs(path: str | Path) -> Iterator[tuple[str, str]]:
         del records[0]
     else:
         first, second, aligned = 0, 1, False
-        start = 1 + text.lower().startswith("sep=")
+        start = 2 if text.lower().startswith("sep=") else 1
         records = list(read_records(path, text, dialect._replace(header_line=start)))
     for line, cells in records:
         place = f"{path}, line {line}"

@@ -35,7 +35,9 @@ def read_table(path: Path, encoding: str, output: bool, images: bool) -> list[Ro
     if embedded := any(row.embedded is not None for row in rows):
         # Images inside a table need have no names, or none of their own.
         name = next((c for c in _NAME_COLUMNS if _tells_apart(rows, c)), "")
-    if lacking := "image" if not (name or embedded) else "text" if output and not text else "":
+    has_images = bool(name or embedded)
+    if not has_images or (output and not text):
+        lacking = "text" if has_images else "image"
         found = ", ".join(columns)[:200]
         raise EvalkitError(f"{path} needs a column called '{lacking}' (its columns: {found})")
     for number, row in enumerate(rows):

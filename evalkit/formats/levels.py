@@ -113,8 +113,9 @@ class Disagreements:
         details = []
         for (level, taken, other), pairs in self._seen.items():
             ours, theirs = _first_difference(*pairs[0])
+            noun = f"{level}s" if len(pairs) > 1 else level
             details.append(
-                f"in {len(pairs)} {level}{'s' * (len(pairs) > 1)}, the text of {taken} was read, "
+                f"in {len(pairs)} {noun}, the text of {taken} was read, "
                 f"and that of {other} differs (“{ours}” against “{theirs}”)"
             )
         apart = sum(distance(*pair) for pairs in self._seen.values() for pair in pairs)

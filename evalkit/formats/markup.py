@@ -50,9 +50,9 @@ class Reader:
         """The LaTeX commands whose braces are open."""
         self._lists: list[int | None] = []
         """The next number of each open HTML list."""
-        self._tabulars = self._links = self._open_in_box = 0
+        self._tabulars = self._open_in_box = 0
         self._box_tag = ""
-        self._in_heading = False
+        self._in_heading = self._in_link = False
         self._raised_from = (0, "")
 
     def read(self, source: str, inline: bool = False) -> None:
@@ -85,12 +85,15 @@ class Reader:
         self._draft.markup(token.source, note, shifted(note), f"[{note}]")
 
     def _link(self, token: Token) -> None:
-        self._links += 1
+        self._in_link = True
         self._dropped(token)
 
     def _target(self, token: Token) -> None:
-        (self._dropped if self._links else self._text)(token)
-        self._links = 0
+        if self._in_link:
+            self._dropped(token)
+        else:
+            self._text(token)
+        self._in_link = False
 
     def _emphasis(self, token: Token) -> None:
         if token.content == token.source:
@@ -130,7 +133,8 @@ class Reader:
         is_item = token.source.rstrip()[-1] in "-+*"
         if self._in_heading or is_item:
             self._draft.block("heading" if self._in_heading else "paragraph")
-        self._draft.markup(token.source.lstrip(), "", *["• "] * is_item)
+        bullets = ["• "] if is_item else []
+        self._draft.markup(token.source.lstrip(), "", *bullets)
 
     def _listing(self, token: Token) -> None:
         self._draft.block("fence")
@@ -146,10 +150,11 @@ class Reader:
     def _formula(self, token: Token) -> None:
         latex = html.unescape(token.content) if "&lt;" in token.content else token.content
         displayed = not re.match(r"\$[^$]|\\\(|<math(?![^>]*block)", token.source)
-        self._draft.write(" " * displayed)
-        self._draft.formulae.append(latex := latex.strip())
+        margin, latex = " " if displayed else "", latex.strip()
+        self._draft.write(margin)
+        self._draft.formulae.append(latex)
         self._draft.markup(token.source, printed_text(latex), *spellings(latex))
-        self._draft.write(" " * displayed)
+        self._draft.write(margin)
 
     def _pipe_table(self, token: Token) -> None:
         draft, width = self._draft, 0
@@ -186,10 +191,14 @@ class Reader:
             draft.open_cell(_span(given.get("rowspan", "")), _span(given.get("colspan", "")))
         elif name in ("td", "th"):
             draft.close_cell()
+        elif name == "tr" and not closes:
+            draft.open_row()
         elif name == "tr":
-            (draft.close_row if closes else draft.open_row)()
+            draft.close_row()
+        elif name == "table" and not closes:
+            draft.open_table()
         elif name == "table":
-            (draft.close_table if closes else draft.open_table)()
+            draft.close_table()
         elif _BLOCK_TAG.fullmatch(name):
             draft.block("paragraph" if closes else _KINDS.get(name, "paragraph"))
             self._box(name, closes, given)

@@ -86,6 +86,7 @@ _TOKEN = re.compile(
 _OF_LINES = ("pipe_table", "fence", "rule", "line_start")
 _ENDS_EMPHASIS = (*_OF_LINES, "blank", "row_end")
 _MARKUP_LANGUAGES = ("markdown", "md", "html", "latex", "tex", "xml")
+_FENCED = dict.fromkeys(_MARKUP_LANGUAGES, "nested") | {"math": "formula"}
 _CLOSERS = {"$": r"(?<!\\)\$", "$$": r"\$\$", r"\(": r"\\\)", r"\[": r"\\\]"}
 _BLANK = r"\n[ \t]*+\n"
 _CELL_EDGE = r"</?t[dhr][ >]"
@@ -155,11 +156,11 @@ def _unseen(found: re.Match[str], ahead: _Ahead) -> Token:
 
 def _fence(found: re.Match[str], ahead: _Ahead) -> Token:
     start, end = ahead.span(rf"(?m)^[ \t]*+{found['ticks'][0]}{{3,}}+[ \t]*+$", found.end())
-    language, content = found["language"].lower(), ahead.source[found.end() : start]
-    kind = "nested" if language in _MARKUP_LANGUAGES else "formula" if language == "math" else ""
     if end == start:
         return Token("rule", found[0])
-    return Token(kind or "listing", ahead.source[found.start() : end], content=content)
+    kind = _FENCED.get(found["language"].lower(), "listing")
+    content = ahead.source[found.end() : start]
+    return Token(kind, ahead.source[found.start() : end], content=content)
 
 
 def _mathematics(found: re.Match[str], ahead: _Ahead) -> Token:

@@ -49,7 +49,8 @@ _OPERATOR = re.compile(r"(?<=\S)[-+=<>×±≤≥≈≠→](?=\S)")
 class Symbol(NamedTuple):
     character: str
     place: str = ""
-    """The way to it: ^ and _ for scripts, n and d for the parts of a fraction, r under a root."""
+    """The way to it: ^ and _ for scripts, n and d for the parts of a fraction, r under a root,
+    and a for an accent."""
     face: str = ""
 
 
@@ -61,7 +62,8 @@ def lines_of(latex: str) -> tuple[tuple[Symbol, ...], ...]:
         line = [] if is_break else _parted([s for s in run if not s.character.isspace()])
         if line and line[-1] in map(Symbol, ",.;，。"):
             line.pop()
-        lines += [tuple(line)] if line else []
+        if line:
+            lines.append(tuple(line))
     return tuple(lines)
 
 
@@ -138,8 +140,9 @@ def _flattened(element: Element, place: str) -> Iterator[Symbol]:
         ways = zip(_SCRIPTS[tag], parts[1:], strict=False)
         scripts = [s for way, p in ways for s in _script(list(_flattened(p, place + way)), place)]
         # An accent over several symbols also shows where it starts.
-        is_wide = len(base) > 1 and any(s.place == f"{place}a" for s in scripts)
-        yield from (*[Symbol("(", f"{place}a")] * is_wide, *base, *scripts)
+        if len(base) > 1 and any(s.place == f"{place}a" for s in scripts):
+            yield Symbol("(", f"{place}a")
+        yield from (*base, *scripts)
     elif tag == "mfrac" and len(parts) == 2:
         above, below = (list(_flattened(p, place + w)) for p, w in zip(parts, "nd", strict=True))
         bar = Symbol(" " if element.get("linethickness") == "0" else "/", place)
@@ -156,9 +159,11 @@ def _flattened(element: Element, place: str) -> Iterator[Symbol]:
         yield from (symbol for part in parts for symbol in _flattened(part, f"{place}r"))
     elif tag == "mtable":
         for number, row in enumerate(parts):
-            yield from [Symbol(_BREAK, place)] * bool(number)
+            if number:
+                yield Symbol(_BREAK, place)
             for column, cell in enumerate(row):
-                yield from [Symbol(" ", place), Symbol(_EDGE, place)] * bool(column)
+                if column:
+                    yield from (Symbol(" ", place), Symbol(_EDGE, place))
                 yield from _flattened(cell, place)
     elif element.get("linebreak"):
         yield Symbol(_BREAK, place)

@@ -124,11 +124,9 @@ def _relations(
             first = next((line for line in regions[target] if _letters([line])), regions[target][0])
             initial = [piece for piece in pieces if piece.text.strip()]
             # A link is to a capital that is a whole word.
-            first.pieces[:] = [
-                *initial,
-                *[SPACE] * (not joins),
-                *dropwhile(_is_blank, first.pieces),
-            ]
+            if not joins:
+                initial.append(SPACE)
+            first.pieces[:] = [*initial, *dropwhile(_is_blank, first.pieces)]
             initials[target] = box_of(source)
         elif joins:
             following[source] = target

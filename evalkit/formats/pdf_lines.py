@@ -194,11 +194,10 @@ def regions_of(lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def order_doubts(regions: Sequence[Sequence[Line]]) -> Iterator[Doubt]:
-    lines = [line for region in regions for line in region]
+    if not (lines := [line for region in regions for line in region]):
+        return
     texts = ["".join(word.text for word in line.words) for line in lines]
     lengths = np.array([len(text) for text in texts])
-    if not lines:
-        return
     leftwards = sum(len(t) for t in texts if is_right_to_left(t)) > lengths.sum() / 2
     if _misplaced(lines, lengths, leftwards) > _OUT_OF_PLACE * lengths.sum():
         yield Doubt("order", "the PDF's text jumps about the page")

@@ -39,7 +39,8 @@ _FAREWELL = (
 _THOUGHT = r"(?s)\s*+<think>.*?</think>"
 _FENCE = re.compile(r"(?m)^[ \t]*+`{3,}+[ \t]*+([\w-]*+)[ \t]*+$")
 _FRONT_MATTER = r"(?m)\s*+---[ \t]*+\n(?:[a-z_][\w-]*+:(?: .*+)?\n(?:[ -] .*+\n)*+)++---[ \t]*+$"
-_OF_PAGES = ("markdown", "md", "html", "latex", "json")
+_MARKDOWN = ("markdown", "md")
+_OF_PAGES = (*_MARKDOWN, "html", "latex", "json")
 _OF_TEXT = ("", "text", "txt", "plaintext", "plain", "xml", "tex")
 _LONGEST = 400
 """Characters of chat on either side. More than that is scored."""
@@ -58,19 +59,17 @@ def parted(source: str) -> tuple[list[str], str, list[str], str | None]:
         stop, resume = last.span() if len(fences) % 2 == 0 else (end, end)
         if len(fences) == 1 and (page := source[first.end() : end].rstrip()).endswith("```"):
             resume = first.end() + len(page)  # It was closed on the page's last line.
-            stop = resume - 3 * (page.count("```") == 1)
+            stop = resume - len("```") if page.count("```") == 1 else resume
         before, after = source[start : first.start()].strip(), source[resume:end].strip()
         # Words around a fence are chat only if the page is plainly within it.
-        introduced = language in _OF_PAGES[:2] or (
+        introduced = language in _MARKDOWN or (
             language in _OF_PAGES and "\n" not in before and before.endswith(":")
         )
         fits = max(len(before), len(after)) <= min(_LONGEST, stop - first.end())
         is_around = not (before or after) or (fits and (introduced or (start and not before)))
-        if is_around and (len(fences) < 3 or (language in _OF_PAGES[:2] and fences[1][1])):
-            ahead, behind = (
-                [source[: first.start()], first[0]],
-                [source[stop:resume], source[resume:]],
-            )
+        if is_around and (len(fences) < 3 or (language in _MARKDOWN and fences[1][1])):
+            ahead = [source[: first.start()], first[0]]
+            behind = [source[stop:resume], source[resume:]]
             return ahead, source[first.end() : stop], behind, language
     return [source[:start], ""], source[start:end], ["", source[end:]], None
 

@@ -52,7 +52,9 @@ def face_of(family: str, serif: bool | None = None, mono: bool | None = None) ->
     named = next((face for face, names in _FACES.items() if re.search(names, family.lower())), None)
     if mono:
         return "mono"
-    return named if serif is None or named == "blackletter" else "serif" if serif else "sans"
+    if serif is None or named == "blackletter":
+        return named
+    return "serif" if serif else "sans"
 
 
 def points(size: str | None) -> float | None:

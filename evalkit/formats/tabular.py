@@ -67,19 +67,16 @@ def read_rows(
     known = {column_name(name): name for name in (*required, *optional, *verbatim)}
     if Path(path).suffix.lower() in JSON_LINES:
         rows = list(_json_rows(path, text, known, verbatim))
-        header = list(dict.fromkeys(name for row in rows for name in row))
-    else:
-        dialect = find_dialect(text, known)
-        records = read_records(path, text, dialect)
-        header = [
-            known.get(column_name(name), clean_cell(name)) for name in next(records, (0, []))[1]
-        ]
-        if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-            raise EvalkitError(f"{path} has two columns called '{twice[0]}': rename one")
-        _require(path, required, header)
-        rows = [_row(path, *record, header, verbatim, dialect) for record in records]
+        _require(path, required, list(dict.fromkeys(name for row in rows for name in row)))
+        return rows
+    dialect = find_dialect(text, known)
+    records = read_records(path, text, dialect)
+    _, names = next(records, (0, []))
+    header = [known.get(column_name(name), clean_cell(name)) for name in names]
+    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise EvalkitError(f"{path} has two columns called '{twice[0]}': rename one")
     _require(path, required, header)
-    return rows
+    return [_row(path, *record, header, verbatim, dialect) for record in records]
 
 
 def column_numbers(rows: Sequence[Row], column: str) -> list[float | None] | None:

@@ -45,9 +45,9 @@ def _opening(kind: str, box: str) -> str:
 
 def grid_of(source: str) -> tuple[int, int] | None:
     """Tags place their boxes on a square grid, whatever the page's shape."""
-    return (
-        (500, 500) if "<loc_" in source else (1000, 1000) if re.search(GROUNDING, source) else None
-    )
+    if "<loc_" in source:
+        return 500, 500
+    return (1000, 1000) if re.search(GROUNDING, source) else None
 
 
 def as_html(source: str) -> str:
@@ -85,7 +85,8 @@ def _table(otsl: str) -> str:
     kinds = {(r, c): kind for r, row in enumerate(grid) for c, (kind, _) in enumerate(row)}
     parts = ["<table>"]
     for r, row in enumerate(grid):
-        parts += ["<tr>"] * bool(row)
+        if row:
+            parts.append("<tr>")
         for c, (kind, text) in enumerate(row):
             if kind in ("lcel", "ucel", "xcel"):
                 parts.append(text)

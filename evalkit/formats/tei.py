@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from evalkit.formats.layout import BREAK, Block, Layout
+from evalkit.formats.layout import BREAK, SPACE, Block, Layout
 from evalkit.formats.xml import Element
 from evalkit.records import Word
 
@@ -16,6 +16,7 @@ _EDITORIAL = {"figDesc", "desc", "gap", "supplied", "ex", "rdg", "index", "certa
 _EMENDED = {"corr", "reg", "expan"}
 """Within a `choice`, the readings that are not the page's."""
 _END_OF_BLOCK, _END_OF_PAGE = Word("\v"), Word("\f")
+_MILESTONES = {"lb": [BREAK], "cb": [BREAK], "pb": [_END_OF_PAGE], "space": [SPACE]}
 
 
 def claims(root: Element) -> bool:
@@ -29,7 +30,7 @@ def parse(root: Element) -> Layout:
         raise ValueError("it has no <text>")
     blocks: list[Block] = []
     page = 1
-    for is_end, run in groupby(_pieces(part), (_END_OF_BLOCK, _END_OF_PAGE).__contains__):
+    for is_end, run in groupby(_pieces(part), lambda p: p in (_END_OF_BLOCK, _END_OF_PAGE)):
         pieces = list(run)
         if is_end:
             # A page's mark stands at its start, so the first ends no page.
@@ -48,9 +49,7 @@ def _pieces(element: Element) -> Iterator[Word]:
         yield from (piece for child in printed[:1] for piece in _pieces(child))
         return
     edge = [_END_OF_BLOCK] if _BLOCKS.fullmatch(tag) else []
-    yield from {"lb": [BREAK], "cb": [BREAK], "pb": [_END_OF_PAGE], "space": [Word(" ")]}.get(
-        tag, edge
-    )
+    yield from _MILESTONES.get(tag, edge)
     yield _spaced(element.text)
     for child in element:
         yield from _pieces(child)
