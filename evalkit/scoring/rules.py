@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from evalkit.errors import EvalkitError, unknown
+from evalkit.scoring.character_sets import free_of
 from evalkit.scoring.folds import FOLDS, Fold, lower_each, replacing
-from evalkit.scoring.segments import split_characters, split_words
+from evalkit.scoring.segments import composed, split_characters, split_words
 from evalkit.support.lazy import lazy
 
 __all__ = ["FOLDS", "RULE_SETS", "Rules", "make_rules"]
@@ -32,6 +32,7 @@ STOPWORDS = frozenset(
 )
 
 _INVISIBLE = re.compile("[\ufeff\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_UNTIDY = rf"{_INVISIBLE.pattern}[[\s\x1c-\x1f]--[ \n]]"
 _OTHER_BLANK = re.compile(f"[{OTHER_BLANKS}]")
 _SPACES = re.compile("  +")
 
@@ -65,17 +66,25 @@ class Rules:
 
     @staticmethod
     def composed(text: str) -> str:
-        return unicodedata.normalize("NFC", text)
+        return composed(text)
 
     def normalise(self, text: str) -> str:
         """The text as it is compared."""
-        if self._folds or not text.isascii():
-            text = self._folded(self.composed(_INVISIBLE.sub("", text)))
-        return " ".join(text.split())
+        if self._folds or not free_of(_UNTIDY, text.isascii())(text):
+            return " ".join(self._visible(text).split())
+        # Most texts have only spaces and line breaks, and need not be taken apart.
+        text = text.replace("\n", " ").strip()
+        while "  " in text:
+            text = text.replace("  ", " ")
+        return self.composed(text)
+
+    def one_line(self, text: str) -> str:
+        """The same with spaces for line breaks, where the rules keep those."""
+        return " ".join(self.normalise(text).split())
 
     def lines(self, text: str) -> list[str]:
         """The lines of the normalised text. One character stands between each and the next."""
-        lines = self._folded(self.composed(_INVISIBLE.sub("", text))).splitlines()
+        lines = self._visible(text).splitlines()
         return [" ".join(tokens) for line in lines if (tokens := line.split())]
 
     def characters(self, normalised: str) -> Sequence[str]:
@@ -123,6 +132,9 @@ class Rules:
     def _folds(self) -> list[Fold]:
         own = [replacing(dict(self.equivalences))] if self.equivalences else []
         return own + [FOLDS[name] for name in self.fold]
+
+    def _visible(self, text: str) -> str:
+        return self._folded(self.composed(_INVISIBLE.sub("", text)))
 
     def _folded(self, text: str) -> str:
         for fold in self._folds:

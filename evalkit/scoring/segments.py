@@ -1,95 +1,126 @@
 """Split text into characters (grapheme clusters) and words, by Unicode's rules (UAX #29).
 
-White space always stands alone, so each token between it can be split by itself and remembered.
-Most texts need only some of the rules, and for those a quicker pattern finds the same words.
+White space always stands alone. `clusters` and `unicode_words` are the definitions. The rest are
+quicker ways to the same result, which leave whatever is rare to them.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import regex
 
-_STARTS_WORD = r"[\p{L}\p{M}\p{N}\p{Pc}\p{Co}]"
-_IN_CLUSTERS = (
-    r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}"
-)
-_LETTER = r"\p{WB=ALetter}\p{WB=Hebrew_Letter}"
-_KATAKANA = r"\p{WB=Katakana}"
-_ATTACHED = r"\p{WB=Extend}\p{WB=Format}"
-_INTRICATE = (
-    r"\p{WB=ZWJ}\p{GCB=Prepend}[\p{WB=ExtendNumLet}--_]"
-    rf"[[{_LETTER}\p{{WB=Numeric}}\p{{WB=Katakana}}]--{_STARTS_WORD}]"
-)
-_ASCII, _BASIC_PLANE = 0x80, 0x10000
+from evalkit.scoring.character_sets import JAMO, WORD_MARK, free_of, spelt_out, suits_arrays
 
-_starts_word = regex.compile(_STARTS_WORD).match
+if TYPE_CHECKING:
+    from evalkit.scoring.code_points import CodePoints
+
+_MAY_COMPOSE, _ACCENTS = r"\P{NFC_QC=Yes}\P{ccc=0}", r"\u0300-\u036f"
+_IN_CLUSTERS = (
+    JAMO + r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\U00010000-\U0010ffff"
+)
+_STARTS_WORD = r"\p{L}\p{M}\p{N}\p{Pc}\p{Co}"
+_LETTER = r"\p{WB=ALetter}\p{WB=Hebrew_Letter}"
+_DIGIT, _KATAKANA = r"\p{WB=Numeric}", r"\p{WB=Katakana}"
+_AMID_LETTERS = r"\p{WB=MidLetter}\p{WB=MidNumLet}'"
+_AMID_DIGITS = r"\p{WB=MidNum}\p{WB=MidNumLet}'"
+_SPELLS = f"{_LETTER}{_DIGIT}_"
+_ALONE = f"[[{_STARTS_WORD}]--[{_SPELLS}{_KATAKANA}{WORD_MARK}]]"
+"""Each is a word of its own: an ideograph, or a letter of Thai."""
+_PAUSES = " ，。។"
+"""What most often stands between such words."""
+_RARE = (
+    r"\p{GCB=Prepend}[\p{WB=ExtendNumLet}--_]"
+    f"[[{_SPELLS}{_KATAKANA}]--[{_STARTS_WORD}]]"
+)
+_PICTURED_LETTER = rf"\p{{Extended_Pictographic}}&&[{_STARTS_WORD}]"
+_NOT_SIMPLE = _RARE + WORD_MARK + _ALONE + _KATAKANA + r"\p{WB=Hebrew_Letter}"
+
+_starts_word = regex.compile(f"[{_STARTS_WORD}]").match
 _at_word_breaks = regex.compile(r"\b", regex.V1 | regex.WORD).split
 clusters: Callable[[str], list[str]] = regex.compile(r"\X").findall
 
 
-class _Remembered(dict[str, list[str]]):
-    """The parts of the short tokens seen lately."""
-
-    def __init__(self, split: Callable[[str], list[str]]) -> None:
-        self._split = split
-
-    def __missing__(self, token: str) -> list[str]:
-        parts = self._split(token)
-        if len(token) <= 32:
-            if len(self) >= 30_000:
-                self.clear()
-            self[token] = parts
-        return parts
-
-    def parts(self, tokens: list[str]) -> list[str]:
-        return list(chain.from_iterable(map(self.__getitem__, tokens)))
-
-
 def unicode_words(text: str) -> list[str]:
-    """The definition that `split_words` is a quicker way to."""
     return list(filter(_starts_word, _at_word_breaks(" " + text)))
 
 
-_words = _Remembered(unicode_words)
-_characters = _Remembered(lambda token: [*clusters(token), " "])
+def composed(text: str) -> str:
+    """In NFC."""
+    if text.isascii() or free_of(_MAY_COMPOSE)(text):
+        return text
+    # One doubtful mark sends all of a text the slow way, which only decomposed accents need.
+    if suits_arrays(text, without=_ACCENTS):
+        return _code_points(text).composed()
+    return unicodedata.normalize("NFC", text)
 
 
 def has_clusters(text: str) -> bool:
     """Whether any character may be more than one code point, white space apart."""
-    return not (text.isascii() or _free_of(_IN_CLUSTERS)(text))
+    return not (text.isascii() or free_of(_IN_CLUSTERS)(text))
 
 
 def split_characters(text: str) -> Sequence[str]:
     """The grapheme clusters of a text whose only white space is single spaces."""
     if not has_clusters(text):
         return text
-    return _characters.parts(text.split(" "))[:-1]
+    if suits_arrays(text):
+        return _code_points(text).clusters()
+    return [cluster for token in text.split(" ") for cluster in (*clusters(token), " ")][:-1]
 
 
 def split_words(text: str) -> list[str]:
-    if text.isascii():
-        return _word_pattern(_ASCII)(text)
-    if not is_plain(text):
-        return _words.parts(text.split())
-    # A run of ideographs is as many words, and is quicker to take whole.
-    first, *rest = _at_ideographs()(text)
-    words = _word_pattern(_BASIC_PLANE)
-    found = words(first)
-    for ideographs, others in zip(rest[::2], rest[1::2], strict=True):
-        found += ideographs.replace("，", "").replace("。", "").replace(" ", "")
-        found += words(others)
-    return found
+    if (only_ascii := text.isascii()) or free_of(_NOT_SIMPLE)(text):
+        return _spaced_words(text, only_ascii)
+    words: list[str] = []
+    done = 0
+    while (rare := _usual_stretch()(text, done).end()) < len(text):
+        start = max(text.rfind(" ", done, rare), done)
+        words += _usual_words(text[done:start])
+        done = end if (end := text.find(" ", rare)) > 0 else len(text)
+        words += chain.from_iterable(map(unicode_words, text[start:done].split()))
+    return _joined(words, _usual_words(text[done:]))
 
 
-def is_plain(text: str) -> bool:
-    """Whether a text needs none of the rules that `_word_pattern` leaves out."""
-    return bool(
-        _free_of(_INTRICATE)(text)
-        and ("_" not in text or _free_of(_KATAKANA)(text))
-        and (("'" not in text and '"' not in text) or _free_of(r"\p{WB=Hebrew_Letter}")(text))
-    )
+def _usual_words(text: str) -> list[str]:
+    text = _stray_marks().sub(" ", text)
+    if free_of(_ALONE + _KATAKANA)(text):
+        return _spaced_words(text)
+    first, *rest = _unspaced().split(text)
+    words = _spaced_words(first)
+    for alone, katakana, others in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        words = _joined(words, _letters(alone) if alone else [katakana])
+        words += _spaced_words(others)
+    return words
+
+
+def _joined(words: list[str], more: list[str]) -> list[str]:
+    """Copying a page of Thai words would take a tenth of the time of finding them."""
+    if not words:
+        return more
+    words += more
+    return words
+
+
+def _spaced_words(text: str, only_ascii: bool = False) -> list[str]:
+    return " ".join(_between_punctuation(only_ascii)(text)).split()
+
+
+def _letters(text: str) -> list[str]:
+    for pause in _PAUSES:
+        text = text.replace(pause, "")
+    if free_of(WORD_MARK)(text):
+        return list(text)
+    return _code_points(text).letters() if suits_arrays(text) else _marked_letter().findall(text)
+
+
+def _code_points(text: str) -> "CodePoints":
+    from evalkit.scoring.code_points import CodePoints  # Most texts do without numpy.
+
+    return CodePoints(text)
 
 
 def as_strings(first: Sequence[str], second: Sequence[str]) -> tuple[str, str]:
@@ -103,49 +134,49 @@ def as_strings(first: Sequence[str], second: Sequence[str]) -> tuple[str, str]:
 
 
 @cache
-def _code_points(limit: int) -> str:
-    return "".join(map(chr, range(limit)))
-
-
-def _spell_out(members: str, limit: int) -> str:
-    """A set of Unicode properties as ranges, for `re`, which is several times quicker on them."""
-    runs = regex.findall(f"[{members}]+", _code_points(limit), regex.V1)
-    ranges = "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)
-    return f"[{ranges}]" if ranges else ""
-
-
-@cache
-def _free_of(members: str) -> Callable[[str], object]:
-    """A test that a text has none of these, and nothing beyond the Basic Multilingual Plane."""
-    return re.compile(_spell_out(f"^{members}", _BASIC_PLANE) + "*+").fullmatch
+def _between_punctuation(only_ascii: bool) -> Callable[[str], list[str]]:
+    """Finds the stretches of words and spaces. The marks in "it's" and "3.5" are part of them."""
+    spelt = partial(spelt_out, only_ascii=only_ascii)
+    inside = f"[ {spelt(_STARTS_WORD + WORD_MARK)}]"
+    bridge = "|".join(
+        f"[{spelt(amid)}](?=[{spelt(sides)}])(?<=[{spelt(sides)}].)"
+        for sides, amid in ((_LETTER, _AMID_LETTERS), (_DIGIT, _AMID_DIGITS))
+    )
+    opening = spelt(f"[ {_STARTS_WORD}]--[{WORD_MARK}]")
+    return re.compile(f"[{opening}]{inside}*+(?:(?:{bridge}){inside}++)*").findall
 
 
 @cache
-def _at_ideographs() -> Callable[[str], list[str]]:
-    mark = _spell_out(_ATTACHED, _BASIC_PLANE)
-    return re.compile(f"([\u4e00-\u9fff][\u4e00-\u9fff，。 ]*(?!{mark}))").split
+def _usual_stretch() -> Callable[[str, int], re.Match[str]]:
+    """Matches up to the first code point that needs a rule which `_usual_words` leaves out."""
+    amid = _AMID_LETTERS + _AMID_DIGITS
+    mark, spells, bridge = map(spelt_out, (WORD_MARK, _SPELLS, amid))
+    usual = spelt_out(f'^{_RARE}{amid}"_\u200d')
+    rare_uses = (
+        f"(?<=[{mark}])[{bridge}][{mark}]*[{spells}]",
+        f"(?<=[{spells}{mark}])[{bridge}][{mark}]",
+        f"(?<=[\u0590-\u05ff\ufb1d-\ufb4f{mark}])['\"]",
+        # A joiner ties a picture to the word before it.
+        f"(?<=[{spelt_out(_STARTS_WORD + WORD_MARK)}{bridge}])\u200d[^{spells}]",
+        f"\u200d[{spelt_out(_PICTURED_LETTER)}]",
+    )
+    pause = f"[,.，](?![{spells}{mark}])"
+    usual_use = f'{pause}|(?=[{bridge}"\u200d])(?!{"|".join(rare_uses)}).'
+    return re.compile(f"[{usual}]*+(?:(?:{usual_use})[{usual}]*+)*").match  # type: ignore[return-value]
 
 
 @cache
-def _word_pattern(limit: int) -> Callable[[str], list[str]]:
-    def one(members: str) -> str:
-        return _spell_out(members, limit)
+def _stray_marks() -> re.Pattern[str]:
+    return re.compile(f" [{spelt_out(WORD_MARK)}]+")
 
-    def any_of(members: str) -> str:
-        return one(members) and one(members) + "*"
 
-    marks = any_of(_ATTACHED)
+@cache
+def _unspaced() -> re.Pattern[str]:
+    alone, katakana, mark = map(spelt_out, (_ALONE, _KATAKANA, WORD_MARK))
+    run = f"[{alone}][{alone}{mark}]*+"
+    return re.compile(f"({run}(?:[{_PAUSES}]++{run})*)|([{katakana}][{katakana}{mark}]*)")
 
-    def run(members: str, bridges: str) -> str:
-        bridge = one(bridges + r"\p{WB=MidNumLet}'") + marks
-        return f"{one(members)}{any_of(members + _ATTACHED)}(?:{bridge}(?={one(members)})|)"
 
-    letters, digits = run(_LETTER, r"\p{WB=MidLetter}"), run(r"\p{WB=Numeric}", r"\p{WB=MidNum}")
-    # Most words are letters alone, which the first alternative takes in one step.
-    goes_on = one(r"\p{WB=Numeric}\p{WB=MidLetter}\p{WB=MidNumLet}'_")
-    word = f"{one(_LETTER)}{any_of(_LETTER + _ATTACHED)}+(?!{goes_on})"
-    word += f"|(?:{letters}|{digits}|_{marks})+"
-    if katakana := one(_KATAKANA):
-        alone = one(f"{_STARTS_WORD}--[{_ATTACHED}]")
-        word += f"|{katakana}{any_of(_KATAKANA + _ATTACHED)}|{alone}{marks}"
-    return re.compile(word).findall
+@cache
+def _marked_letter() -> re.Pattern[str]:
+    return re.compile(f".[{spelt_out(WORD_MARK)}]*")
