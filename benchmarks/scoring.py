@@ -1,6 +1,6 @@
-"""Scoring beside jiwer, dinglehopper and the ISRI tools, on seeded texts.
+"""Scoring beside jiwer, dinglehopper and the ISRI tools, on seeded texts and real pages.
 
-Each pair is scored once, so that nothing remembered from a pair can speed up a repeat of it.
+evalkit remembers nothing from one pair to the next, so a repeat is no quicker than the first time.
 """
 
 import gc
@@ -10,17 +10,26 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cache, partial
-from itertools import accumulate, chain
+from functools import partial
+from itertools import chain
 from operator import truediv
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.harness import Row, command, evalkit
+from benchmarks.scoring_texts import (
+    BOOK,
+    LETTERS,
+    LINE,
+    PAGE,
+    Pairs,
+    batches,
+    make_pair,
+    real_pages,
+)
 from evalkit.jobs.score import score_outputs
 from evalkit.report.leaderboard import doubts, leaderboard
 from evalkit.results.headline import FINDINGS
@@ -28,50 +37,6 @@ from evalkit.scoring.causes import error_causes
 from evalkit.scoring.isri_layout import character_report, word_report
 from evalkit.scoring.score import score
 from evalkit.scoring.tables import sum_tables
-
-Pairs = list[tuple[str, str]]
-
-PAGE, LINE, BOOK = 4000, 60, 400_000
-LETTERS = {
-    "Latin": list("etaoinshrdlcumwfgypbvkjxqz"),
-    "accented Latin": list("esaitnrulodcpmévqfbghjàxèyêzç’"),
-    "Cyrillic": list("оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфъё"),
-    "Arabic": list("اليمونرتبةعدسفهكقأحجشطصىخإضزثذغ"),
-    "Devanagari": [
-        c + sign for sign in ("", "ा", "े", "ि", "ी", "ो", "ं") for c in "करनसमतहलपयदवबगज"
-    ],
-    "Chinese": [chr(0x4E00 + 7 * n) for n in range(2500)],
-}
-
-
-@cache
-def vocabulary(script: str) -> tuple[list[str], list[float]]:
-    """Words and their cumulative weights, by Zipf's law. The common ones are short."""
-    rng, letters = random.Random(0), LETTERS[script]
-    weights = list(accumulate(1 / (rank + 4) for rank in range(len(letters))))
-    longest = {"Chinese": 3, "Devanagari": 5}.get(script, 11)
-    lengths = sorted(rng.randint(1, longest) for _ in range(300))
-    lengths = lengths[:150] + [rng.randint(longest // 3 + 1, longest) for _ in range(30_000)]
-    words = ["".join(rng.choices(letters, cum_weights=weights, k=n)) for n in lengths]
-    return words, list(accumulate(1 / (rank + 2) for rank in range(len(words))))
-
-
-def make_pair(rng: random.Random, size: int, errors: float, script: str) -> tuple[str, str]:
-    words, weights = vocabulary(script)
-    breaks = ("", "，", "。") if script == "Chinese" else (" ", ", ", ". ")
-    chosen = rng.choices(words, cum_weights=weights, k=size // 2 + 1)
-    text = "".join(word + rng.choices(breaks, (88, 7, 5))[0] for word in chosen)[:size]
-    truth = "\n".join(textwrap.wrap(text, 70))
-    output = list(truth)
-    for place in rng.sample(range(len(truth)), round(errors * len(truth))):
-        wrong = rng.choice(LETTERS[script])[-1]
-        output[place] = rng.choice((wrong, wrong, "", output[place] + wrong))
-    return truth + "\n", "".join(output) + "\n"
-
-
-def batches(count: int, size: int, errors: float = 0.02, script: str = "Latin") -> list[Pairs]:
-    rng = random.Random(f"{size} {errors}")
-    return [[make_pair(rng, size, errors, script) for _ in range(count)] for _ in range(5)]
 
 
 def each(work: Callable[[Pairs], object], sets: list[Pairs]) -> float:
@@ -172,6 +137,10 @@ def rates() -> Iterator[Row]:
         if name == "a page":
             theirs = library("dinglehopper", dinglehopper_rates, [pairs[:2] for pairs in sets])
             yield Row(work, ours, "s", "dinglehopper", theirs, "100×")
+    for name, pairs in real_pages():
+        work, sets = f"CER and WER with alignments, {name}", [pairs] * 5
+        theirs = library("jiwer", jiwer_rates, sets)
+        yield Row(work, each(our_rates, sets), "s", "jiwer", theirs, "3×")
 
 
 def tables() -> Iterator[Row]:
