@@ -41,7 +41,7 @@ class Criterion(NamedTuple):
         """An accuracy in the rate's own terms, which are named unless they are the usual ones."""
         value = accuracy if self.higher_is_better else 1 - accuracy
         figure = f"{100 * value:g}%" if digits is None else f"{value:.{digits}%}"
-        return figure.replace("-", "−") + f" {self.title}" * (self.name != DEFAULT_RATE)
+        return figure.replace("-", "−") + ("" if self.name == DEFAULT_RATE else f" {self.title}")
 
     def meeting(self, target: float) -> str:
         """A target, given as an accuracy, in the rate's own terms."""
@@ -75,6 +75,10 @@ class Rates(dict[str, Criterion]):
         self.chosen = self.named(chosen or DEFAULT_RATE)
 
     def named(self, name: str | None) -> Criterion:
-        if name and (name := name if name in self else name.lower().replace("-", "_")) not in self:
+        if not name:
+            return self.chosen
+        if name not in self:
+            name = name.lower().replace("-", "_")
+        if name not in self:
             raise unknown("rate", name, self)
-        return self[name] if name else self.chosen
+        return self[name]

@@ -19,13 +19,17 @@ MeasureLike = Measure | type[Measure] | str
 def with_own(given: Iterable[MeasureLike], folder: Path = Path()) -> list[Measure]:
     """The built-in measures and then these, checked. Files are named from `folder`."""
     measures = list(MEASURES)
-    for each in given if isinstance(given, list | tuple) else [given]:
+    for each in _listed(given):
         measure = _loaded(each, folder)
         taken = {name for other in measures for name in other.rates}
         if clash := taken & {*measure.rates} or {measure.name} & {m.name for m in measures}:
             raise EvalkitError(f"the measure '{measure.name}': the name '{min(clash)}' is taken")
         measures.append(_Checked(measure))
     return measures
+
+
+def _listed(given: object) -> Iterable[Any]:
+    return given if isinstance(given, list | tuple) else [given]
 
 
 def _loaded(given: Any, folder: Path) -> Measure:
@@ -46,7 +50,7 @@ def _loaded(given: Any, folder: Path) -> Measure:
         raise EvalkitError(
             f"the measure '{measure.name}': list a rate's counts, as in Rate(['lost'], ['digits'])"
         )
-    if borrowed := [n for n, r in rates.items() if {*r[0], *r[1]} <= {*Counts._fields}]:
+    if borrowed := [n for n, r in rates.items() if {*r.counts} <= {*Counts._fields}]:
         raise EvalkitError(f"the rate '{borrowed[0]}' must use a count that its measure gives")
     if unsaid := [n for n, r in rates.items() if r.higher_is_better is None and not r.complement]:
         raise EvalkitError(f"the rate '{unsaid[0]}' must say higher_is_better=True or False")
@@ -66,7 +70,7 @@ class _Checked:
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
         else:
-            needed = {name for rate in self.rates.values() for side in rate[:2] for name in side}
+            needed = {name for rate in self.rates.values() for name in rate.counts}
             absent = needed - {*counts, *pair.counts._fields} if counts else set()
             if not (taken := counts.keys() & {*pair.counts._fields, *self.rates}) and not absent:
                 return counts
@@ -97,8 +101,7 @@ class StoredMeasure:
 
 def names_of(given: Iterable[MeasureLike] | None) -> list[str]:
     """Those that were given by name, and so can be named again."""
-    listed = given if isinstance(given, list | tuple) else [given]
-    return [each for each in listed if isinstance(each, str)]
+    return [each for each in _listed(given) if isinstance(each, str)]
 
 
 def as_note(measures: Iterable[Measure]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ RATES = {
     "type_size_similarity": share("size_credit", "sized_words"),
     "typeface_similarity": share("face_credit", "faced_words"),
 }
-_COUNTS = [*dict.fromkeys(name for rate in RATES.values() for side in rate[:2] for name in side)]
+_COUNTS = [*dict.fromkeys(name for rate in RATES.values() for name in rate.counts)]
 _UPRIGHT, _NEAR_FACE = {"serif", "sans", "mono"}, 0.5
 """One of these faces taken for another earns this much."""
 _UNKNOWN = TypeStyle()

@@ -19,11 +19,14 @@ class TableMeasure(StructureMeasure):
     def count(self, pair: Score) -> dict[str, float] | None:
         truth, output = pair.truth_document.tables, pair.output_document.tables
         if not truth:
+            if not (output and pair.truth_document.regions):
+                return None
             # Without `offered`, these extra tables count only in a run whose truth has some.
-            extra = dict.fromkeys(("table_similarity", "table_structure_similarity"), 0.0)
-            return (
-                extra | {"tables": len(output)} if output and pair.truth_document.regions else None
-            )
+            return {
+                "table_similarity": 0.0,
+                "table_structure_similarity": 0.0,
+                "tables": len(output),
+            }
         from evalkit.scoring.teds import matched_similarity
 
         whole, structure = matched_similarity(truth, output, pair.rules)

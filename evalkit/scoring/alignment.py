@@ -51,6 +51,13 @@ class Alignment(NamedTuple):
         central = (centre for centre in centres if size < 4 * centre[1] < 3 * size)
         return max(central, default=(0, size // 2, len(self.output) // 2))[1:]
 
+    def unmatched_truth(self) -> list[str]:
+        """The units of the truth that were misread or dropped."""
+        return [self.truth[i] for kind, i, _ in self.edits if kind != "insert"]
+
+    def unmatched_output(self) -> list[str]:
+        return [self.output[j] for kind, _, j in self.edits if kind != "delete"]
+
     def correct(self) -> int:
         inserted = [kind for kind, _, _ in self.edits].count("insert")
         return len(self.truth) - len(self.uncounted) - len(self.edits) + inserted

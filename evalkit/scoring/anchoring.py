@@ -101,20 +101,21 @@ def _chains(anchors: list[Match], output_lines: list[int]) -> list[list[Piece]]:
     """For each line, the chains of matches that keep step with each other."""
     lines: list[list[Piece]] = [[] for _ in output_lines[1:]]
     for i, j, length in anchors:
-        parts = lines[bisect(output_lines, j) - 1]
-        # A stray match or two may lie between the links of a chain.
-        for back, part in enumerate(reversed(parts[-3:])):
-            if i >= part.truth_end and abs(i - part.truth_end - j + part.end) <= DRIFT:
-                del parts[len(parts) - back :]
-                part.end, part.truth_end = j + length, i + length
-                part.evidence += length
-                break
-            if part.evidence >= LEAST_EVIDENCE:
-                parts.append(Piece(j, j + length, i, i + length, length))
-                break
-        else:
-            parts.append(Piece(j, j + length, i, i + length, length))
+        _link(lines[bisect(output_lines, j) - 1], i, j, length)
     return lines
+
+
+def _link(parts: list[Piece], i: int, j: int, length: int) -> None:
+    # A stray match or two may lie between the links of a chain.
+    for back, part in enumerate(reversed(parts[-3:])):
+        if i >= part.truth_end and abs(i - part.truth_end - j + part.end) <= DRIFT:
+            del parts[len(parts) - back :]
+            part.end, part.truth_end = j + length, i + length
+            part.evidence += length
+            return
+        if part.evidence >= LEAST_EVIDENCE:
+            break
+    parts.append(Piece(j, j + length, i, i + length, length))
 
 
 def _is_sure(part: Piece, truth: str, output: str) -> bool:

@@ -18,6 +18,10 @@ class Rate(NamedTuple):
     title: str = ""
     """Its name in a sentence, if that is not its key without the underscores."""
 
+    @property
+    def counts(self) -> tuple[str, ...]:
+        return *self.numerator, *self.denominator
+
     def of(self, counts: object) -> float | None:
         """The rate for anything that has the counts as attributes. None if nothing is counted."""
         above = below = 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain, compress, pairwise
 from typing import Literal, NamedTuple
@@ -13,7 +12,7 @@ from evalkit.records import Word
 from evalkit.scoring.alignment import sources
 from evalkit.scoring.pair import Pair
 from evalkit.scoring.rules import Rules
-from evalkit.scoring.segments import clusters
+from evalkit.scoring.segments import clusters, composed
 from evalkit.stats.arrays import Floats, Indices
 
 Level = Literal["word", "character", "field"]
@@ -152,8 +151,8 @@ def _character_spans(pair: Pair) -> Indices:
 def _word_spans(pair: Pair) -> Indices:
     ink, words = _ink(pair.output), pair.word_alignment.output
     # ISRI composes words but not characters.
-    composed = _ink(unicodedata.normalize("NFC", pair.output))
+    whole = _ink(composed(pair.output))
     end = 0
-    ends = np.array([end := composed.index(word, end) + len(word) for word in words], int)
-    places = np.arange(len(ink)) if composed == ink else np.array(sources(ink, composed))
+    ends = np.array([end := whole.index(word, end) + len(word) for word in words], int)
+    places = np.arange(len(ink)) if whole == ink else np.array(sources(ink, whole))
     return np.stack([places[ends - _lengths(words)], places[ends - 1] + 1])

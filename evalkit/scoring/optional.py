@@ -25,9 +25,9 @@ def without_optional(output: Document, truth: str, doubts: Iterable[Doubt]) -> D
     for wanted in optional:
         likeness = {line: Levenshtein.normalized_similarity(wanted, line) for line in +spare}
         best = max(likeness, key=likeness.__getitem__, default="")
-        if likeness.get(best, 0) >= _ALIKE and "".join(compress(lines, kept)).count(
-            best
-        ) > body.count(best):
+        if likeness.get(best, 0) < _ALIKE:
+            continue
+        if "".join(compress(lines, kept)).count(best) > body.count(best):
             spare[best] -= 1
             places = [n for n, line in enumerate(lines) if line == best and kept[n]]
             kept[max(places, key=lambda n: abs(2 * n - len(lines)))] = False

@@ -96,14 +96,12 @@ class Pair(TextRates):
 
     @lazy
     def bag_of_words_errors(self) -> int:
-        truth, output, edits, _ = self.word_alignment
-        if not edits:
+        words = self.word_alignment
+        if not words.edits:
             return 0
         # Words that are aligned with their like cancel out.
-        surplus = Counter([truth[i] for kind, i, _ in edits if kind != "insert"])
-        for kind, _, j in edits:
-            if kind != "delete":
-                surplus[output[j]] = surplus.get(output[j], 0) - 1
+        surplus = Counter(words.unmatched_truth())
+        surplus.subtract(words.unmatched_output())
         return sum(map(abs, surplus.values()))
 
     @property

@@ -56,5 +56,7 @@ def _tokens(parent: Any, tags: dict[str, str]) -> Iterator[str]:
     yield parent.text or ""
     for element in parent.iterchildren(etree.Element):
         yield from (token(element.tag), *_tokens(element, tags))
-        yield token(f"/{element.tag}") * (element.tag != "unk")
-        yield (element.tail or "") * (element.tag != "td")
+        if element.tag != "unk":
+            yield token(f"/{element.tag}")
+        if element.tag != "td":
+            yield element.tail or ""

@@ -40,10 +40,8 @@ def order_free_alignment(pair: Pair) -> Alignment:
 
 def _could_gain(alignment: Alignment) -> bool:
     """No order has fewer errors than the characters that one text has more of than the other."""
-    truth, output, edits, _ = alignment
-    lost = [truth[i] for kind, i, _ in edits if kind != "insert"]
-    put = [output[j] for kind, _, j in edits if kind != "delete"]
-    return max(len(lost), len(put)) < len(edits) or not set(lost).isdisjoint(put)
+    lost, put = alignment.unmatched_truth(), alignment.unmatched_output()
+    return max(len(lost), len(put)) < len(alignment.edits) or not set(lost).isdisjoint(put)
 
 
 def reorder(pair: Pair) -> Sequence[str] | None:

@@ -37,10 +37,10 @@ class CharacterTallies(_Counters):
         self.marks: Counter[str] = Counter()
 
     def add(self, pair: Pair) -> None:
-        truth, output, edits, uncounted = pair.alignment
+        truth, output, _, uncounted = pair.alignment
         self.characters.update(truth)
         self.characters.subtract(uncounted)
-        self.missed.update([truth[i] for kind, i, _ in edits if kind != "insert"])
+        self.missed.update(pair.alignment.unmatched_truth())
         marks = self._add_marks(pair) if pair.rules.has_marks else set()
         self.confusions.update(
             (

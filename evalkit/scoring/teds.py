@@ -34,10 +34,7 @@ def tree_of(table: Table, rules: Rules) -> list[Node]:
     """Rows and their cells in postorder. Headers, sections and markup in cells play no part."""
     nodes = []
     for _, row in groupby(sorted(table), lambda cell: cell.row):
-        cells = [
-            Node((cell.rows, cell.columns), 0, " ".join(rules.normalise(table[cell]).split()))
-            for cell in row
-        ]
+        cells = [Node((cell.rows, cell.columns), 0, rules.one_line(table[cell])) for cell in row]
         nodes += [*cells, Node("row", len(cells))]
     return nodes
 

@@ -130,9 +130,8 @@ def _outweighs(text: str, other: str) -> bool:
 
 def _stands_alone(gone: str, extra: str, known: set[str]) -> bool:
     """Whether the two sides of a gap are not one text, garbled."""
-    return abs(letters(gone) - letters(extra)) >= _SHORTEST_RUN or _is_other_words(
-        gone, extra, known
-    )
+    surplus = abs(letters(gone) - letters(extra))
+    return surplus >= _SHORTEST_RUN or _is_other_words(gone, extra, known)
 
 
 def _is_other_words(gone: str, extra: str, known: set[str]) -> bool:

@@ -26,13 +26,12 @@ def common_values(
     truth: Sequence[tuple[str, bool]], output: Sequence[tuple[str, bool]], rules: Rules
 ) -> int:
     """How many pair off. Each comes with whether it is a number, which equals any spelling."""
-
-    def spelt(value: str) -> str:
-        return " ".join(rules.normalise(value).split())
-
     numbers = {as_number(value) for value, is_number in (*truth, *output) if is_number} - {None}
     wanted, given = (
-        Counter((n,) if (n := as_number(value)) in numbers else spelt(value) for value, _ in side)
+        Counter(
+            (n,) if (n := as_number(value)) in numbers else rules.one_line(value)
+            for value, _ in side
+        )
         for side in (truth, output)
     )
     return (wanted & given).total()
@@ -46,8 +45,7 @@ class Haystack:
         # Folding punctuation joins "Total:9" into one token, which must not lose the 9.
         punctuated = tuple(name for name in rules.spaced.fold if name != "punctuation")
         self._texts = {
-            each: _normalised(text, each)
-            for each in {rules.spaced, replace(rules, fold=punctuated)}
+            each: each.one_line(text) for each in {rules.spaced, replace(rules, fold=punctuated)}
         }
 
     def count(self, value: str, *, is_number: bool = False, after: str = "") -> int:
@@ -64,12 +62,8 @@ class Haystack:
         return max(counts)
 
     def _pattern(self, value: str, rules: Rules) -> str:
-        value = _normalised(value, rules)
+        value = rules.one_line(value)
         return self._gap.join(map(re.escape, value.replace(" ", "") if self._gap else value))
-
-
-def _normalised(text: str, rules: Rules) -> str:
-    return " ".join(rules.normalise(text).split())
 
 
 def _whole_matches(pattern: re.Pattern[str], text: str) -> int:

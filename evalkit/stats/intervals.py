@@ -9,10 +9,10 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from evalkit.records import Estimate, holds
-from evalkit.stats.arrays import Floats, Indices
+from evalkit.stats.arrays import Flags, Floats, Indices
 from evalkit.stats.quantiles import Z as Z
 from evalkit.stats.quantiles import f_quantile
 from evalkit.stats.quantiles import t_quantile as t_quantile
@@ -114,7 +114,7 @@ def effective_sources(sizes: Floats) -> Floats:
     return divide(sizes.sum(0) ** 2, (sizes**2).sum(0))
 
 
-def has_spread(sizes: Floats) -> NDArray[np.bool_]:
+def has_spread(sizes: Floats) -> Flags:
     """Whether each column in effect rests on more than one source."""
     return effective_sources(sizes) >= _FEWEST_EFFECTIVE
 

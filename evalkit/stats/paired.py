@@ -1,4 +1,4 @@
-"""PairedTest comparison of two engines over the same sources."""
+"""Paired comparison of two engines over the same sources."""
 
 import math
 from typing import NamedTuple
