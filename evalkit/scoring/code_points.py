@@ -78,7 +78,8 @@ class CodePoints:
         if not doubtful.any():
             return text
         letters = np.concatenate([[0], np.flatnonzero((order == 0) & ~unsettled), [len(text)]])
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for after in sorted({*letters.searchsorted(np.flatnonzero(doubtful), "right").tolist()}):
             start, end = letters[after - 1 : after + 1].tolist()
             parts += text[done:start], unicodedata.normalize("NFC", text[start:end])
