@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from itertools import count
+from math import inf
 from typing import Any, NamedTuple
 
 from evalkit.formats.table import PARSERS_VERSION
@@ -30,6 +31,7 @@ SCORER_VERSION = 2
 
 _BATCH_CHARACTERS, _READ_OVERHEAD = 150_000, 100
 """About a fifth of a second's work, over all engines."""
+_LATE_BATCHES_SMALLER = 8
 _ALONE_SECONDS, _ALONE_SHARE = 1.5, 0.5
 """Once counting has taken this long, and this share of the time, other processes pay their way."""
 
@@ -132,7 +134,7 @@ class Counting(AbstractContextManager["Counting"]):
                         yield samples[outcome.sample]
 
         with self:
-            for batch in self._batched(complete()):
+            for batch in self._batched(complete(), len(samples)):
                 at_hand = [outcome for sample in batch for outcome in partial.pop(sample.id)]
                 ranking = (
                     sorted(self._parsing, key=self._errors.__getitem__) if self._errors else None
@@ -186,13 +188,15 @@ class Counting(AbstractContextManager["Counting"]):
             self._batches = batches
         return self._batches
 
-    def _batched(self, samples: Iterable[Sample]) -> Iterator[list[Sample]]:
+    def _batched(self, samples: Iterable[Sample], expected: float = inf) -> Iterator[list[Sample]]:
+        """They shrink towards the last one `expected`, which is counted while other cores idle."""
         batch: list[Sample] = []
         size = 0
-        for sample in samples:
+        for number, sample in enumerate(samples, 1):
             batch.append(sample)
             size += (len(sample.truth or "") + _READ_OVERHEAD) * len(self._parsing)
-            if size >= _BATCH_CHARACTERS:
+            is_late = len(batch) >= expected - number
+            if size >= _BATCH_CHARACTERS / (_LATE_BATCHES_SMALLER if is_late else 1):
                 yield batch
                 batch, size = [], 0
         if batch:
