@@ -28,6 +28,9 @@ _MOST_PAGES = 5
 _STEPS = ((3600, 70), (2400, 45), (2000, 30), (1600, 20))
 """Longest side and WebP quality, tried until a picture is small enough. The last is legible."""
 
+_Flips = dict[tuple[int, tuple[float, float]], bool]
+"""Whether boxes count from the foot of one part, by their document's identity and its scale."""
+
 
 class Crop(NamedTuple):
     """A picture, with boxes as shares of its size."""
@@ -61,10 +64,12 @@ def crops_of(
     wholes: list[list[Crop]] = [[] for _ in places]
     for number, members in sorted(on_part.items()):
         with suppress(EvalkitError, OSError):
-            part, lost = parts[number], {}
+            part, lost, flips = parts[number], {}, _Flips()
             for place in members:
                 seen = [s for s in ranked[place] if len(parts) == 1 or _is_on(sample, s, number)]
-                cuts = (list(_cut(sample, part, one, allowance)) for one in seen if one.boxes)
+                cuts = (
+                    list(_cut(sample, part, one, allowance, flips)) for one in seen if one.boxes
+                )
                 crops[place] += next(filter(None, cuts), [])
                 if not crops[place]:
                     lost[place] = seen[0].share if seen and not has_zones(sample) else 0
@@ -98,12 +103,16 @@ def _scale(sample: Sample, part: Raster, sighting: Sighting) -> tuple[float, flo
     return scale_of(document, sample, None if as_read else _size(part.pixels), sample.is_read)
 
 
-def _cut(sample: Sample, part: Raster, sighting: Sighting, allowance: int) -> Iterator[Crop]:
+def _cut(
+    sample: Sample, part: Raster, sighting: Sighting, allowance: int, flips: _Flips
+) -> Iterator[Crop]:
     if not (scale := _scale(sample, part, sighting)):
         return
     size, height = _size(part.pixels), max(sighting.line_height * scale[1], 1)
     boxes = np.array(sighting.boxes) * np.tile(scale, 2) - np.tile(part.origin, 2)
-    if _counts_from_bottom(sighting.document, scale, part.pixels):
+    if (key := (id(sighting.document), scale)) not in flips:
+        flips[key] = _counts_from_bottom(sighting.document, scale, part.pixels)
+    if flips[key]:
         boxes[:, [1, 3]] = size[1] - boxes[:, [3, 1]]
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     inside = ((middles >= 0) & (middles < size)).all(axis=1)

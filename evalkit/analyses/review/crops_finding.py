@@ -1,6 +1,7 @@
 """Where a stretch of text lies on the image, by the boxes of any document of that image."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
@@ -83,9 +84,9 @@ class Finder:
         page, share = None, span[0] / len(self._ink)
         regions = self._document.regions
         if regions and regions[-1].page > 1 and self._regions:
-            pages = [regions[owner].page for owner in self._regions]
+            pages = self._pages
             page = pages[span[0]]
-            share = pages[: span[0]].count(page) / pages.count(page)
+            share = bisect_left(self._on_page[page], span[0]) / len(self._on_page[page])
             on_page = [place for place in span if pages[place] == page]
         else:
             on_page = list(span)
@@ -93,7 +94,8 @@ class Finder:
             chosen = sorted({owners[place] for place in on_page}) if owners else []
             if boxes := [box for _, box in _boxed(pieces[n] for n in chosen)]:
                 # Where a source has only boxes of lines, each word repeats its line's.
-                covered = sum(pieces[owner].box in boxes for owner in owners)
+                held = self._in_region_box if pieces is regions else self._in_word_box
+                covered = sum(held[box] for box in set(boxes))
                 exact = likeness == 100 and covered == end - start and len(boxes) == len(chosen)
                 height = _line_height(pieces, chosen)
                 merit = (2 if pieces is regions else 3, exact, start < end, likeness, end - start)
@@ -107,6 +109,26 @@ class Finder:
     @lazy
     def _regions(self) -> list[int]:
         return self._owners(self._document.regions)
+
+    @lazy
+    def _in_word_box(self) -> Counter[Box | None]:
+        return Counter(self._document.words[owner].box for owner in self._words)
+
+    @lazy
+    def _in_region_box(self) -> Counter[Box | None]:
+        return Counter(self._document.regions[owner].box for owner in self._regions)
+
+    @lazy
+    def _pages(self) -> list[int]:
+        return [self._document.regions[owner].page for owner in self._regions]
+
+    @lazy
+    def _on_page(self) -> dict[int, list[int]]:
+        """The places in the ink that each page holds."""
+        places: dict[int, list[int]] = {}
+        for place, page in enumerate(self._pages):
+            places.setdefault(page, []).append(place)
+        return places
 
     def _owners(self, pieces: Sequence[Word | Region]) -> list[int]:
         """For each code point of the ink, which piece it came from."""

@@ -120,7 +120,8 @@ def contending(outputs: Outputs, rules: Rules) -> tuple[list[str], int]:
 
 
 def _distances(first: Sequence[Any], second: Sequence[Any]) -> Any:
-    return cpdist(first, second, scorer=Levenshtein.distance)
+    # With a hint, time grows with the number of errors rather than the square of the length.
+    return cpdist(first, second, scorer=Levenshtein.distance, score_hint=0)
 
 
 class Frame:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalkit.scoring.alignment import Edit, align
 from evalkit.scoring.rules import Rules
+from evalkit.support.lazy import lazy
 
 Characters = Sequence[str]
 Places = NDArray[np.int64]
@@ -22,7 +23,8 @@ _LONGEST, _PART = 90, 45
 _CONTEXT_WORDS, _CONTEXT_CHARACTERS = 5, 45
 
 
-class Page(NamedTuple):
+@dataclass
+class Page:
     texts: list[Characters]
     cuts: list[list[int]]
     """For each text, where each piece starts, and where the last one ends."""
@@ -38,8 +40,12 @@ class Page(NamedTuple):
 
     def starts(self, number: int) -> list[int]:
         """Where a piece lies in each text, in code points."""
-        both = zip(self.texts, self.cuts, strict=True)
-        return [len("".join(text[: cuts[number]])) for text, cuts in both]
+        return [offsets[number] for offsets in self._offsets]
+
+    @lazy
+    def _offsets(self) -> list[list[int]]:
+        lengths = (map(len, map("".join, self.pieces(text))) for text in range(len(self.texts)))
+        return [[0, *accumulate(each)] for each in lengths]
 
     def context(self, text: int, number: int) -> tuple[str, str]:
         """A few words on each side of a piece, with any space at the piece's own edges."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 from evalkit.analyses.review.answers import standing
 from evalkit.analyses.review.drawing import Draw, Frame, name_of
@@ -16,6 +17,13 @@ from evalkit.errors import EvalkitError
 from evalkit.results.run import Run
 from evalkit.scoring.alignment import sources
 from evalkit.store import Store
+
+
+class _Place(NamedTuple):
+    found: Draw | Suspect
+    readings: set[str]
+    texts: list[str]
+    """Of each engine."""
 
 
 def next_round(run: Run, store: Store, count: int) -> tuple[str, list[Spot]]:
@@ -42,10 +50,8 @@ def _among_engines(run: Run, count: int, seed: int) -> list[Spot]:
     done = sum(draw["id"] in answered for draw in known)
     drawing = frame.draw(max(done + count, len(known)), seed)
     run.notes.drawings |= {drawing.id: asdict(drawing)}
-    return [
-        _spot(run, draw, drawing.readings(draw), drawing.engines, draw.texts)
-        for draw in [draw for draw in drawing.draws if draw.id not in answered][:count]
-    ]
+    draws = [draw for draw in drawing.draws if draw.id not in answered][:count]
+    return _spots(run, drawing.engines, [_Place(d, drawing.readings(d), d.texts) for d in draws])
 
 
 def _against_truth(run: Run, store: Store, count: int, seed: int) -> list[Spot]:
@@ -54,32 +60,38 @@ def _against_truth(run: Run, store: Store, count: int, seed: int) -> list[Spot]:
     found, engines = draw_suspects(run, store, count, seed), run.by_character_errors
     rules = run.rules.to_json()
     run.notes.suspects |= {each.id: asdict(each) | {"rules": rules} for each in found}
-    return [_spot(run, s, {s.read, s.truth}, engines, [s.read] * len(engines)) for s in found]
+    places = [_Place(each, {each.read, each.truth}, [each.read] * len(engines)) for each in found]
+    return _spots(run, engines, places)
 
 
-def _spot(
-    run: Run,
-    place: Draw | Suspect,
-    readings: set[str],
-    engines: Sequence[str],
-    texts: Iterable[str],
-) -> Spot:
-    shuffled = random.Random(place.id).sample(sorted(readings), len(readings))
-    words = {}
-    for label, start, text in zip(engines, place.starts, texts, strict=True):
-        read = run.scored(label, place.sample)
-        if read and read.given_words:
+def _spots(run: Run, engines: Sequence[str], places: list[_Place]) -> list[Spot]:
+    """Each output is read once, however many of the places it holds."""
+    by_sample: dict[str, list[_Place]] = {}
+    for each in places:
+        by_sample.setdefault(each.found.sample, []).append(each)
+    words: dict[str, dict[str, range]] = {each.found.id: {} for each in places}
+    for sample, members in by_sample.items():
+        for number, label in enumerate(engines):
+            if not (read := run.scored(label, sample)) or not read.given_words:
+                continue
             given = " ".join(word.text for word in read.given_words)
             origins = sources(given, flat(read.given_output, run.rules))
-            first = start + text.startswith(" ")
-            words[label] = _words_at(given, origins[first:], len(text.strip()))
+            for found, _, texts in members:
+                first = found.starts[number] + texts[number].startswith(" ")
+                words[found.id][label] = _words_at(given, origins, first, texts[number].strip())
+    return [_spot(found, readings, words[found.id]) for found, readings, _ in places]
+
+
+def _spot(place: Draw | Suspect, readings: set[str], words: dict[str, range]) -> Spot:
+    shuffled = random.Random(place.id).sample(sorted(readings), len(readings))
     undisputed = len(readings) == 1
     return Spot(place.id, place.sample, place.before, place.after, (*shuffled,), words, undisputed)
 
 
-def _words_at(given: str, origins: list[int], length: int) -> range:
-    """Of the words in `given`, those that the first `length` of these places fall in."""
-    if not origins:
+def _words_at(given: str, origins: list[int], start: int, text: str) -> range:
+    """Of the words in `given`, those that `text` falls in, whose `origins` begin at `start`."""
+    if start >= len(origins):
         return range(past := given.count(" ") + 1, past)
-    first = given.count(" ", 0, origins[0] + 1)
-    return range(first, given.count(" ", 0, origins[:length][-1]) + 1 if length else first)
+    first = given.count(" ", 0, origins[start] + 1)
+    own = origins[start : start + len(text)]
+    return range(first, given.count(" ", 0, own[-1]) + 1 if own else first)
