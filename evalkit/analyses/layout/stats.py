@@ -41,19 +41,20 @@ def average_precision(pages: Sequence[Page], sources: Indices) -> Precision | No
     kinds = sorted({each.kind for page in pages for each in page.truth if not each.ignored})
     if not kinds:
         return None
-    table = _precisions(pages, kinds)
+    evaluation = _evaluated(pages, kinds)
+    # By threshold and kind, for regions of all sizes and up to 100 of a kind on a page.
+    table: Floats = np.asarray(evaluation.eval["precision"])[..., 0, -1].mean(1)
     value, groups = float(table.mean()), sources % _MOST_GROUPS
     mean = Estimate(value)
     if (count := len(set(groups))) >= _FEWEST_GROUPS:
         from scipy.special import stdtrit
 
-        rests = (
-            [pages[place] for place in np.flatnonzero(groups != group).tolist()]
-            for group in set(groups)
-        )
-        left_out = [_precisions(rest, kinds) for rest in rests]
-        if not any(np.isnan(each).all() for each in left_out):
-            spread = np.std([np.nanmean(each) for each in left_out]) * np.sqrt(count - 1)
+        # The matches are made once, and only ranked again without each group.
+        rests = {str(g): (np.flatnonzero(groups != g) + 1).tolist() for g in set(groups)}
+        figures = evaluation.slice_by(rests)
+        left_out = [figures[name]["AP"] for name in rests]
+        if min(left_out) >= 0:  # It is -1 where nothing is left to find.
+            spread = np.std(left_out) * np.sqrt(count - 1)
             if margin := float(stdtrit(count - 1, 0.975) * spread):
                 mean = Estimate(value, max(value - margin, 0), min(value + margin, 1))
     by_kind = dict(zip(kinds, table.mean(0).tolist(), strict=True))
@@ -72,8 +73,8 @@ def _in_one_vocabulary(pages: Sequence[Page]) -> Sequence[Page]:
     ]
 
 
-def _precisions(pages: Sequence[Page], kinds: list[str]) -> Floats:
-    """For each threshold and kind; NaN where these pages have none of the kind."""
+def _evaluated(pages: Sequence[Page], kinds: list[str]) -> Any:
+    """hotcoco's matches and precisions. Its images are the pages, counted from 1."""
     from hotcoco import COCO, COCOeval
 
     numbers = {kind: number for number, kind in enumerate(kinds, 1)}
@@ -100,7 +101,4 @@ def _precisions(pages: Sequence[Page], kinds: list[str]) -> Floats:
     evaluation = COCOeval(truth, output, "bbox")
     evaluation.evaluate()
     evaluation.accumulate()
-    results: Any = evaluation.eval
-    # Regions of all sizes, and up to 100 of a kind on a page.
-    table: Floats = np.asarray(results["precision"])[..., 0, -1].mean(1)
-    return np.where(table < 0, np.nan, table)
+    return evaluation
