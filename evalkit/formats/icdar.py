@@ -1,6 +1,8 @@
 """Box files of the ICDAR competitions: on each line a box or its corners, and perhaps a text."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 
 from evalkit.formats.layout import Block, Layout, Polygon, bounds, polygon_through
 from evalkit.records import Document, Shape, Word
@@ -14,6 +16,7 @@ _POLYGON = re.compile(
     rf"\s*((?:{_NUMBER} *[,;\t] *{_NUMBER} *[,;\t] *){{3,}}{_NUMBER} *[,;\t] *{_NUMBER})"
     r" *(?:[,;\t](.*))?"
 )
+_OPENS_PAIR = re.compile(rf" *{_NUMBER} *[,;\t]")
 _QUOTED = re.compile(r'"(.*)"')
 _SCORED = re.compile(r"(0\.\d+|[01](?:\.0+)?|\d(?:\.\d+)?e-\d+) *(?:,(.*))?")
 _SCRIPT = re.compile(
@@ -36,8 +39,7 @@ _MIN_SIDE = 4
 
 def recognises(source: str, name: str) -> bool:
     """Whether most rows are boxes of text, and not the numbers of a printed table."""
-    lines = _lines(source)
-    pattern, named = _pattern(lines), _COMPETITION_NAME.search(name)
+    (pattern, lines), named = _rows(source), _COMPETITION_NAME.search(name)
 
     def is_box(row: re.Match[str]) -> bool:
         polygon, text = _polygon(row[1]), (row[2] or "").strip()
@@ -54,20 +56,20 @@ def recognises(source: str, name: str) -> bool:
         marked = named or worded or _QUOTED.fullmatch(text) or re.fullmatch(r"0\.\d{2,}", text)
         return bool(marked) and min(right - left, bottom - top) >= _MIN_SIDE
 
-    rows = [row for line in lines.values() if (row := pattern.fullmatch(line))]
-    return 2 * len(rows) > len(lines) and 2 * sum(map(is_box, rows)) >= len(rows)
+    rows = list(filter(None, lines.values()))
+    half = (len(rows) + 1) // 2
+    return 2 * len(rows) > len(lines) and len([*islice(filter(is_box, rows), half)]) == half
 
 
 def annotations(source: str, name: str = "") -> list[Shape]:
-    lines = _lines(source)
-    pattern = _pattern(lines)
+    pattern, lines = _rows(source)
     polygons, texts = [], []
-    for number, line in lines.items():
-        if not (row := pattern.fullmatch(line)):
+    for number, row in lines.items():
+        if not row:
             raise ValueError(f"line {number} does not start with the corners of a box")
         # Among curved outlines, the numbers after four corners may still be a text: "1,250".
         if pattern is _POLYGON and not _is_ribbon(_polygon(row[1])):
-            row = _QUADRILATERAL.fullmatch(line) or row
+            row = _QUADRILATERAL.fullmatch(row.string) or row
         polygons.append(_polygon(row[1]))
         text = (row[2] or "").strip()
         texts.append(text.removeprefix(_CURVED_MARK) if pattern is _POLYGON else text)
@@ -105,13 +107,21 @@ def _lines(source: str) -> dict[int, str]:
     return {n: line.rstrip(",") for n, line in lines.items()} if padded else lines
 
 
-def _pattern(lines: dict[int, str]) -> re.Pattern[str]:
-    cornered = sum(bool(_QUADRILATERAL.fullmatch(line)) for line in lines.values())
-    if 2 * cornered < len(lines):
-        return _RECTANGLE
-    rows = filter(None, map(_POLYGON.fullmatch, lines.values()))
-    longer = (row[1] for row in rows if len(re.findall("[,;\t]", row[1])) > 7)
-    return _POLYGON if any(_is_ribbon(_polygon(each)) for each in longer) else _QUADRILATERAL
+@lru_cache(maxsize=1)  # A file is parsed just after it is recognised.
+def _rows(source: str) -> tuple[re.Pattern[str], dict[int, re.Match[str] | None]]:
+    """The pattern that suits the file, and its match of each line."""
+    lines = _lines(source)
+    rows = {number: _QUADRILATERAL.fullmatch(line) for number, line in lines.items()}
+    if 2 * sum(map(bool, rows.values())) < len(lines):
+        pattern = _RECTANGLE
+    else:
+        # A fifth corner would start what was taken for the text.
+        longer = (lines[n] for n, row in rows.items() if not row or _OPENS_PAIR.match(row[2] or ""))
+        outlines = filter(None, map(_POLYGON.fullmatch, longer))
+        if not any(_is_ribbon(_polygon(row[1])) for row in outlines):
+            return _QUADRILATERAL, rows
+        pattern = _POLYGON
+    return pattern, {number: pattern.fullmatch(line) for number, line in lines.items()}
 
 
 def _column(pattern: re.Pattern[str], texts: list[str]) -> list[re.Match[str]]:
@@ -120,7 +130,7 @@ def _column(pattern: re.Pattern[str], texts: list[str]) -> list[re.Match[str]]:
 
 
 def _polygon(written: str) -> Polygon:
-    return polygon_through([float(number) for number in re.findall(_NUMBER, written)])
+    return polygon_through(list(map(float, written.replace(",", " ").replace(";", " ").split())))
 
 
 def _is_ribbon(polygon: Polygon) -> bool:
