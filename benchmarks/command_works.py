@@ -13,6 +13,7 @@ from benchmarks.command_inputs import (
     PDF_PAGES,
     SCANNER,
     SCANS,
+    SLIPS,
     TABLE_PAGES,
     TEXTS,
 )

@@ -196,6 +196,29 @@ def test_average_precision_of_a_miss_ranked_first():
     assert average_precision([Page([true], given)], np.arange(1)).mean.value == pytest.approx(0.5)
 
 
+def test_the_interval_of_map_is_the_jackknife_of_whole_evaluations():
+    draw = random.Random(0)
+
+    def page(kinds):
+        truth = [Detection([0, 60 * n, 90, 50], kind, None, False) for n, kind in enumerate(kinds)]
+        moved = ([abs(draw.gauss(side, 4)) for side in each.box] for each in truth)
+        both = zip(moved, kinds, strict=True)
+        return Page(truth, [Detection(box, kind, draw.random(), False) for box, kind in both])
+
+    pages = [page("aabbc"), *(page("aabb") for _ in range(9))]  # One page alone has the kind c.
+    rests = (pages[:n] + pages[n + 1 :] for n in range(10))
+    left_out = [average_precision(rest, np.zeros(9, int)).mean.value for rest in rests]
+    margin = 2.262157 * np.std(left_out) * 3  # Student's t, and the root of 9
+    value, low, high = average_precision(pages, np.arange(10)).mean
+    assert [value - low, high - value] == pytest.approx([margin] * 2)
+
+
+def test_map_has_no_interval_if_one_page_holds_all_the_truth():
+    true = Detection([0, 0, 9, 9], "text", 0.5, False)
+    pages = [Page([true], [true]), *[Page([], [true._replace(confidence=0.9)])] * 5]
+    assert average_precision(pages, np.arange(6)).mean == (pytest.approx(1 / 6), None, None)
+
+
 @needs_data
 def test_map_equals_pycocotools():
     truth, output, expected = (

@@ -125,6 +125,14 @@ def test_answering_everything_gives_the_exact_figures(tmp_path, unreported):
             assert " ".join(read) in spot.readings
 
 
+def test_an_output_is_read_once_for_all_its_places(tmp_path, monkeypatch):
+    asked, scored = [], Run.scored
+    monkeypatch.setattr(Run, "scored", lambda run, *key: asked.append(key) or scored(run, *key))
+    with Store.create(two(tmp_path / "run")) as store:
+        _, spots = next_round(Run(store), store, 100)
+    assert sorted(asked) == sorted({(label, spot.sample) for spot in spots for label in spot.words})
+
+
 def test_rounds_add_up_and_files_are_recognised(tmp_path, unreported):
     folder, other = two(tmp_path / "run"), stored(tmp_path / "other", OUTPUTS)
     first = evalkit.review(folder, count=30)
