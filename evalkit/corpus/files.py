@@ -15,6 +15,8 @@ IMAGE_SUFFIXES = frozenset(
 )
 PAGED_SUFFIXES = (".tif", ".tiff", ".pdf")
 """Of files that can hold several pages."""
+XML_SUFFIXES = (".xml", ".page", ".alto")
+"""Of PAGE and ALTO."""
 
 STORE_NAME = "results.sqlite"
 """A folder that holds this file is evalkit's own."""

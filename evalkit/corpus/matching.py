@@ -1,26 +1,20 @@
 """Which of one side's files go with which of the truth's, where names alone may not say."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.corpus.files import suffix
+from evalkit.corpus.files import XML_SUFFIXES, suffix
 from evalkit.corpus.paged import document_key, numbered_files
 from evalkit.corpus.pairing import Names, outside_format_folders, pair, pair_below
 from evalkit.corpus.sides import Side
-from evalkit.corpus.workspaces import mets_pages
+from evalkit.corpus.workspaces import declared_image, mets_pages
 from evalkit.errors import EvalkitError
-from evalkit.formats.text import read_bytes
 
 Numbered = list[tuple[int, str]]
 
-_DECLARED = re.compile(
-    rb"""imageFilename=["']([^"'<]+)|<(?:\w+:)?fileName>([^<]+)|"""
-    rb"""title=["']image (?:"|&quot;)([^"&<]+)"""
-)
 _FILE_GROUP = re.compile(r"ocr-d(?:-[a-z0-9]+)+")
 
 
@@ -123,10 +117,9 @@ def _distinct(side: Side, key: Callable[[Side, str], str], bare: bool) -> dict[s
 
 def _declared(side: Side, name: str) -> str:
     """The image that PAGE, ALTO or hOCR names, or else the file's own name."""
-    file = side.file(name) if suffix(name) in (".xml", ".page", ".alto", ".hocr", ".html") else None
-    if file and (found := _DECLARED.search(read_bytes(file))):
-        name = html.unescape(found[found.lastindex or 0].decode(errors="replace"))
-    return _stem(name.strip().replace("\\", "/"))
+    file = side.file(name) if suffix(name) in (*XML_SUFFIXES, ".hocr", ".html") else None
+    declared = declared_image(file, hocr=True) if file else ""
+    return _stem(declared or name)
 
 
 def _page_id(side: Side, name: str) -> str:

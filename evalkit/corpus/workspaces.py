@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from evalkit.corpus.files import suffix
+from evalkit.corpus.files import XML_SUFFIXES, suffix
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_document
 from evalkit.formats.text import read_bytes
 from evalkit.support import shell
 
-_DECLARED = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>(.*?)<""")
+_IN_XML = re.compile(rb"""imageFilename=(["'])(.*?)\1|<(?:\w+:)?fileName>([^<]*)""")
+_IN_XML_OR_HOCR = re.compile(_IN_XML.pattern + rb"""|title=["']image (?:"|&quot;)([^"&<]+)""")
 _TRUTH_GROUP = re.compile(r"(?<![a-z])gt(?![a-z])[^/]*/", re.IGNORECASE)
 _OUTPUT_GROUP = re.compile(
     r"(?:^|/)OCR-D-(?![^/]*\bGT\b)(?:OCR|COR|SEG|BIN|CROP|DE[SNW]|EVAL)[^/]*/"
@@ -23,6 +24,13 @@ _OUTPUT_GROUP = re.compile(
 def is_workflow_output(name: str) -> bool:
     """Whether it lies in a file group that an OCR-D processor wrote."""
     return bool(_OUTPUT_GROUP.search(name))
+
+
+def declared_image(file: Path, *, hocr: bool = False) -> str:
+    """The path of the image that PAGE or ALTO names, or also `hocr`; empty if it names none."""
+    found = (_IN_XML_OR_HOCR if hocr else _IN_XML).search(read_bytes(file))
+    written = found[found.lastindex or 0].decode(errors="replace") if found else ""
+    return html.unescape(written).strip().replace("\\", "/")
 
 
 def pair_declared(
@@ -101,12 +109,9 @@ def _by_name_inside(
     for image in images:
         by_stem.setdefault(PurePosixPath(image).stem, []).append(image)
     for document in documents:
-        if suffix(document) not in (".xml", ".page", ".alto"):
+        if suffix(document) not in XML_SUFFIXES:
             continue
-        if not (found := _DECLARED.search(read_bytes(home / document))):
-            continue
-        written = html.unescape((found[2] or found[3] or b"").decode(errors="replace"))
-        named = PurePosixPath(written.strip().replace("\\", "/"))
+        named = PurePosixPath(declared_image(home / document))
         fit = {image: _fit(image, named, document) for image in by_stem.get(named.stem, ())}
         best = [image for image in fit if fit[image] == max(fit.values())]
         if len(best) > 1:

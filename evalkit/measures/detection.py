@@ -51,11 +51,16 @@ class DetectionMeasure(StructureMeasure):
 def placed_detections(pair: Score) -> tuple[Sequence[Shape], Sequence[Shape]] | None:
     """The words or lines of truth and output in the same units, if they can be compared."""
     true, own = pair.truth_document, pair.output_document
-    truth = _drawn(true) or _transcribed(true)
+    truth = true_boxes(true)
     if not (truth or true.outlined == "words") or not is_one_still_page(pair):
         return None
     output = on_true_page(pair, _drawn(own) or _boxed(own))
     return None if output is None else (truth, [shape for shape in output if not shape.ignored])
+
+
+def true_boxes(truth: Document) -> Sequence[Shape]:
+    """The words or lines that a detector should find."""
+    return _drawn(truth) or _transcribed(truth)
 
 
 def _drawn(document: Document) -> list[Shape]:

@@ -6,6 +6,7 @@ import pytest
 
 import evalkit
 from evalkit.corpus.datasets import find_samples
+from evalkit.corpus.outputs import pair_outputs
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import parse_original
 from tests.corpus.test_labels import scored, write
@@ -45,6 +46,43 @@ def test_an_empty_truth_gives_no_rate_that_the_others_cannot(tmp_path, other, ra
     write(tmp_path, files | {"t/gt_1.txt": other, "t/gt_2.txt": ""})
     summary = evalkit.score_files(tmp_path / "t", tmp_path / "o").summary()
     assert rate not in summary.dropna(axis=1)
+
+
+def page(text="", image="a.png"):
+    coords = '<Coords points="0,0 90,0 90,30 0,30"/>'
+    line = f"<TextLine>{coords}<TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>"
+    region = f"<TextRegion>{coords}{line}</TextRegion>" if text else ""
+    size = 'imageWidth="200" imageHeight="100"'
+    return f'<PcGts><Page imageFilename="{image}" {size}>{region}</Page></PcGts>'
+
+
+def alto(text=""):
+    word = f'<String CONTENT="{text}" HPOS="0" VPOS="0" WIDTH="90" HEIGHT="30"/>'
+    block = f"<TextBlock><TextLine>{word}</TextLine></TextBlock>" if text else ""
+    return f'<alto><Layout><Page WIDTH="200" HEIGHT="100">{block}</Page></Layout></alto>'
+
+
+@pytest.mark.parametrize("xml", [page, alto])
+def test_detections_on_a_blank_page_or_alto_truth_are_false(tmp_path, xml):
+    files = dict.fromkeys(["t/1.xml", "o/1.xml", "o/2.xml"], xml("Salt"))
+    write(tmp_path, files | {"t/2.xml": xml()})
+    summary = evalkit.score_files(tmp_path / "t", tmp_path / "o").summary()
+    assert summary["detection_precision"][0] == 0.5
+    assert summary["end_to_end_f1"][0] == pytest.approx(2 / 3)
+
+
+def test_a_blank_page_among_truths_without_lines_gives_no_detection_rate(tmp_path):
+    files = dict.fromkeys(["o/1.xml", "o/2.xml"], page("Salt"))
+    write(tmp_path, files | {"t/1.txt": "Salt", "t/2.xml": page()})
+    summary = evalkit.score_files(tmp_path / "t", tmp_path / "o").summary()
+    assert "detection_f1" not in summary.dropna(axis=1)
+
+
+def test_an_apostrophe_does_not_end_the_name_of_a_declared_image(tmp_path):
+    files = {"t/a.xml": page("Salt", "l'an.png"), "t/b.xml": page("Tar", "b.png")}
+    write(tmp_path, files | {"o/x.xml": page("Pitch", "l'eau.png"), "o/b.xml": page("Tar")})
+    outcomes = pair_outputs(tmp_path / "t", [tmp_path / "o"]).outcomes
+    assert [outcome.status for outcome in outcomes] == ["missing", "ok"]
 
 
 def test_names_that_only_look_tagged_are_distinct_pages(tmp_path):
