@@ -111,7 +111,9 @@ class Collation:
         truth = truth or _Paged({page: _part(self._truth, file) for page, file in files.items()})
         for n, ((side, found), source) in enumerate(zip(self._outputs, sources, strict=True)):
             own = {page: found.pairs[file] for page, file in files.items() if file in found.pairs}
-            if own := own or (isinstance(source, list) and _by_page(name, source, count)) or {}:
+            if not own and isinstance(source, list):
+                own = _by_page(name, source, count)
+            if own:
                 given[n] = _Paged({page: _part(side, file) for page, file in own.items()})
         last = max(page for each in (truth, *given) if each for page in (0, *each.pages))
         # A PDF of one page is a page; a text without form feeds may be any number of them.
@@ -151,10 +153,10 @@ class Collation:
             self._note(name, "document", why)
             return
         sizes = sorted({e.length or len(e.pages) for e in (truth, *given) if e} - {0, 1})
-        note = f" ({' or '.join(map(str, sizes[:-1]))}{' or ' * (len(sizes) > 1)}"
-        note += f"{plural(sizes[-1], 'page')})" if sizes else "1 page)"
+        *fewer, most = sizes or [1]
+        lengths = " or ".join([*map(str, fewer), plural(most, "page")])
         why = "scored as one sample, as truth and output do not have the same page breaks"
-        self._note(name + note, "document", why)
+        self._note(f"{name} ({lengths})", "document", why)
         first, *rest = files.values() or [name]
         outputs = [each and _whole(each) for each in given]
         yield Collated(name if files else self._id(name), first, None, _whole(truth), outputs, rest)

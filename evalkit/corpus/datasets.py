@@ -18,9 +18,8 @@ from evalkit.corpus.folders import (
     pair_images,
 )
 from evalkit.corpus.labelled import pair_labels
-from evalkit.corpus.lists import LIST_FORMATS
+from evalkit.corpus.lists import LIST_FORMATS, MANIFEST_SUFFIXES
 from evalkit.corpus.manifests import (
-    MANIFEST_SUFFIXES,
     Entry,
     extra_columns,
     is_manifest,
@@ -90,9 +89,9 @@ def find_samples(
         paired.entries[:] = (entry._replace(dpi=dpi) for entry in paired.entries)
     found = Transcripts(paired, chosen, encoding, options, listed_truth)
     orphans = paired.truth_without_image
-    drafts = on_drafts([p.entry.id or p.entry.name for p in found.parts if is_draft(p.text)])
+    drafts = on_drafts([p.entry.sample_id for p in found.parts if is_draft(p.text)])
     parts = [p._replace(text=None, original=None) if is_draft(p.text) else p for p in found.parts]
-    untranscribed = [part.entry.id or part.entry.name for part in parts if part.text is None]
+    untranscribed = [part.entry.sample_id for part in parts if part.text is None]
     if not without_truth:
         parts = [part for part in parts if part.text is not None]
     if not parts and (found.remarks or drafts or not found.parts):
@@ -113,7 +112,7 @@ def find_samples(
     units = _units(parts, unit or ("page" if zones else None), remarks)
     boxes = [zones_of(part, encoding, options) if zones else () for part in parts]
     if zones:
-        whole = [p.entry.id or p.entry.name for p, own in zip(parts, boxes, strict=True) if not own]
+        whole = [p.entry.sample_id for p, own in zip(parts, boxes, strict=True) if not own]
         if len(whole) == len(parts):
             raise EvalkitError(
                 f"--zones found no zones for {source}: it needs a .uzn file beside each image, "
@@ -128,7 +127,7 @@ def find_samples(
 
     samples = [
         Sample(
-            part.entry.id or part.entry.name,
+            part.entry.sample_id,
             part.text,
             image(part.entry, own, part.following),
             part.entry.source or part.entry.name,
@@ -230,7 +229,8 @@ def _no_pairs(
     elif orphans:
         advice += ", or a list of labels, with --truth-format kaldi if its rows are ids and texts"
         advice = f"Found {', '.join(orphans[:3])}, which match no image. {advice}"
-    advice += "" if others else f".\n{_without_truth(source)}"
+    if not others:
+        advice += f".\n{_without_truth(source)}"
     return EvalkitError(
         f"no image in {source} has truth: for {entries[0].name}, looked "
         f"{f'in {truth}' if truth else 'beside it'} for {stem}.gt.txt, {stem}.txt, {stem}.xml "

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from math import ceil
 from pathlib import Path
 
 from evalkit.corpus.files import suffix
@@ -31,9 +32,7 @@ def one_format(
     pages: dict[str, list[str]] = {}
     for file in files:
         stem = outside_format_folders(file).rpartition(".")[0]
-        pages.setdefault(stem[:-5] if stem.lower().endswith(_FORMAT_TAGS) else stem, []).append(
-            file
-        )
+        pages.setdefault(stem.removesuffix(_format_tag(stem)), []).append(file)
     groups = [
         sorted(group, key=_rank)
         for group in pages.values()
@@ -48,7 +47,7 @@ def one_format(
         groups = [sorted(group, key=lambda f: not _is_in(folder, f, format)) for group in groups]
     else:
         differ = respaced = False
-        for best, *others in groups[:: -(-len(groups) // _COMPARED)]:
+        for best, *others in groups[:: ceil(len(groups) / _COMPARED)]:
             words = _words(folder / best, encoding)
             for other in others:
                 theirs = _words(folder / other, encoding)
@@ -66,7 +65,8 @@ def one_format(
         if respaced:
             # Between the boxes of Chinese or Thai words, spaces can only be guessed.
             groups = [sorted(group, key=lambda file: suffix(file) != ".txt") for group in groups]
-        doubt = f" Their texts differ: {flag} chooses another." * differ
+        if differ:
+            doubt = f" Their texts differ: {flag} chooses another."
     unused = {file for group in groups for file in group[1:]}
     used, rest = sorted({_pattern(g[0]) for g in groups}), sorted(set(map(_pattern, unused)))
     remark = (
@@ -106,8 +106,11 @@ def _pattern(file: str) -> str:
     own = [
         f"{part}/" for part in path.parent.parts if outside_format_folders(f"{part}/") != f"{part}/"
     ]
-    tag = path.stem[-5:] if path.stem.lower().endswith(_FORMAT_TAGS) else ""
-    return f"{''.join(own)}*{tag}{path.suffix}"
+    return f"{''.join(own)}*{_format_tag(path.stem)}{path.suffix}"
+
+
+def _format_tag(stem: str) -> str:
+    return stem[-len(".page") :] if stem.lower().endswith(_FORMAT_TAGS) else ""
 
 
 def _name(folder: Path, file: str) -> str:

@@ -99,11 +99,6 @@ def pair_images(
     return PairedImages(entries, sorted(set(spare) - set(pairs.values())), remarks, by_image)
 
 
-def pair_listed(entries: list[Entry], folder: Path, truth: Path | None = None) -> list[Entry]:
-    """A manifest's entries with their truth, found by name unless the manifest gives it."""
-    return pair_entries(entries, folder, truth).entries
-
-
 def pair_entries(
     entries: list[Entry],
     folder: Path,
@@ -111,10 +106,9 @@ def pair_entries(
     encoding: str = "utf-8",
     format: str | None = None,
 ) -> PairedImages:
-    """A worklist names truth that is yet to be written, so a file that is absent is no error."""
+    """A manifest's entries with their truth, found by name unless the manifest gives it."""
     if not truth and any(map(gives_truth, entries)):
-        found = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
-        return PairedImages(found, [], [])
+        return PairedImages(without_absent_truth(entries), [], [])
     names = [file_name(entry) for entry in entries]
     home, images = truth or folder, list(dict.fromkeys(names))
     documents, _ = _truth_files(folder, list_files(folder)._replace(images=images), home)
@@ -127,6 +121,11 @@ def pair_entries(
         if name in page_files:
             by_image[entry.image] = _paths(home, page_files[name])
     return PairedImages(found, [], remarks, by_image)
+
+
+def without_absent_truth(entries: list[Entry]) -> list[Entry]:
+    """A worklist names truth that is yet to be written, so a file that is absent is no error."""
+    return [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
 
 
 def file_name(entry: Entry) -> str:

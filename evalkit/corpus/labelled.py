@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evalkit.corpus.files import IMAGE_SUFFIXES, list_files, suffix
-from evalkit.corpus.folders import PairedImages, file_name, images_of
+from evalkit.corpus.folders import PairedImages, file_name, images_of, without_absent_truth
 from evalkit.corpus.manifests import Entry
 from evalkit.errors import EvalkitError
 
@@ -44,8 +44,7 @@ def pair_labels(source: Path, labels: list[Entry]) -> PairedImages:
             label._replace(name=image, image=folder / image)
             for label in own or [Entry(image, folder / image)]
         ]
-    entries = [e if e.truth and e.truth.is_file() else e._replace(truth=None) for e in entries]
-    return PairedImages(entries, orphans if source.is_dir() else [], [])
+    return PairedImages(without_absent_truth(entries), orphans if source.is_dir() else [], [])
 
 
 def _tails(name: str) -> list[str]:

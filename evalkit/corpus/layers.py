@@ -40,10 +40,7 @@ class Layers:
         for layer in text_layers(path, sorted(pages), dpi):
             reason = layer.distrust.rstrip(".").replace("{", "{{").replace("}", "}}")
             if layer.kind == "none":
-                notes, taken = (
-                    [f"with no text to take for truth ({reason}): {{}}."],
-                    False,
-                )
+                notes, taken = [f"with no text to take for truth ({reason}): {{}}."], False
             elif layer.kind == "hidden":
                 notes, taken = [_HIDDEN_TAKEN if named else _HIDDEN], named
             elif reason:
@@ -56,7 +53,8 @@ class Layers:
             if taken:
                 document = layer.document
                 truths[layer.page] = document.text, next(iter(document.originals), None)
-                notes += [_ORDER] * any(doubt.kind == "order" for doubt in document.doubts)
+                if any(doubt.kind == "order" for doubt in document.doubts):
+                    notes.append(_ORDER)
             for note in notes:
                 self._noted.setdefault(note, {}).setdefault(name, []).append(layer.page)
         return truths

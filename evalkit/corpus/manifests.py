@@ -14,8 +14,7 @@ from evalkit.corpus.annotations import (
     read_annotations,
 )
 from evalkit.corpus.files import IMAGE_SUFFIXES, PAGED_SUFFIXES, list_images, suffix
-from evalkit.corpus.lists import LIST_FORMATS, METADATA, list_format, lists_in
-from evalkit.corpus.lists import MANIFEST_SUFFIXES as MANIFEST_SUFFIXES
+from evalkit.corpus.lists import LIST_FORMATS, MANIFEST_SUFFIXES, METADATA, list_format, lists_in
 from evalkit.errors import EvalkitError, unknown
 from evalkit.formats.labels import LABEL_FORMATS, read_labels, refuse_structure
 from evalkit.formats.labels_table import OPTIONAL, read_table
@@ -42,6 +41,10 @@ class Entry(NamedTuple):
     dpi: float | None = None
     row: Row | None = None
     page: int | None = None
+
+    @property
+    def sample_id(self) -> str:
+        return self.id or self.name
 
 
 def read_manifest(
@@ -104,7 +107,9 @@ def extra_columns(rows: Iterable[Row]) -> list[str]:
 def manifest_in(folder: Path) -> Path | None:
     """The list that describes a folder; or the folder itself, if it has one for each split."""
     lists = lists_in(folder)
-    return lists[0] if len(lists) == 1 and lists[0].parent == folder else folder if lists else None
+    if len(lists) == 1 and lists[0].parent == folder:
+        return lists[0]
+    return folder if lists else None
 
 
 def is_manifest(path: Path, encoding: str = "utf-8", format: str | None = None) -> bool:
@@ -192,7 +197,7 @@ def _entry(row: Row, folder: Path, shared: str, paged: bool) -> Entry:
     if "stratum_size" in row:
         # A census's worklist lies outside the collection, under whose names files are paired.
         name = identifier
-    elif suffix(name) not in (*IMAGE_SUFFIXES, ".pdf", ".txt"):
+    elif suffix(name) not in (*IMAGE_SUFFIXES, ".txt"):
         name += ".png"  # Pairing drops a suffix, and would take the end of `scan.1` for one.
     return Entry(
         name,

@@ -70,12 +70,11 @@ def no_pairs(truth: Side, other: Side) -> EvalkitError:
     first, files = next(iter(truth.names.parts)), list(other.names.parts)
     if other.single:
         kind = "a folder" if truth.path.is_dir() else "a manifest"
+        if_prose = "" if truth.path.is_dir() else "; if the truth is prose, --truth-format text"
         return EvalkitError(
             f"{truth.path} is {kind} but {other.path} is one text: name a folder or a list of "
             "output, or one file of truth. If the output is a list of labels, give "
-            "--output-format kaldi"
-            + "; if the truth is prose, --truth-format text"
-            * (kind != "a folder")
+            f"--output-format kaldi{if_prose}"
         )
     if truth.single and other.entries:
         return EvalkitError(
@@ -105,12 +104,10 @@ def _stem(name: str) -> str:
 
 def _distinct(side: Side, key: Callable[[Side, str], str], bare: bool) -> dict[str, str]:
     """The names by their keys, without those that share one."""
-    keys = {
-        name: ("" if bare else outside_format_folders(name).rpartition("/")[0])
-        + "/"
-        + key(side, name)
-        for name in side.names.parts
-    }
+    keys = {}
+    for name in side.names.parts:
+        folder = "" if bare else outside_format_folders(name).rpartition("/")[0]
+        keys[name] = f"{folder}/{key(side, name)}"
     counts = Counter(keys.values())
     return {value: name for name, value in keys.items() if counts[value] == 1}
 

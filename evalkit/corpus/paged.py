@@ -2,14 +2,13 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from evalkit.corpus.pairing import untagged
+from evalkit.corpus.pairing import folded, untagged
 from evalkit.errors import EvalkitError
 from evalkit.formats.documents import read_layout, read_original
 from evalkit.support.wording import plural
@@ -69,7 +68,7 @@ def page_id(document: str, page: int) -> str:
 
 def document_key(file: str) -> str:
     """What a document's name shares with the names of its pages' files."""
-    return unicodedata.normalize("NFC", untagged(file)).casefold()
+    return folded(untagged(file))
 
 
 def numbered_files(files: Iterable[str]) -> dict[str, list[tuple[int, str]]]:

@@ -92,8 +92,7 @@ class Names:
 def pair(left: Names, right: Names) -> dict[str, str]:
     """The right file of each left file that has one. Two candidates for one file are an error."""
     pairs = _match(left, list(left.parts), right, list(right.parts), str)
-    # Windows ignores letter case in names, and macOS decomposes their accents.
-    for fold in (_folded, lambda name: _folded(outside_format_folders(name))):
+    for fold in (folded, lambda name: folded(outside_format_folders(name))):
         if len(pairs) == min(len(left.parts), len(right.parts)):
             break
         taken = set(pairs.values())
@@ -222,5 +221,6 @@ def _lower(parts: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(str.lower, parts))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """Windows ignores letter case in names, and macOS decomposes their accents."""
     return unicodedata.normalize("NFC", name).casefold()

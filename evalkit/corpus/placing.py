@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from evalkit.corpus.collation import Collated, Part
-from evalkit.corpus.files import PAGED_SUFFIXES, list_files, suffix
+from evalkit.corpus.files import PAGED_SUFFIXES, is_pdf, list_files, suffix
 from evalkit.corpus.manifests import is_manifest, read_manifest
 from evalkit.corpus.matching import match
 from evalkit.corpus.paged import document_key
@@ -87,7 +87,7 @@ def top_down(part: Part, picture: ImageFile | None) -> Part:
     if not (picture and FROM_BOTTOM in part.document.doubts and len(part.document.originals) == 1):
         return part
     # A PDF has no pixels until it is rendered.
-    if suffix(picture.path) == ".pdf" or not (size := _pixels(picture.path, picture.page)):
+    if is_pdf(picture.path) or not (size := _pixels(picture.path, picture.page)):
         return part
     (file,) = part.document.originals
     file = file._replace(options=(*file.options, ("height", size[1])))
@@ -100,24 +100,22 @@ def within_zones(
     rows: list[Collated], pictures: Sequence[ImageFile | None], encodings: tuple[str, str]
 ) -> tuple[list[Collated], list[str]]:
     """Each output keeps the words that lie in the truth's zones, in the order of the zones."""
+    truth_encoding, output_encoding = encodings
     result, whole = [], []
     for row, picture in zip(rows, pictures, strict=True):
         zones = _regions(row.truth.document)
         if not zones and row.truth.file and not row.truth.page:
-            zones = list(
-                find_zones(
-                    Path(picture.path) if picture else row.truth.file, row.truth.file, encodings[0]
-                )
-            )
+            image = Path(picture.path) if picture else row.truth.file
+            zones = list(find_zones(image, row.truth.file, truth_encoding))
         if not zones:
             whole.append(row.id)
             result.append(row)
             continue
-        size = _size(row.truth, encodings[0]) or (
+        size = _size(row.truth, truth_encoding) or (
             _pixels(picture.path, picture.page) if picture else None
         )
         outputs = [
-            part and _cropped(top_down(part, picture), zones, size, row.id, encodings[1])
+            part and _cropped(top_down(part, picture), zones, size, row.id, output_encoding)
             for part in row.outputs
         ]
         result.append(row._replace(outputs=outputs))

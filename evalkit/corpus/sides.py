@@ -10,8 +10,8 @@ from typing import Any
 from evalkit.corpus.annotations import found_nothing
 from evalkit.corpus.exports import one_format
 from evalkit.corpus.fields import suggesting_key_fields
-from evalkit.corpus.files import list_files, suffix
-from evalkit.corpus.folders import pair_listed
+from evalkit.corpus.files import is_pdf, list_files, suffix
+from evalkit.corpus.folders import pair_entries
 from evalkit.corpus.lists import LIST_FORMATS, list_format
 from evalkit.corpus.manifests import (
     FIELD_FORMATS,
@@ -69,7 +69,7 @@ class Side:
 
     def is_pdf(self, name: str) -> bool:
         file = self.entries[name].truth if self.entries else name
-        return suffix(str(file)) == ".pdf"
+        return is_pdf(str(file))
 
     def has_levels(self) -> bool:
         files = (self.file(name) for name in self.names.parts)
@@ -120,9 +120,8 @@ def truth_side(truth: Path, outputs: Sequence[Path], reading: Reading) -> Side:
     side = _folder_side(truth, files, pdfs, reading, "--truth-format")
     if not side.entries:
         side.names.require_distinct()
-    side.remarks += counted(
-        [] if shared else aside, "file", "set aside as OCR output rather than truth"
-    )
+    if not shared:
+        side.remarks += counted(aside, "file", "set aside as OCR output rather than truth")
     return side
 
 
@@ -141,7 +140,8 @@ def output_side(output: Path, label: str, truth: Side, reading: Reading) -> Side
     alone = bool(own) and not files and not pdfs
     files = [name for name in files if not is_marked_truth(name)] or files
     side = _folder_side(output, everything if alone else files, pdfs, reading, "--output-format")
-    side.remarks += [f"{label} holds only the truth, which is scored against itself."] * alone
+    if alone:
+        side.remarks.append(f"{label} holds only the truth, which is scored against itself.")
     return side
 
 
@@ -153,14 +153,14 @@ def listed_side(
     )
     folder, remarks = path if path.is_dir() else path.parent, []
     if not output:
-        entries = pair_listed(entries, folder)
+        entries = pair_entries(entries, folder).entries
         absent = [e.id for e in entries if e.truth is None and e.text is None]
         entries = [e for e in entries if e.truth or e.text is not None]
         remarks = counted(absent, "image", "without truth, left out")
     listed = Counter(entry.name for entry in entries)
     named = {
         f"{e.name.rpartition('.')[0]}_p{e.page}.png"
-        if e.page and (listed[e.name] > 1 or suffix(e.name) == ".pdf")
+        if e.page and (listed[e.name] > 1 or is_pdf(e.name))
         else e.name: e
         for e in entries
     }
@@ -198,8 +198,8 @@ def _folder_side(
 
 def _documents(folder: Path, without: Sequence[Path]) -> tuple[list[str], list[str]]:
     listing = list_files(folder, without)
-    texts = [name for name in listing.documents if suffix(name) != ".pdf"]
-    return texts, [name for name in listing.images if suffix(name) == ".pdf"]
+    texts = [name for name in listing.documents if not is_pdf(name)]
+    return texts, [name for name in listing.images if is_pdf(name)]
 
 
 def _own_files(truth: Side, output: Path) -> set[str]:

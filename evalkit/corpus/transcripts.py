@@ -31,6 +31,8 @@ _BY_PAGE = "end each page of the truth with a form feed, or give a file a page"
 
 
 class Part(NamedTuple):
+    """What becomes a sample, with its truth read."""
+
     entry: Entry
     text: str | None = None
     original: Original | None = None
@@ -148,7 +150,7 @@ class Transcripts:
         if entry.page or (count == 1 and not pdf):
             yield entry
             return
-        whole = entry.id or entry.name
+        whole = entry.sample_id
         for page in range(1, count + 1):
             source = entry.source if entry.source not in ("", whole) else page_id(whole, page)
             yield entry._replace(id=page_id(whole, page), source=source, page=page)
@@ -157,9 +159,7 @@ class Transcripts:
         truth = self._read(group[0])
         if len(group) == 1:
             return Part(pages[0] if len(pages) == 1 else group[0], *truth, document)
-        name = (
-            f"{group[0].id or group[0].name} to {(group[-1].id or group[-1].name).split('/')[-1]}"
-        )
+        name = f"{group[0].sample_id} to {group[-1].sample_id.split('/')[-1]}"
         source = group[0].source if group[0].source not in ("", group[0].id) else name
         first = pages[0]._replace(id=name, source=source)
         return Part(first, *truth, document, following=tuple(pages[1:]))

@@ -1,6 +1,7 @@
 """Telling sets of lines, words and characters from sets of pages, by truth and a few headers."""
 
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -26,21 +27,20 @@ def recognise_units(images: Sequence[Path], truths: Sequence[str | None]) -> lis
     candidates = [n for n, fits in enumerate(short) if fits]
     transcribed = [n for n in candidates if texts[n]]
     probed = transcribed or candidates
-    verdicts = [_is_line(images[n], texts[n]) for n in probed[:: -(-len(probed) // _PROBES) or 1]]
+    verdicts = [_is_line(images[n], texts[n]) for n in probed[:: ceil(len(probed) / _PROBES) or 1]]
     known = [verdict for verdict in verdicts if verdict is not None]
     if len(candidates) < len(texts) / 2 or not known or sum(known) < _MOST * len(known):
         return ["page"] * len(texts)
     unit = _finest([texts[n] for n in transcribed])
     # A set that has pages in it may have some with little text, so each image is then looked at.
     mixed = len(candidates) < len(texts) or not all(known)
-    return [
-        "page"
-        if not fits or (mixed and _is_line(image, text) is False)
-        else unit
-        if unit == "line" or _finest([text]) in (unit, "char")
-        else "line"
-        for image, text, fits in zip(images, texts, short, strict=True)
-    ]
+
+    def own_unit(image: Path, text: str, fits: bool) -> Unit:
+        if not fits or (mixed and _is_line(image, text) is False):
+            return "page"
+        return unit if unit == "line" or _finest([text]) in (unit, "char") else "line"
+
+    return [own_unit(*each) for each in zip(images, texts, short, strict=True)]
 
 
 def _is_line(image: Path, text: str) -> bool | None:
