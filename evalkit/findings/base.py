@@ -11,6 +11,8 @@ from evalkit.support.wording import listing, plural
 
 ERRORS = "errors"
 """The key of the evidence for the character errors that a detector explains."""
+ANY_ERROR = 1e-9
+"""The `least_cer` that spares a detector only the perfect reads."""
 LARGE_SHARE, FEW_ERRORS = 0.15, 10
 """A cause is pointed out if it explains this share of an engine's errors, and this many."""
 _NEARLY_ALL, _VERY_FEW_ERRORS = 0.75, 4

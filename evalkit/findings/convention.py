@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evalkit.findings.base import (
+    ANY_ERROR,
     ERRORS,
     Detector,
     Finding,
@@ -27,7 +28,7 @@ _SYSTEMATIC = 4
 
 
 class Convention(Detector):
-    name, least_cer = "convention", 1e-9
+    name, least_cer = "convention", ANY_ERROR
 
     def count(self, pair: Score) -> dict[str, int] | None:
         if not pair.conventions:
@@ -50,7 +51,7 @@ class Convention(Detector):
             for cause, n in totals.most_common()
             if (cause in FOLDS or cause in VARIANTS)
             and n > _SYSTEMATIC * totals[MISREAD + cause]
-            and n >= _NAMED_SHARE * totals[ERRORS] * (cause in FOLDS)
+            and (cause not in FOLDS or n >= _NAMED_SHARE * totals[ERRORS])
             and (cause not in MARKS or _is_usual(cause, run, reads))
         ]
         if not is_large(errors := sum(totals[cause] for cause in causes), reads):

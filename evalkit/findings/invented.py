@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalkit.findings.base import Detector, Finding, Survey, explained, is_large, names
+from evalkit.findings.base import ANY_ERROR, Detector, Finding, Survey, explained, is_large, names
 from evalkit.findings.partial_truth import is_located, surrounds_truth
 from evalkit.findings.prose import is_passage
 from evalkit.scoring.score import Score
@@ -15,7 +15,7 @@ _MARK, _MARKS = "word ", 8
 class Invented(Detector):
     """It explains no errors away: they are the engine's own, so the verdict stands."""
 
-    name, least_cer = "invented", 1e-9
+    name, least_cer = "invented", ANY_ERROR
 
     def count(self, pair: Score) -> dict[str, int] | None:
         found = pair.unmatched

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalkit.findings.base import (
+    ANY_ERROR,
     Detector,
     Finding,
     Survey,
@@ -20,7 +21,7 @@ _CHARACTERS = "characters"
 class Omitted(Detector):
     """It explains no errors away: they are the engine's own, so the verdict stands."""
 
-    name, least_cer = "omitted", 1e-9
+    name, least_cer = "omitted", ANY_ERROR
 
     def count(self, pair: Score) -> dict[str, int] | None:
         found = pair.unmatched

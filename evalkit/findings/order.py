@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalkit.findings.base import (
+    ANY_ERROR,
     ERRORS,
     FEW_ERRORS,
     LARGE_SHARE,
@@ -23,7 +24,7 @@ _ADVICE = "--rate order_free_accuracy judges the reading alone."
 
 
 class Order(Detector):
-    name, least_cer = "order", 1e-9
+    name, least_cer = "order", ANY_ERROR
 
     def count(self, pair: Score) -> dict[str, int] | None:
         errors, left = pair.character_errors, pair.order_free_errors

@@ -21,8 +21,8 @@ _SHORTEST, _MUCH = 20, 0.1
 _WELL_READ = 0.3
 """The most errors in the part that has truth."""
 _DOUBTED = "doubted"
-"""How many engines must read no more than the truth, for one engine's further text to be taken as
-invented: none against a model's answer, and one against plain text."""
+"""The key for how many engines must read no more than the truth, for one engine's further text to
+be taken as invented: none against a model's answer, and one against plain text."""
 _EDGE = 10
 
 

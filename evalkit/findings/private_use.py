@@ -40,7 +40,8 @@ class PrivateUse(Detector):
             for side, own, other in (_TRUTH, lost, put), (_OUTPUT, put, lost):
                 if private := PRIVATE.findall(own):
                     alone = len(own) == 1 and len(other) <= _LONGEST_READING
-                    found.update(side + each + other * alone for each in private)
+                    reading = other if alone else ""
+                    found.update(side + each + reading for each in private)
                     found[ERRORS] += min(
                         errors, sum(len(MUFI.get(c, other[:2])) or 1 for c in private)
                     )

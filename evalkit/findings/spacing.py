@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from evalkit.findings.base import ERRORS, Detector, Finding, Survey, explained, is_large
+from evalkit.findings.base import ANY_ERROR, ERRORS, Detector, Finding, Survey, explained, is_large
 from evalkit.scoring.score import Score
 
 
 class Spacing(Detector):
-    name, least_cer = "spacing", 1e-9
+    name, least_cer = "spacing", ANY_ERROR
 
     def count(self, pair: Score) -> dict[str, int] | None:
         errors = pair.conventions.get("spaces")

@@ -7,6 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, mod
 
 from evalkit.errors import EvalkitError, unknown
 
+_MOST_LOSS = 0.5
+
 
 def listed(value: object) -> Any:
     """Let one string, or one measure, stand for a list of one."""
@@ -28,7 +30,6 @@ def parse_loss(given: object) -> float | None:
     return round(share, 12)
 
 
-_MOST_LOSS = 0.5
 Points = Annotated[float | None, BeforeValidator(parse_loss)]
 """Points of accuracy that may be lost, as a share."""
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]

@@ -56,20 +56,25 @@ def check_requirements(
                 raise unknown("engine", requirement.engine, labels)
             rate = rates.named(requirement.rate if isinstance(requirement, OnRate) else None)
             if isinstance(requirement, Accuracy):
-                wanted, other = ("at_least", "at_most")[:: 1 if rate.higher_is_better else -1]
+                wanted = "at_least" if rate.higher_is_better else "at_most"
+                other = "at_most" if rate.higher_is_better else "at_least"
                 if getattr(requirement, wanted) is None or getattr(requirement, other) is not None:
                     raise EvalkitError(
                         f"the rate {rate.name} needs `{wanted}`, and takes no `{other}`"
                     )
             if isinstance(requirement, BreakingPoint):
-                _check_swept(requirement, [sample for sample in samples if sample.is_comparable])
+                _check_swept(requirement, _comparable(samples))
             else:
-                groups_of(requirement, [sample for sample in samples if sample.is_comparable])
+                groups_of(requirement, _comparable(samples))
             baseline = folder / requirement.folder if isinstance(requirement, Baseline) else None
             if baseline and results and baseline.resolve() == results.resolve():
                 raise EvalkitError("the baseline is this run's own folder: name another")
         except EvalkitError as error:
             raise EvalkitError(f"requirements[{number}]: {error}") from None
+
+
+def _comparable(samples: Sequence[Sample]) -> list[Sample]:
+    return [sample for sample in samples if sample.is_comparable]
 
 
 def _check_swept(requirement: BreakingPoint, samples: list[Sample]) -> None:
@@ -84,7 +89,7 @@ def _check_swept(requirement: BreakingPoint, samples: list[Sample]) -> None:
 
 def check_loss(samples: Sequence[Sample]) -> None:
     """For a study that has a loss and no map."""
-    if not any(_varied([sample for sample in samples if sample.is_comparable])):
+    if not any(_varied(_comparable(samples))):
         raise EvalkitError(
             "a loss is measured as a defect grows, and none varies in these samples: remove it, "
             "add a `sweep` to the study, or use `evalkit map --images DIR --loss 2%`"
@@ -108,6 +113,6 @@ def check_costs(costs: Costs, labels: Sequence[str], samples: Sequence[Sample]) 
             if label not in labels:
                 raise unknown("engine", label, labels)
         if costs.by:
-            values_of([sample for sample in samples if sample.is_comparable], costs.by)
+            values_of(_comparable(samples), costs.by)
     except EvalkitError as error:
         raise EvalkitError(f"costs: {error}") from None

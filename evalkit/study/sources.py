@@ -128,6 +128,7 @@ def read_study(study: str | Path | Mapping[str, Any], *keys: str) -> Study:
     else:
         table, origin = {"folder": Path(study).parent, **read_toml(study)}, str(study)
     table = {str(key).lower(): value for key, value in table.items()}
-    for key in table.keys() - Study.model_fields.keys():
-        raise EvalkitError(f"{origin or 'the study'}: {unknown('key', key, Study.model_fields)}")
+    if strange := sorted(table.keys() - Study.model_fields.keys()):
+        cause = unknown("key", strange[0], Study.model_fields)
+        raise EvalkitError(f"{origin or 'the study'}: {cause}")
     return validate_study({k: v for k, v in table.items() if k in (*keys, "folder")}, origin)
