@@ -23,7 +23,8 @@ from evalkit.records import Original, Raster, Unit
 from evalkit.support import shell
 from evalkit.support.output import digest
 
-_SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar", ".ps1", ".bat", ".cmd")
+_SCRIPTS = (".py", ".sh", ".js", ".rb", ".pl", ".jar", ".ps1")
+_CODE = (*_SCRIPTS, ".bat", ".cmd")
 _USUAL_DPI = 300
 _ANY_BYTES = "surrogateescape"
 _SHELL_SYNTAX = re.compile(r"^\s*\w+=\S*|(?<!\S)(?:[|&;<]+|\d?>+)|(?<=\})[|;>]")
@@ -59,19 +60,25 @@ class Command(Engine):
             raise EvalkitError(f"the command cannot be understood: {error}") from None
         if not any("{image}" in argument for argument in arguments[1:]):
             raise EvalkitError(
-                "the command must take the {image}, as in 'cmd:myocr {image}'; or for standard "
+                "the command must take the {image}, as in cmd:myocr {image}; or for standard "
                 f"input use a shell, {_WITH_A_SHELL}"
             )
         name = os.path.expanduser(arguments[0])  # noqa: PTH111 - a Path would drop a leading ./
         if re.search(r"\s-|=", name) and not shutil.which(name):
             raise EvalkitError("the command must start with a program alone, then its arguments")
+        if shell.WINDOWS and name.lower().endswith(_SCRIPTS):
+            raise EvalkitError(
+                "Windows starts no script by itself: put its program first, as in "
+                "cmd:python mine.py {image}"
+            )
         program = find_program(name, "check its name and PATH")
         self._arguments = [str(program), *arguments[1:]]
         shell.command_line(self._arguments)  # What a batch file cannot take is refused at once.
         self.version = chosen["version"]
         self.concurrency = concurrency_of(chosen["concurrency"])
-        scripts = [Path(a) for a in arguments[1:] if a.endswith(_SCRIPTS) and Path(a).is_file()]
-        self.stamp = digest(program, *scripts)
+        scripts = [Path(a) for a in arguments[1:] if a.endswith(_CODE) and Path(a).is_file()]
+        # An alias of the Microsoft Store, such as its python.exe, is empty and cannot be opened.
+        self.stamp = digest(*[program] * bool(program.stat().st_size), *scripts)
 
     def answer(self, raster: Raster, unit: Unit) -> Original:
         with _scratch() as images, _scratch() as outputs:

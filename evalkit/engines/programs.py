@@ -49,7 +49,8 @@ _KILLS = (1, 9, 15, 0x4001_0004, 0xC000_013A, 0xFFFF_FFFF) if sys.platform == "w
 
 def find_program(name: str, advice: str) -> Path:
     # Before Python 3.12, `which` adds no .exe to a name that has a folder.
-    endings = os.environ.get("PATHEXT", "").lower().split(";") if shell.WINDOWS else []
+    has_folder = shell.WINDOWS and Path(name).name != name
+    endings = os.environ.get("PATHEXT", "").lower().split(";") if has_folder else []
     for ending in (*endings, ""):
         if found := shutil.which(name + ending):
             return Path(found).absolute()

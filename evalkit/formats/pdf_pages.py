@@ -17,6 +17,7 @@ from evalkit.formats.pdf import DEFAULT_DPI, MAX_BYTES, MAX_PAGES, Canvas
 from evalkit.formats.pdf_process import PdfError
 from evalkit.formats.pixels import MAX_PIXELS, credible_dpi, grey_if_colourless
 from evalkit.records import Pixels, Raster
+from evalkit.support import shell
 
 POINTS_AN_INCH = 72
 Rectangle = tuple[float, float, float, float]
@@ -30,6 +31,7 @@ _INSET = 0.02
 """In pixels. PDFium rounds a picture's edges outwards, and resamples it if that adds a pixel."""
 _CALLS_AN_OPENING = 50
 """PDFium keeps all that it has parsed until the file is closed."""
+_LARGEST_COPY = 100 * 2**20
 _TAIL = 2048
 _calls = count()
 
@@ -178,7 +180,8 @@ def _document(path: Path) -> Any:
     status = path.stat()
     if status.st_size > MAX_BYTES:
         raise PdfError(f"is larger than {MAX_BYTES >> 30} GB: split it")
-    edition = status.st_ino, status.st_size, status.st_ctime_ns, next(_calls) // _CALLS_AN_OPENING
+    changed = status.st_ctime_ns, status.st_mtime_ns  # On Windows the first is when it was made.
+    edition = status.st_ino, status.st_size, changed, next(_calls) // _CALLS_AN_OPENING
     return _open(path, edition)
 
 
@@ -187,8 +190,10 @@ def _open(path: Path, _edition: object) -> Any:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _TAIL, 0))
         has_end = b"%%EOF" in file.read()
+    # It stays open for the next call, and Windows would let no one replace or delete the file.
+    is_copied = shell.WINDOWS and path.stat().st_size <= _LARGEST_COPY
     try:
-        document = pdfium.PdfDocument(path)
+        document = pdfium.PdfDocument(path.read_bytes() if is_copied else path)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise PdfError("is encrypted: save a copy without its password") from None

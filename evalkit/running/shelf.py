@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from evalkit.support.paths import last_step, portable_name
+
 _MOST_KEPT = 16
 
 
@@ -31,7 +33,7 @@ class Shelf:
         with TemporaryDirectory(prefix="evalkit-") as batch:
             places = {}
             for number, (path, data) in enumerate(files.items()):
-                place = Path(batch, str(number), Path(path).name)
+                place = Path(batch, str(number), portable_name(last_step(path)))
                 place.parent.mkdir()
                 if path in keep:
                     if not self._link(path, data, place):

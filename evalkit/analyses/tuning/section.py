@@ -15,7 +15,10 @@ from evalkit.results.totals import totals
 from evalkit.stats.intervals import complement
 from evalkit.support.wording import capitalised
 
-_FOLDERS = re.compile(r"(?<![^\s=,+:])/(?:[^/\s,]+/)+")
+_FOLDERS = re.compile(
+    r"(?<![^\s=,+:])/(?:[^/\s,]+/)+"
+    r"""|(?<![^\s=,+:'"[])(?:[A-Za-z]:[\\/]|\\\\)(?:[^\\/:,"{]+[\\/])*"""
+)
 
 
 def section(run: Run) -> Section | None:
