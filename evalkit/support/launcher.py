@@ -114,6 +114,8 @@ class Child:
                 before = time.monotonic()
                 self._changed.wait(min(_PULSE, self._deadline - before))
                 now = time.monotonic()
+                if not self.is_running:
+                    self.kill()  # What it has left behind may be holding the pipe open.
                 if now - before > 4 * _PULSE:
                     # We were suspended, as by Ctrl-Z, and the answer may be in the pipe.
                     self._deadline = max(self._deadline, now + _PULSE)

@@ -1,19 +1,12 @@
-"""Pools of threads and of processes.
-
-Threads are enough for measuring: decoders, OpenCV and numpy all release the interpreter.
-"""
+"""Threads are enough for measuring: decoders, OpenCV and numpy all release the interpreter."""
 
 import os
-import signal
-import sys
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from evalkit.support.progress import Progress
 
@@ -47,28 +40,3 @@ def in_parallel(
                 bar.advance(1)
         while pending:
             yield pending.popleft().result()
-
-
-def process_pool(workers: int) -> Any:
-    """An executor for our own Python code. It needs neither `fork` nor a `__main__` guard."""
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(workers, initializer=_follow, initargs=[os.getpid()])
-
-
-def _follow(parent: int) -> None:
-    """The parent answers Ctrl-C, and however it ends, this process ends too."""
-
-    def watch() -> None:
-        if sys.platform == "win32":  # There an orphan keeps its parent's id.
-            import psutil
-
-            with suppress(psutil.NoSuchProcess):
-                psutil.Process(parent).wait()
-        else:
-            while os.getppid() == parent:
-                time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

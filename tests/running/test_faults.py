@@ -17,14 +17,14 @@ from evalkit.running.runner import LOOK_AHEAD, Runner, RunOptions
 from evalkit.store import Store
 from tests.running.fixtures import WINDOWS, alive, failures, faulty, logged, numbered, read
 
-pytestmark = pytest.mark.windows
 
-
+@pytest.mark.windows
 def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
     faults = {20: "child segfault", 21: "segfault", 60: "child hang", 70: "child"}
     faults |= {80: "exit", 90: "throw", 100: "chatter", 110: "flood"}
     samples = numbered(tmp_path, 200)
-    outcomes = read(faulty(tmp_path, faults=faults), samples, workers=2, timeout=3)
+    seconds = 8 if WINDOWS else 3  # Wine is slow to start a child.
+    outcomes = read(faulty(tmp_path, faults=faults), samples, workers=2, timeout=seconds)
     assert failures(outcomes) == {
         **dict.fromkeys((20, 21, 80), "crash"),
         **dict.fromkeys((60, 110), "timeout"),
@@ -43,6 +43,7 @@ def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
     assert not alive(logged(tmp_path, "children") + logged(tmp_path, "loads"))
 
 
+@pytest.mark.windows
 def test_a_worker_killed_from_outside_gets_a_second_chance(tmp_path):
     def engine(image):
         killed = tmp_path / "killed"
@@ -54,6 +55,7 @@ def test_a_worker_killed_from_outside_gets_a_second_chance(tmp_path):
     assert failures(read(engine, numbered(tmp_path, 3))) == {3: "crash"}
 
 
+@pytest.mark.windows
 def test_running_out_of_memory_costs_one_sample(tmp_path):
     outcomes = read(faulty(tmp_path, faults={2: "swell"}), numbered(tmp_path, 3), memory=0.4)
     assert failures(outcomes) == {2: "crash"}
@@ -74,6 +76,7 @@ def test_a_crash_spares_the_other_engine_on_that_sample(tmp_path):
     assert [(o.sample, o.engine) for o in outcomes if o.status != "ok"] == [("2", "e")]
 
 
+@pytest.mark.windows
 def test_programs_that_fail_flood_or_leave_a_child(tmp_path):
     script = tmp_path / "ocr.py"
     script.write_text(
@@ -118,6 +121,7 @@ def test_a_bad_image_is_a_failure_that_names_no_folder(tmp_path):
 
 
 @pytest.mark.parametrize("fault", [lambda: 1 / 0, os.abort, sys.exit])
+@pytest.mark.windows
 def test_an_engine_that_cannot_load_stops_the_run(tmp_path, fault):
     class Broken:
         def __init__(self):

@@ -63,7 +63,6 @@ def expected(count):
     }
 
 
-@pytest.mark.windows
 def test_twenty_kills_lose_and_double_nothing(tmp_path):
     count, chance = 400, random.Random(1)
     samples = numbered(tmp_path, count)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,9 @@ import psutil
 import pytest
 
 from evalkit.engines.programs import describe_exit, tells_of_a_kill
+from evalkit.errors import EvalkitError
 from evalkit.support.launcher import Child, EndedError
+from evalkit.support.processes import ProcessPool
 from tests.running.fixtures import ROOT, WINDOWS, alive, wait_until
 
 pytestmark = pytest.mark.windows
@@ -84,8 +87,8 @@ def test_no_process_outlives_a_parent_that_is_killed(tmp_path):
     source = f"""if True:
         import os
         from evalkit.support.launcher import Child
-        from evalkit.support.parallel import process_pool
-        pool, child = process_pool(1), Child("server", os.environ)
+        from evalkit.support.processes import ProcessPool
+        pool, child = ProcessPool(1), Child("server", os.environ)
         child.send("os.getpid(), sleeper(False).pid, sleeper(True).pid")
         family = [pool.submit(os.getpid).result(), *child.receive(120)]
         child.send("Faulty({tmp_path.as_posix()!r}).hang()")
@@ -103,24 +106,37 @@ def test_ctrl_c_reaches_the_parent_alone(tmp_path):
     source = """if True:
         import ctypes, os, signal, sys, time
         from evalkit.support.launcher import Child
-        from evalkit.support.parallel import process_pool
+        from evalkit.support.processes import ProcessPool
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if sys.platform == "win32":
             ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
-        pool, child = process_pool(1), Child("server", os.environ)
+        pool, child = ProcessPool(1), Child("server", os.environ)
         child.send("1")
         child.receive(120), pool.submit(int).result()
         try:
             os.kill(0, signal.CTRL_C_EVENT if sys.platform == "win32" else signal.SIGINT)
-            time.sleep(120)
+            for _ in range(6000):
+                time.sleep(0.01)
         except KeyboardInterrupt:
             child.send("2")
             print(child.receive(120), pool.submit(int, "3").result())
-        child.close()"""
+        child.close(), pool.close()"""
     # In a console or session of its own, which is all that the signal goes to.
     flags = subprocess.CREATE_NO_WINDOW if WINDOWS else 0
     with script(tmp_path, source, start_new_session=True, creationflags=flags) as parent:
         assert parent.communicate() == ("2 3\n", "")
+
+
+def test_a_pool_gives_results_and_errors_and_drops_work_when_closed():
+    with closing(ProcessPool(1)) as pool:
+        with pytest.raises(ZeroDivisionError):
+            pool.submit(lambda number: 1 / number, 0).result()
+        with pytest.raises(EvalkitError, match="was killed"):
+            pool.submit(os._exit, 1).result()
+        pid = pool.submit(os.getpid).result()
+        assert pid != os.getpid()
+        wait_until(pool.submit(time.sleep, 600).running)
+    assert not alive([pid])
 
 
 @pytest.mark.parametrize(
