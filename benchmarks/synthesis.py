@@ -29,7 +29,7 @@ from evalkit.synthesis.typeset import typeset
 
 SCAN = {"jitt": 0.2, "blur": 1.0, "sens": 0.05, "thrs": 0.4}
 
-# Ours, and Augraphy's nearest effect with its defaults. docs/defects.md says how they differ.
+# Ours, and Augraphy's nearest effect with its defaults: see docs/methods/defects.md.
 EFFECTS = [
     ({"bleed": 0.3}, "BleedThrough", {}),
     ({"copies": 1}, "BadPhotoCopy", {}),

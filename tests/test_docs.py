@@ -17,7 +17,8 @@ from evalkit.synthesis.texts import read_paragraphs
 from tests.helpers import needs
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+CONTENTS = ROOT / "docs" / "README.md"
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -40,6 +41,10 @@ def collection(tmp_path_factory):
     return folder
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def fences(page):
     tokens = MarkdownIt().parse(page.read_text("utf-8"))
     return [(token.info, token.content) for token in tokens if token.type == "fence"]
@@ -58,7 +63,7 @@ def patched(text, diff):
 
 @needs("bash", "ocrad", "tesseract")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if RUNNERS.keys() & dict(fences(page))], ids=lambda p: p.name
+    "page", [page for page in PAGES if RUNNERS.keys() & dict(fences(page))], ids=name_of
 )
 def test_examples_run(page, collection, tmp_path, monkeypatch):
     shutil.copytree(collection, tmp_path, dirs_exist_ok=True)
@@ -84,11 +89,19 @@ def test_examples_run(page, collection, tmp_path, monkeypatch):
             assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links(page):
+    """The file and the heading of each link within the project."""
+    return re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
+
+
+def test_the_table_of_contents_lists_every_page():
+    listed = {(CONTENTS.parent / target).resolve() for target, _ in links(CONTENTS)}
+    assert {page.resolve() for page in PAGES if page != CONTENTS} <= listed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, heading in re.findall(
-        r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")
-    ):
+    for target, heading in links(page):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if heading:

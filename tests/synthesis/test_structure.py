@@ -33,7 +33,7 @@ def own(folder, content, name="own.html", **settings):
 @pytest.fixture
 def columns(tmp_path):
     """The engine that the docs give."""
-    page = (Path(__file__).parents[2] / "docs" / "defects.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text("utf-8")
     (tmp_path / "columns.py").write_text(re.search(r'"columns.py"\n(.*?)```', page, re.S)[1])
     return f"columns={tmp_path / 'columns.py'}:Columns:format=markdown"
 
