@@ -123,7 +123,8 @@ def test_no_process_outlives_the_run_and_no_second_run_gets_in(tmp_path, end):
 
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     numbered(tmp_path / "images", 150)
-    engine = f"{FAULTY}:log={tmp_path},delay=0.01"
+    # Slow enough that reads are stored in many steps, each of which takes room.
+    engine = f"{FAULTY}:log={tmp_path},delay=0.08"
 
     def fill():
         import resource
