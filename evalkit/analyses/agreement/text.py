@@ -64,8 +64,12 @@ def hint(run: Run) -> str:
 
 
 def is_estimated(run: Run) -> bool:
-    read = [row for row in engine_rows(run) if row["characters"]]
-    return any(row["estimated_cer"] is not None for row in read)
+    """An engine that read no page with text is all errors, but agreement had no part in that."""
+    pages = [page for page in run.untranscribed.values() if page.size]
+    return any(
+        error is not None and any(page.lengths[number] for page in pages)
+        for number, error in enumerate(estimates(run).values())
+    )
 
 
 def _characters_compared(run: Run) -> float:

@@ -232,6 +232,12 @@ def test_text_that_one_engine_alone_finds_is_not_left_out_in_silence(tmp_path):
     assert "leave out 10 pages where only a found anything" in said
 
 
+def test_a_speck_on_a_blank_page_gives_no_estimate(tmp_path):
+    paths = folders(tmp_path, {"a": [PAGES[0], ""], "b": ["", "17"]})
+    ended = CliRunner().invoke(command, [*paths, "--without-truth"], catch_exceptions=False)
+    assert "No two engines gave text for the same one" in ended.output
+
+
 def test_an_estimate_that_rests_on_one_page_says_so():
     outputs = engines(a=0.005, b=0.02, c=0.04)
     assert not cautions(as_run(compared(outputs)))
