@@ -37,11 +37,16 @@ class Criterion(NamedTuple):
     def heading(self) -> str:
         return capitalised(self.accuracy_title)
 
-    def said(self, accuracy: float, digits: int | None = 2) -> str:
-        """An accuracy in the rate's own terms, which are named unless they are the usual ones."""
+    def figure(self, accuracy: float, digits: int | None = 2) -> str:
+        """An accuracy as a percentage in the rate's own terms."""
         value = accuracy if self.higher_is_better else 1 - accuracy
         figure = f"{100 * value:g}%" if digits is None else f"{value:.{digits}%}"
-        return figure.replace("-", "−") + ("" if self.name == DEFAULT_RATE else f" {self.title}")
+        return figure.replace("-", "−")
+
+    def said(self, accuracy: float, digits: int | None = 2) -> str:
+        """The same with the rate's name, unless that is the usual one."""
+        figure = self.figure(accuracy, digits)
+        return figure if self.name == DEFAULT_RATE else f"{figure} {self.title}"
 
     def meeting(self, target: float) -> str:
         """A target, given as an accuracy, in the rate's own terms."""

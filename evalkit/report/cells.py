@@ -58,6 +58,11 @@ def number_cell(value: float | None, digits: int = 3) -> Cell:
     return Cell(number(value, digits), value)
 
 
+def bounded_number_cell(value: float | None, low: float | None, high: float | None) -> Cell:
+    aside = f"{number(low)} to {number(high)}" if known(low) and known(high) else ""
+    return Cell(number(value), value, aside, bounds=(low, high))
+
+
 def count_cell(count: int, tone: Tone = "plain") -> Cell:
     return Cell(f"{count:,}", count, tone=tone)
 

@@ -69,6 +69,11 @@ def engine_style(labels: Sequence[str], label: str) -> dict[str, Any]:
     }
 
 
+def engine_dots(labels: Sequence[str], label: str, **style: Any) -> dict[str, Any]:
+    """The same for marks that no line joins."""
+    return engine_style(labels, label) | {"linestyle": ""} | style
+
+
 def legend(axes: Axes) -> None:
     """Put the legend above the plot, where it can hide no data."""
     handles: tuple[Any, ...] = (*axes.lines, *axes.collections, *axes.patches, *axes.containers)

@@ -12,9 +12,9 @@ from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
 from evalkit.report.cells import (
     ABSENT,
+    bounded_number_cell,
     engine_cell,
     estimate_cell,
-    known,
     number,
     number_cell,
     percent_cell,
@@ -36,7 +36,8 @@ def section(run: Run) -> Section | None:
     if not (found := search(run)):
         return None
     if found.verdict != "worthwhile" or not (best := found.best):
-        return Section(_TITLE, [], [*map(Paragraph, text.why_not(run, found))], "costs", False)
+        answer = list(map(Paragraph, text.why_not(run, found)))
+        return Section(_TITLE, [], answer, "costs", leads=False)
     unit, signal = run.noun, SIGNALS[best.rule.signal]
     cheap, dear = (found.engines[place] for place in best.rule[:2])
     cost = f"{'Seconds' if found.cost_unit == 'seconds' else 'Price'} a {unit}"
@@ -50,13 +51,12 @@ def section(run: Run) -> Section | None:
         ),
         _thresholds(run, found, cost),
     ]
-    return Section(_TITLE, blocks, [*map(Paragraph, text.advice(run, found))], "costs", False)
+    answer = list(map(Paragraph, text.advice(run, found)))
+    return Section(_TITLE, blocks, answer, "costs", leads=False)
 
 
 def _table(run: Run, found: Search, best: Cascade, cost: str) -> Table:
-    value, low, high = best.cost
-    aside = f"{number(low)} to {number(high)}" if known(low) and known(high) else ""
-    spent = Cell(number(value), value, aside, bounds=(low, high))
+    spent = bounded_number_cell(*best.cost)
     gain = points_cell(*np.array(best.gain, float))
     rows: list[list[Cell | str]] = [["The two in turn", estimate_cell(best.accuracy), spent, gain]]
     rivals = [found.engines[place] for place in best.rivals]
@@ -103,9 +103,8 @@ def _chart(run: Run, found: Search, best: Cascade, cost: str) -> Chart:
     widest = _WIDEST * costs[list(best.rule[:2])].sum()
     drawn = np.flatnonzero(costs <= widest)
     for place in drawn:
-        style = charts.engine_style(run.labels, found.engines[place])
-        style.update(linestyle="", markersize=8, zorder=3, clip_on=False)
-        axes.plot(costs[place], accuracies[place], **style)
+        style = charts.engine_dots(run.labels, found.engines[place], markersize=8)
+        axes.plot(costs[place], accuracies[place], zorder=3, clip_on=False, **style)
     accuracy_axis(axes, pd.Series([*accuracies[drawn], *curve["accuracy"]], dtype=float))
     axes.plot(curve["cost"], curve["accuracy"], color=_INK, lw=1.2, label="each threshold")
     right = 1.05 * max(costs[drawn].max(), curve["cost"].max())

@@ -47,7 +47,7 @@ SIGNALS = {
 
 def signals_of(answer: Document) -> list[float | None]:
     """In the order of `SIGNALS`."""
-    written = (*answer.alternatives, answer)[0].text
+    written = (answer.alternatives[0] if answer.alternatives else answer).text
     if not (text := "".join(written.split())):
         return [None] * len(SIGNALS)
     # Dropping the plain letters first is several times faster than testing each.

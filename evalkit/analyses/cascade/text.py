@@ -4,15 +4,16 @@ from evalkit.analyses.cascade.signals import SIGNALS
 from evalkit.analyses.cascade.stats import COST, FOLDS, LEAST_SAVING, Rule, error_rate, frontier
 from evalkit.analyses.cascade.views import Search
 from evalkit.records import Estimate
-from evalkit.report.cells import duration, known, number, percent
+from evalkit.report.cells import duration, interval, number, percent
 from evalkit.results.run import Run
 from evalkit.results.totals import sources_called
 from evalkit.stats.intervals import complement
 from evalkit.support.wording import capitalised
 
 
-def cost_text(found: Search, cost: float | None) -> str:
-    return duration(cost) if found.cost_unit == "seconds" else number(cost)
+def _at_cost(found: Search, cost: float | None) -> str:
+    is_time = found.cost_unit == "seconds"
+    return f"in {duration(cost)}" if is_time else f"at a price of {number(cost)}"
 
 
 def spending(found: Search) -> str:
@@ -29,11 +30,8 @@ def advice(run: Run, found: Search) -> list[str]:
     doubt = f"fails or gives no {SIGNALS[signal].argument}"
     if threshold:
         doubt += f", or {SIGNALS[signal].title} is under {threshold:g}"
-    ours, theirs = (
-        f"{'in' if found.cost_unit == 'seconds' else 'at a price of'} {cost_text(found, cost)}"
-        for cost in (best.cost.value, found.alone[top, COST])
-    )
-    rival = run.rate.said(1 - float(error_rate(found.alone[top])), 1).partition(" ")[0]
+    ours, theirs = _at_cost(found, best.cost.value), _at_cost(found, found.alone[top, COST])
+    rival = run.rate.figure(1 - float(error_rate(found.alone[top])), 1)
     aim = "For the fewest errors"
     if (best.cost.value or 0) < found.alone[top, COST]:
         aim = "To save time" if found.cost_unit == "seconds" else "To save money"
@@ -47,11 +45,9 @@ def advice(run: Run, found: Search) -> list[str]:
 
 
 def _accuracy(run: Run, accuracy: Estimate) -> str:
-    value, low, high = accuracy if run.rate.higher_is_better else complement(accuracy)
-    bounds = (
-        f" ({percent(low, 1)[:-1]} to {percent(high, 1)})" if known(low) and known(high) else ""
-    )
-    return f"{percent(value, 1)} {run.rate.title}{bounds}"
+    rate = accuracy if run.rate.higher_is_better else complement(accuracy)
+    figure, bounds = f"{percent(rate.value, 1)} {run.rate.title}", interval(rate, 1)
+    return f"{figure} ({bounds})" if bounds else figure
 
 
 def why_not(run: Run, found: Search) -> list[str]:

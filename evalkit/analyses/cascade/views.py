@@ -153,7 +153,8 @@ def cascade_curve(run: Run) -> pd.DataFrame:
     if not ((found := search(run)) and found.best):
         return pd.DataFrame(columns=columns)
     pages, (cheap, dear, signal, _) = found.pages, found.best.rule
-    [curve] = stats.curves(pages, cheap, dear, signal, 0 * pages.groups) / len(pages.groups)
+    one_fold = np.zeros_like(pages.groups)
+    [curve] = stats.curves(pages, cheap, dear, signal, one_fold) / len(pages.groups)
     figures = stats.THRESHOLDS, curve[:, stats.SENT], curve[:, COST], 1 - error_rate(curve)
     table = pd.DataFrame(dict(zip(columns, figures, strict=True)))
     return table.drop_duplicates("sent", ignore_index=True)

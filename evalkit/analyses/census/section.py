@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evalkit.analyses.census.text import SAMPLE_ONLY, answer, worst_stratum
-from evalkit.analyses.census.views import collection, design, strata
+from evalkit.analyses.census.views import collection, strata, transcribed_design
 from evalkit.measures.criterion import Criterion
 from evalkit.report import charts
 from evalkit.report.bars import MOST_ROWS, named_rows
@@ -18,7 +18,7 @@ _OPEN_ROWS = 40
 
 
 def section(results: Run) -> Section | None:
-    if not (drawn := design(results)) or not drawn.pages:
+    if not (drawn := transcribed_design(results)):
         return None
     engines, parts, rate = collection(results), strata(results), results.rate
     rates = {each.name: capitalised(each.title) for each in shown_rates(results)}
@@ -81,8 +81,7 @@ def _chart(parts: pd.DataFrame, run: Run) -> Chart:
     for number, label in enumerate(labels):
         rows = parts[parts["engine"] == label]
         places = rows["stratum"].map(names.index) + 0.7 * ((number + 0.5) / len(labels) - 0.5)
-        style = charts.engine_style(labels, label)
-        style["linestyle"] = "none"
+        style = charts.engine_dots(labels, label)
         axes.plot(rows[rate.name], places, clip_on=False, **style)
         low, high = (rows[f"{rate.name}_{end}"] for end in ("low", "high"))
         axes.hlines(places, low, high, color=style["color"], alpha=0.5)
@@ -95,5 +94,7 @@ def _chart(parts: pd.DataFrame, run: Run) -> Chart:
     axes.locator_params(axis="x", nbins=5)
     charts.percent_ticks(axes.xaxis)
     charts.legend(axes)
-    reading = "Lines are 95% intervals." + " Of the parts, the worst come first." * (len(names) > 1)
+    reading = "Lines are 95% intervals."
+    if len(names) > 1:
+        reading += " Of the parts, the worst come first."
     return Chart(f"{capitalised(rate.title)} over the collection", figure, reading)

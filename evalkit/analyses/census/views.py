@@ -122,12 +122,17 @@ def best_engine(run: Run) -> str:
 
 def preferred(run: Run) -> list[str]:
     """The engines as a reader would choose them: by the collection's estimate, if there is one."""
+    return collection(run)["engine"].tolist() if transcribed_design(run) else ranking(run)
+
+
+def transcribed_design(run: Run) -> Design | None:
+    """The design, once it has a page to estimate from."""
     drawn = design(run)
-    return collection(run)["engine"].tolist() if drawn and drawn.pages else ranking(run)
+    return drawn if drawn and drawn.pages else None
 
 
 def _required(run: Run) -> Design:
-    if not (drawn := design(run)) or not drawn.pages:
+    if not (drawn := transcribed_design(run)):
         raise EvalkitError("these results are not of a transcribed worklist: see `evalkit census`")
     return drawn
 
@@ -175,7 +180,7 @@ def strata(run: Run) -> pd.DataFrame:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    if not (drawn := design(run)) or not drawn.pages:
+    if not (drawn := transcribed_design(run)):
         return {}
     described = {"sampling": drawn.method, "size": drawn.size, "remarks": drawn.remarks()}
     return {"collection": described | {"engines": collection(run), "strata": strata(run)}}

@@ -100,7 +100,8 @@ def make_rows(
         stem = _stem(page)
         if stems[stem.casefold()] > 1:
             stem += Path(_file(page)).suffix
-            stem += f"-{zlib.crc32(page.id.encode()):08x}" * (files[stem.casefold()] > 1)
+            if files[stem.casefold()] > 1:
+                stem += f"-{zlib.crc32(page.id.encode()):08x}"
         stem = "/".join(map(portable_name, stem.split("/")))
         tagged = home / f"{stem}.gt.txt"
         return page.truth or (tagged if tagged.exists() else home / f"{stem}.txt")
@@ -138,8 +139,9 @@ def add_rows(worklist: Path, rows: Sequence[Cells], drawn: Mapping[str, int]) ->
     writer.writerows([guarded(row.get(name)) for name in names] for row in added)
     # Spreadsheets know Unicode by its mark.
     marked = before.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    mark = "\ufeff" if marked else ""
     line_end = "\r\n" if b"\r" in before else "\n"
-    write_whole(worklist, "\ufeff" * marked + stream.getvalue().replace("\n", line_end))
+    write_whole(worklist, mark + stream.getvalue().replace("\n", line_end))
 
 
 def _stem(page: ListedPage) -> str:

@@ -135,8 +135,7 @@ def _chart(fit: Fit, kind: str, labels: Sequence[str]) -> Chart:
     top = max(1.5 * fit.held_out[["predicted", "error"]].max().max(), 0.02)
     axes.plot([0, top], [0, top], color=charts.GREY, linewidth=0.8, linestyle="--")
     for label, pages in rows.groupby("engine", sort=False):
-        style = charts.engine_style(labels, str(label))
-        style.update(linestyle="", markersize=3.5)
+        style = charts.engine_dots(labels, str(label), markersize=3.5)
         axes.plot(pages["predicted"], pages["error"], alpha=0.7, clip_on=False, **style)
     # Linear near zero, where a logarithmic axis would lose the perfect pages.
     axes.set_xscale("symlog", linthresh=0.001, linscale=0.4)

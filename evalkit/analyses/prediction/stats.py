@@ -140,8 +140,9 @@ def _totals(groups: Array, *columns: Array) -> Array:
     sizes = np.bincount(numbers)
     chances = np.full(len(sizes), 1 / len(sizes))
     draws = np.random.default_rng(0).multinomial(len(sizes), chances, _RESAMPLES)
+    whole = np.ones((1, len(sizes)))
     # Every resample of one group is that group, which would claim certainty.
-    draws = np.vstack([np.ones(len(sizes)), *draws[: None if len(sizes) > 1 else 0]])
+    draws = np.vstack([whole, draws]) if len(sizes) > 1 else whole
     return np.array([draws @ np.bincount(numbers, column) / (draws @ sizes) for column in columns])
 
 
@@ -149,10 +150,10 @@ def _estimate(values: Array) -> Estimate:
     if np.isnan(values[0]):
         return Estimate(None)
     value, (low, high) = float(values[0]), np.nanpercentile(values, [2.5, 97.5]).tolist()
+    if len(values) == 1:
+        return Estimate(value)
     # The percentiles of a skewed figure may both lie to one side of it.
-    return (
-        Estimate(value, min(low, value), max(high, value)) if len(values) > 1 else Estimate(value)
-    )
+    return Estimate(value, min(low, value), max(high, value))
 
 
 def ranges(pages: Features) -> dict[str, tuple[float, float]]:

@@ -72,8 +72,9 @@ def fit_run(
         own.label: tuple(e for e in usable if e != own and not alike(run, own.label, e.label))
         for own in run.engines
     }
-    by = by or ("book" if len(set(run.columns.get("book", {}).values())) >= FEWEST_GROUPS else None)
-    table = run.table.assign(group=_groups(run, by or "source"))
+    has_books = len(set(run.columns.get("book", {}).values())) >= FEWEST_GROUPS
+    by = by or ("book" if has_books else "source")
+    table = run.table.assign(group=_groups(run, by))
     table = table[(table["characters"] > 0) & table["sample"].isin(list(measures))]
     table = table.assign(error=(table["character_errors"] / table["characters"]).clip(upper=1))
     engines, quality, held_out = {}, [], []
@@ -81,11 +82,12 @@ def fit_run(
         rows = table[table["engine"] == engine.label].sort_values("sample")
         samples = rows["sample"].tolist()
         errors, groups = rows["error"].to_numpy(), rows["group"].to_numpy(str)
+        usual_length = rows["characters"].median()
         image = [image_features(measures[sample]) for sample in samples]
         found = page_symptoms(run, engine.label, measures, set(samples), peers[engine.label])
         models, ranking = {}, {}
         for kind, pages in zip(KINDS, (image, [found[s] for s in samples]), strict=True):
-            if fitted := fit_model(kind, pages, errors, groups, rows["characters"].median()):
+            if fitted := fit_model(kind, pages, errors, groups, usual_length):
                 models[kind], predicted = fitted
                 names = {"engine": engine.label, "model": kind}
                 quality.append(names | _quality(rows, predicted))
@@ -100,16 +102,16 @@ def fit_run(
             if own:
                 found = page_symptoms(run, engine.label, measures, set(samples))
                 pages = [found[s] for s in samples]
-                if fitted := fit_model("full", pages, errors, groups, rows["characters"].median()):
+                if fitted := fit_model("full", pages, errors, groups, usual_length):
                     alone = fitted[0], spearman(fitted[1].error, errors, groups).value or 0.0
             engines[engine.label] = EngineModels(engine, models, like, ranking, own, alone)
     if not engines:
         raise TooFewPagesError(
             f"a model needs at least {FEWEST_PAGES} pages with truth and an image, from "
             f"{FEWEST_GROUPS} or more groups to hold out; this run has "
-            f"{table['sample'].nunique()}, with {table['group'].nunique()} of '{by or 'source'}'"
+            f"{table['sample'].nunique()}, with {table['group'].nunique()} of '{by}'"
         )
-    model = SavedModel(run.rules.signature, by or "source", leaves, engines)
+    model = SavedModel(run.rules.signature, by, leaves, engines)
     books = (name for name in _OF_BOOKS if name in table and table[name].nunique() >= FEWEST_GROUPS)
     return Fit(
         model,

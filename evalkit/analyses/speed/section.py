@@ -7,6 +7,7 @@ from evalkit.analyses.speed.views import speed, throughput
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
 from evalkit.report.cells import (
+    bounded_number_cell,
     count_cell,
     duration,
     engine_cell,
@@ -31,8 +32,11 @@ def section(run: Run) -> Section | None:
         return None
     rows = records(figures)
     drawn = figures[(figures["seconds"] > 0) & figures["accuracy"].notna()]
-    blocks: list[Block] = [_table(run, rows), *([_chart(run, drawn)] if len(drawn) > 1 else [])]
-    blocks += [_throughput_table(run)] if run.has_text else []
+    blocks: list[Block] = [_table(run, rows)]
+    if len(drawn) > 1:
+        blocks.append(_chart(run, drawn))
+    if run.has_text:
+        blocks.append(_throughput_table(run))
     ranked = len(drawn) > 1 and not withheld(run)
     answer = list(map(Paragraph, _choice(run, rows) if ranked else _times(run, rows)))
     # A few hits are usual in a first run too, where two samples have the same pixels.
@@ -76,7 +80,7 @@ def _choice(run: Run, rows: list[Row]) -> list[str]:
     first, engine = standing[0], standing[0]["engine"]
 
     def described(row: Row) -> str:
-        figure = run.rate.said(row["accuracy"], 1).partition(" ")[0]
+        figure = run.rate.figure(row["accuracy"], 1)
         return f"{_takes(run, row)} for {figure} {spelt_out(run.rate)}"
 
     if len(standing) == 1:
@@ -97,9 +101,10 @@ def _choice(run: Run, rows: list[Row]) -> list[str]:
 
 
 def _table(run: Run, rows: list[Row]) -> Table:
+    times = [bounded_number_cell(row["seconds"], row["low"], row["high"]) for row in rows]
     columns = {
         "Engine": [engine_cell(row["engine"]) for row in rows],
-        f"Seconds a {run.noun}": list(map(_time_cell, rows)),
+        f"Seconds a {run.noun}": times,
         run.rate.heading: [percent_cell(row["accuracy"]) for row in rows],
         "Median seconds": [number_cell(row["median_seconds"]) for row in rows],
     }
@@ -119,17 +124,10 @@ def _better_choice(row: Row) -> Cell:
     return Cell("none" if row["unbeaten"] else ", ".join(row["beaten_by"]) or "undecided")
 
 
-def _time_cell(row: Row) -> Cell:
-    bounds = row["low"], row["high"]
-    aside = " to ".join(map(number, bounds)) if known(row["high"]) else ""
-    return Cell(number(row["seconds"]), row["seconds"], aside, bounds=bounds)
-
-
 def _chart(run: Run, figures: pd.DataFrame) -> Chart:
     figure, axes = charts.new_chart(f"Time a {run.noun}", run.rate.heading)
     for row in records(figures):
-        style = charts.engine_style(run.labels, row["engine"])
-        style.update(linestyle="", markersize=8)
+        style = charts.engine_dots(run.labels, row["engine"], markersize=8)
         axes.plot(row["seconds"], row["accuracy"], **style)
     fastest, slowest = figures["seconds"].min(), figures["seconds"].max()
     axes.set(xscale="log", xlim=(fastest / 2, slowest * 2))

@@ -4,9 +4,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from evalkit.stats.arrays import Floats
+from evalkit.stats.arrays import Flags, Floats
 from evalkit.stats.intervals import divide
 from evalkit.stats.paired import LEVEL, holm, paired_test
 
@@ -23,9 +23,9 @@ def isri_throughput(
 class Leads(NamedTuple):
     """Each row's engine against each column's."""
 
-    ahead: NDArray[np.bool_]
+    ahead: Flags
     """Its rate is lower beyond chance."""
-    level: NDArray[np.bool_]
+    level: Flags
     """Its counts are the same on every source."""
 
 
@@ -42,11 +42,11 @@ def leads(amounts: Floats, sizes: Floats) -> Leads:
     return Leads(ahead, level)
 
 
-def beaten_by(accuracy: Leads, time: Leads) -> NDArray[np.bool_]:
+def beaten_by(accuracy: Leads, time: Leads) -> Flags:
     """Whether each column's engine beats each row's: ahead on one, and ahead or level on both."""
     no_worse = (accuracy.ahead | accuracy.level) & (time.ahead | time.level)
     return np.asarray(no_worse & (accuracy.ahead | time.ahead)).T
 
 
-def ahead_of_all(ahead: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def ahead_of_all(ahead: Flags) -> Flags:
     return np.asarray(ahead.sum(1) == len(ahead) - 1)
