@@ -28,7 +28,8 @@ def section(run: Run) -> Section | None:
     if not alone:
         headline = "Agreement between engines is only a hint of their accuracy."
     answer = [Paragraph(headline), Paragraph(text.hint(run))]
-    answer += [] if alone else [Paragraph(caution, "warning") for caution in cautions]
+    if not alone:
+        answer += [Paragraph(caution, "warning") for caution in cautions]
     return Section(
         f"{capitalised(run.noun)}s without truth",
         blocks,

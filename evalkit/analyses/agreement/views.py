@@ -34,9 +34,8 @@ def _some_texts(run: Run) -> list[list[str]]:
         reads = {label: read for label in run.labels if (read := run.scored(label, name))}
         if len(reads) == len(run.labels):
             pages.append(list(texts_of(reads).values()))
-            if (
-                size := size + min(filter(None, map(len, pages[-1])), default=0)
-            ) > _SAMPLED_CHARACTERS:
+            size += min((len(text) for text in pages[-1] if text), default=0)
+            if size > _SAMPLED_CHARACTERS:
                 break
     return pages
 

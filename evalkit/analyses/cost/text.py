@@ -44,7 +44,9 @@ def break_even_text(row: Row) -> tuple[str, str]:
     """The ratio and its interval. Keying is "never" cheaper only if the whole interval says so."""
     ratio, low, high = (row[f"break_even{end}"] for end in ("", "_low", "_high"))
     if ratio == inf:
-        return "never" if low == inf else f"over {number(low)}" if known(low) else ABSENT, ""
+        if low == inf:
+            return "never", ""
+        return (f"over {number(low)}" if known(low) else ABSENT), ""
     if not known(low):
         return number(ratio), ""
     bounds = f"{number(low)} or more" if high == inf else f"{number(low)} to {number(high)}"
@@ -72,7 +74,7 @@ def spending(plan: CostPlan, row: Row) -> dict[str, float]:
 
 def plan_answer(plan: CostPlan) -> list[str]:
     """The cheapest method; then its cost, and why."""
-    used = _names(records(plan.strata[plan.strata["cheapest"]]))
+    used = _used(plan)
     rivals = plan.strata[plan.strata["contender"] & ~plan.strata["cheapest"]]
     best = _best(plan)
     choice = f"The cheapest method is {best}."
@@ -86,13 +88,13 @@ def plan_answer(plan: CostPlan) -> list[str]:
     bounds = money_interval(plan.total.low, plan.total.high)
     keying = plan.methods.loc[plan.methods["engine"] == "", "cost"].iloc[0]
     by_hand = (plan.strata.loc[plan.strata["cheapest"], "engine"] == "").all()
-    cost = (
-        f"Converting {plural(plan.pages, plan.noun)} that way costs {money(plan.total.value)}"
-        f"{f' (95% interval {bounds})' if bounds else ''}"
-        f"{'' if by_hand else f', against {money(keying)} to key them all'}."
-    )
+    cost = f"Converting {plural(plan.pages, plan.noun)} that way costs {money(plan.total.value)}"
+    if bounds:
+        cost += f" (95% interval {bounds})"
+    if not by_hand:
+        cost += f", against {money(keying)} to key them all"
     why = _why(plan) if len(used) == 1 else f"Each part gets its cheapest: {listing(used, 'or')}."
-    return [choice, f"{cost} {why}"]
+    return [choice, f"{cost}. {why}"]
 
 
 def plan_gist(plan: CostPlan) -> str:
@@ -100,8 +102,12 @@ def plan_gist(plan: CostPlan) -> str:
     return f"The lowest estimate is {cost}, with {_best(plan)}."
 
 
+def _used(plan: CostPlan) -> list[str]:
+    return _names(records(plan.strata[plan.strata["cheapest"]]))
+
+
 def _best(plan: CostPlan) -> str:
-    used = _names(records(plan.strata[plan.strata["cheapest"]]))
+    used = _used(plan)
     return used[0] if len(used) == 1 else "a mix of methods"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,8 @@ from evalkit.results.verdict import withheld
 from evalkit.stats.arrays import Flags, Floats
 from evalkit.stats.intervals import divide, scaled
 from evalkit.stats.sampling import Sampling
-from evalkit.study.decisions import EngineCosts
+from evalkit.study.decisions import Costs, EngineCosts
 from evalkit.study.requirements import check_costs
-
-if TYPE_CHECKING:
-    from evalkit.study.decisions import Costs
 
 KEYING = "keying"
 NO_CHECKING_COST = (
@@ -216,10 +213,6 @@ def _engine(
     def per_word(amounts: Floats) -> float:
         return float(pages.sampling.weights @ amounts / (pages.sampling.weights @ words))
 
-    triage_rate, error_rate = (
-        1 - per_word(checked),
-        float(divide(per_word(wrong), per_word(checked))),
-    )
     # As a share of keying's, the cost is fixed_share + corrected_share × k_d / k_c.
     fixed_share = per_word(units.ocr(words, checked, 0 * wrong) + price) / costs.keying
     passed = checking < 1
@@ -237,8 +230,8 @@ def _engine(
     figures = {
         "method": own.role,
         "engine": label,
-        "triage_rate": triage_rate,
-        "error_rate": error_rate,
+        "triage_rate": 1 - per_word(checked),
+        "error_rate": float(divide(per_word(wrong), per_word(checked))),
         "break_even": ratio,
         "break_even_low": low,
         "break_even_high": high,

@@ -8,13 +8,7 @@ from evalkit.analyses.reject import views as reject
 from evalkit.records import Estimate
 from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
-from evalkit.report.cells import (
-    ABSENT,
-    engine_cell,
-    estimate_cell,
-    known,
-    percent_cell,
-)
+from evalkit.report.cells import ABSENT, engine_cell, estimate_cell, known, percent_cell
 from evalkit.report.curves import draw_band
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
@@ -67,12 +61,12 @@ def section(results: Run) -> Section | None:
     )
 
 
-def _unit(results: Run, level: Level) -> str:
-    return f"whole {results.noun}" if level == "field" else level
+def _units(results: Run, level: Level) -> str:
+    return f"whole {results.noun}s" if level == "field" else f"{level}s"
 
 
 def _curve_chart(results: Run, level: Level, curve: pd.DataFrame) -> Chart:
-    units = f"{_unit(results, level)}s"
+    units = _units(results, level)
     figure, axes = charts.new_chart(f"{units.capitalize()} sent to a person", "Error in the rest")
     floor = curve.loc[curve["error_rate"] > 0, "error_rate"].min() / 2
     for label, rows in curve.groupby("engine", sort=False):
@@ -147,8 +141,10 @@ def _words_table(rows: list[Row]) -> Table:
 def _targets_table(results: Run, accepted: pd.DataFrame) -> Table:
     rows: list[list[Cell | str]] = [
         [
-            *(engine_cell(row["engine"]), f"{_unit(results, row['level'])}s"),
-            *(Cell(f"{100 * row['error']:g}%", row["error"]), *_checking_cells(row)),
+            engine_cell(row["engine"]),
+            _units(results, row["level"]),
+            Cell(f"{100 * row['error']:g}%", row["error"]),
+            *_checking_cells(row),
         ]
         for row in records(accepted)
     ]
@@ -159,7 +155,8 @@ def _targets_table(results: Run, accepted: pd.DataFrame) -> Table:
 def _curves_table(results: Run, summary: pd.DataFrame) -> Table:
     rows: list[list[Cell | str]] = [
         [
-            *(engine_cell(row["engine"]), f"{_unit(results, row['level'])}s"),
+            engine_cell(row["engine"]),
+            _units(results, row["level"]),
             *(percent_cell(row[key]) for key in ("error_rate", "lost_rate", "area")),
         ]
         for row in records(summary)

@@ -3,11 +3,7 @@
 import pandas as pd
 
 from evalkit.records import Estimate
-from evalkit.report.cells import (
-    interval,
-    known,
-    percent,
-)
+from evalkit.report.cells import interval, known, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import complement, estimate
@@ -60,7 +56,7 @@ def reason(results: Run, row: Row, of_words: pd.DataFrame) -> str:
     if not known(row["accept_rate"]):
         return ""
     bounds = interval(checked(row), 1)
-    expected = f" On new {results.noun}s expect to check {bounds} (95% interval)." * bool(bounds)
+    expected = f" On new {results.noun}s expect to check {bounds} (95% interval)." if bounds else ""
     if row["accept_rate"] == 1:
         here = f"With none checked, at most 1% of its words on these {results.noun}s are wrong"
         if not _may_need_checking(row):

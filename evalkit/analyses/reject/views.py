@@ -125,13 +125,12 @@ def reject_summary(run: Run) -> pd.DataFrame:
 @view
 def reliability(run: Run, level: Level = "word") -> pd.DataFrame:
     """The share of units that are right in each bin of confidence."""
-    rows = [
-        (label, int(count), *figures)
-        for label, stated in confidence_levels(run).items()
-        if stated
-        for bins in [confidence.reliability(units(run, label, level))]
-        for count, *figures in zip(bins.units, bins.confidence, *bins.right, strict=True)
-    ]
+    rows = []
+    for label, stated in confidence_levels(run).items():
+        if stated:
+            bins = confidence.reliability(units(run, label, level))
+            for count, *figures in zip(bins.units, bins.confidence, *bins.right, strict=True):
+                rows.append((label, int(count), *figures))
     return pd.DataFrame(rows, columns=["engine", "units", "confidence", "right", "low", "high"])
 
 

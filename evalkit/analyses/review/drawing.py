@@ -15,8 +15,8 @@ from rapidfuzz.process import cpdist
 
 from evalkit.analyses.agreement.stats import additive_errors
 from evalkit.analyses.review.pieces import Page, cut_page, edges, flat
-from evalkit.analyses.review.stats import Floats
 from evalkit.scoring.rules import Rules
+from evalkit.stats.arrays import Floats
 
 Outputs = Mapping[str, Mapping[str, str]]
 """The text of each engine, by sample."""

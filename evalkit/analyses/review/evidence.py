@@ -56,6 +56,7 @@ class Evidence:
         lead, trail = draw.edges
         if answer not in self.drawing.readings(draw):
             answer = flat(answer, self._drawn_by)
+        # Where nothing is printed, the spaces on its two sides become one.
         truth = self._folded(lead + answer + trail if answer else lead and trail)
         errors = [Levenshtein.distance(truth, self._folded(text)) for text in draw.texts]
         return _Judged([*errors], len(truth))

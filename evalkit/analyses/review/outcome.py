@@ -19,11 +19,16 @@ class Difference(NamedTuple):
     answers_to_settle: int | None = None
     """0 if it is settled, and None if there is no telling."""
 
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.low, self.high)
+
     def of(self, engine: str) -> Difference:
         """With that engine first."""
         if engine == self.engine:
             return self
-        value, high, low = (None if figure is None else 0 - figure for figure in self[2:5])
+        # Taken from 0, since a plain minus would turn 0 into -0.
+        value, high, low = (None if figure is None else 0 - figure for figure in self.estimate)
         return Difference(self.against, self.engine, value, low, high, self.answers_to_settle)
 
 

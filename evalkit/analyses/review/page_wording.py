@@ -59,7 +59,7 @@ def rules_in_words(rules: Rules) -> list[str]:
     if "hyphenation" not in rules.fold:
         said.append("A word that is split at the end of a line stays split, as in “ex- ample”.")
     if pairs := [f"“{old}” as “{new}”" for old, new in rules.equivalences]:
-        more = ", and more" * (len(pairs) > _MOST_EQUIVALENCES)
+        more = ", and more" if len(pairs) > _MOST_EQUIVALENCES else ""
         said.append(f"These are taken as the same: {', '.join(pairs[:_MOST_EQUIVALENCES])}{more}.")
     return said
 

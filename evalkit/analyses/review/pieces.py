@@ -58,7 +58,7 @@ class Page:
 
 
 def edges(piece: str) -> tuple[str, str]:
-    return " " * piece.startswith(" "), " " * piece[1:].endswith(" ")
+    return (" " if piece.startswith(" ") else ""), (" " if piece[1:].endswith(" ") else "")
 
 
 def flat(text: str, rules: Rules) -> str:

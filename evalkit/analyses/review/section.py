@@ -3,7 +3,6 @@
 from evalkit.analyses.review.outcome import Reviewed
 from evalkit.analyses.review.text import WORTH_ASKING, cautions, needed, verdicts
 from evalkit.analyses.review.views import reviewed, truth_mistakes
-from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Cell, Chart, Code, Examples, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, estimate_cell
 from evalkit.report.figures import points_cell
@@ -23,7 +22,7 @@ def section(run: Run) -> Section | None:
         blocks.insert(0, Code("To review again, with the results folder as DIR", command))
     mistakes = len(truth_mistakes(run))
     answer = [Paragraph(text) for text in verdicts(found, mistakes)]
-    gist = f"A review found {plural(mistakes, 'likely mistake')} in the truth." * bool(mistakes)
+    gist = f"A review found {plural(mistakes, 'likely mistake')} in the truth." if mistakes else ""
     return Section("Review", blocks, answer, gist=gist, chart=_chart(run, found))
 
 
@@ -33,7 +32,7 @@ def _chart(run: Run, found: Reviewed) -> Chart | None:
     return ranges_chart(
         f"How far each engine is behind {found.leader}",
         "More errors in 100 characters",
-        [Range(pair.engine, Estimate(*pair[2:5]), pair.engine) for pair in behind],
+        [Range(pair.engine, pair.estimate, pair.engine) for pair in behind],
         run.labels,
         f"Right of the dashed line, it makes more errors than {found.leader}.",
         unit="points",

@@ -11,11 +11,9 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evalkit.records import Estimate
-
-Floats = NDArray[np.float64]
+from evalkit.stats.arrays import Floats
 
 _RISK = 0.025
 """On each side."""

@@ -22,7 +22,9 @@ def verdicts(found: Reviewed, truth_mistakes: int) -> list[str]:
 
 
 def _points(share: float | None) -> str:
-    return f"{100 * abs(share or 0):,.{3 if 0 < abs(share or 0) < 1e-4 else 2}f}"
+    size = abs(share or 0)
+    digits = 3 if 0 < size < 1e-4 else 2
+    return f"{100 * size:,.{digits}f}"
 
 
 def _verdict(found: Reviewed) -> tuple[str, str]:
@@ -33,7 +35,7 @@ def _verdict(found: Reviewed) -> tuple[str, str]:
     if found.best:
         near = max(rivals, key=lambda each: each.value or 0)
         least, most = _points(near.high), _points(near.low)
-        bounds = f" (95% interval {least} to {most})" * (least != most)
+        bounds = f" (95% interval {least} to {most})" if least != most else ""
         return f"Choose {leader}.", (
             f"{by}, {leader} is the most accurate on these pages: it makes {_points(near.value)} "
             f"fewer errors in 100 characters than {near.against}{bounds}."

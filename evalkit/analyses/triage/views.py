@@ -15,7 +15,7 @@ from evalkit.analyses.prediction.stats import FEWEST_PAGES, FOLDS, Kind, ranges,
 from evalkit.analyses.prediction.views import Fit, TooFewPagesError, fit_run, page_symptoms
 from evalkit.analyses.triage.stats import choose_threshold
 from evalkit.errors import EvalkitError
-from evalkit.records import READ, EngineInfo, Estimate
+from evalkit.records import EngineInfo, Estimate
 from evalkit.results.run import Run
 from evalkit.stats.arrays import Flags, Floats
 from evalkit.stats.sampling import pages_needed
@@ -86,8 +86,13 @@ class Triager:
         passed = choice.passed & self._alike(pages) if choice else np.zeros_like(bad)
         nothing = Estimate(0.0, 0.0, 0.0)
         found = Triage(
-            *(engine, share, error, choice.threshold if choice else None),
-            *(obstacle, len(bad), needed),
+            engine,
+            share,
+            error,
+            threshold=choice.threshold if choice else None,
+            obstacle=obstacle,
+            pages=len(bad),
+            pages_needed=needed,
             triage_rate=sampling.share(passed) if choice else nothing,
             over_before=sampling.share(bad),
             over_after=sampling.share(bad & passed) if choice else nothing,
@@ -103,7 +108,7 @@ class Triager:
         if found.threshold is None:
             return np.ones(len(pages.rows), bool)
         predicted = self._predicted(found.engine, pages, "full", held_out=False)
-        unread = (pages.rows["status"] != READ[0]).to_numpy()
+        unread = (pages.rows["status"] != "ok").to_numpy()
         listed: Flags = ~(predicted < found.threshold) | unread | pages.over(found.error)
         return listed
 

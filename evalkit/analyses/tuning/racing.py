@@ -109,9 +109,8 @@ class Search:
         if not (pages := self._affordable(built, pages, self.left)):
             return [], 0
         self._fetch(built, pages)
-        return [Rung(s, self._rate(c, pages)) for s, c in zip(steps, built, strict=True)], len(
-            pages
-        )
+        rungs = [Rung(step, self._rate(c, pages)) for step, c in zip(steps, built, strict=True)]
+        return rungs, len(pages)
 
     def _entrants(self, hopeless_too: bool = False) -> list[Candidate]:
         """Candidates near the leader, the most promising first.
@@ -177,7 +176,8 @@ class Search:
             if not pages or len(self._lacking(field, pages)) > self.left:
                 break
             self._fetch(field, pages)
-            self._start = self._start if reached else self._start + len(pages)
+            if not reached:
+                self._start += len(pages)
             reached |= dict.fromkeys(racing, pages)
             scores = {c: self._errors(c, pages) * _WORTH ** len(c) for c in field}
             field.sort(key=lambda c: (scores[c], len(c)))
@@ -214,9 +214,8 @@ class Search:
 
     def _errors(self, candidate: Candidate, pages: Sequence[int]) -> float:
         """At the leader's size, since the size of a rate such as F1 depends on the output."""
-        return self._rate(candidate, pages) * (
-            sum(self.reads[self.leader, n][1] for n in pages) or 1
-        )
+        size = sum(self.reads[self.leader, n][1] for n in pages) or 1
+        return self._rate(candidate, pages) * size
 
     def _unread(self, candidate: Candidate) -> int:
         return len(self._lacking([candidate], range(self._pages)))

@@ -52,7 +52,8 @@ class Settings:
 
     def _shown(self, name: str, value: Any, number: int) -> str:
         whole = spec_text(replace(self._engine, options={**self._engine.options, name: value}))
-        return text if f"{name}={(text := value_text(value))}" in whole else f"[choice {number}]"
+        text = value_text(value)
+        return text if f"{name}={text}" in whole else f"[choice {number}]"
 
     def spec(self, candidate: Candidate) -> EngineSpec:
         if not candidate:

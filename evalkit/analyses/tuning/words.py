@@ -21,8 +21,10 @@ def _points(share: float) -> str:
 
 
 def _held_out(found: Tuning, noun: str) -> str:
-    groups = f" from {plural(found.held_out_groups, found.together)}" * (found.together != PAGE)
-    return f"{plural(len(found.held_out), noun)}{groups} held out of the search"
+    pages = plural(len(found.held_out), noun)
+    if found.together != PAGE:
+        pages += f" from {plural(found.held_out_groups, found.together)}"
+    return f"{pages} held out of the search"
 
 
 def verdict(found: Tuning, rate: Criterion, noun: str) -> tuple[str, str]:

@@ -21,8 +21,8 @@ def section(run: Run) -> Section | None:
     best = max(votes, key=lambda vote: vote["gain"])
     helps = best["different"] and best["gain"] > 0
     gist = f"A vote of {len(best['voters'])} engines has higher character accuracy than any one."
-    tables = [_vote_table(votes), shared]
-    return Section("Combining engines", tables, _answer(best), leads=False, gist=gist * helps)
+    tables, answer = [_vote_table(votes), shared], _answer(best)
+    return Section("Combining engines", tables, answer, leads=False, gist=gist if helps else "")
 
 
 def _answer(vote: Row) -> list[Paragraph]:
@@ -33,13 +33,14 @@ def _answer(vote: Row) -> list[Paragraph]:
         headline = "For the fewest errors, let the engines vote."
     else:
         headline = f"Do not let the engines vote: that reads worse than {best} alone."
-    doubt = "could be chance" if known(vote["p"]) else "cannot be tested"
     figures = (
         f"A vote of {listing(vote['voters'])} would have {percent(vote['accuracy'])} character "
         f"accuracy, against {percent(vote['best_accuracy'])} for {best}"
-        f"{f': a gap that {doubt}' if gain and not vote['different'] else ''}."
     )
-    return [Paragraph(headline), Paragraph(figures)]
+    if gain and not vote["different"]:
+        doubt = "could be chance" if known(vote["p"]) else "cannot be tested"
+        figures += f": a gap that {doubt}"
+    return [Paragraph(headline), Paragraph(f"{figures}.")]
 
 
 def _on_overlap(overlap: pd.DataFrame) -> list[Paragraph]:
