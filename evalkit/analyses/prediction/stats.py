@@ -139,10 +139,10 @@ def _totals(groups: Array, *columns: Array) -> Array:
     numbers = np.unique(groups, return_inverse=True)[1] % _MOST_GROUPS
     sizes = np.bincount(numbers)
     chances = np.full(len(sizes), 1 / len(sizes))
-    draws = np.random.default_rng(0).multinomial(len(sizes), chances, _RESAMPLES)
+    resamples = np.random.default_rng(0).multinomial(len(sizes), chances, _RESAMPLES)
     whole = np.ones((1, len(sizes)))
     # Every resample of one group is that group, which would claim certainty.
-    draws = np.vstack([whole, draws]) if len(sizes) > 1 else whole
+    draws = np.vstack([whole, resamples]) if len(sizes) > 1 else whole
     return np.array([draws @ np.bincount(numbers, column) / (draws @ sizes) for column in columns])
 
 
