@@ -22,6 +22,7 @@ from evalkit.store import Store
 from evalkit.store.notes import Job
 from evalkit.study.rules import load_rules
 from evalkit.study.worklist import take_design
+from evalkit.support.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,6 +77,7 @@ def score_files(
     return Results(score_outputs(truth, outputs, (), out=out, groups=groups, **settings))
 
 
+@collecting_seldom()
 def score_outputs(
     truth: str | Path | pd.DataFrame,
     outputs: Sequence[str | Path],
