@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
-import threading
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -76,18 +73,6 @@ def _count(work: _Work) -> tuple[Values, Counter[str]]:
     }, errors
 
 
-def _follow(parent: int) -> None:
-    """The parent answers Ctrl-C, and however it ends, this process ends too."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
 class Counting(AbstractContextManager["Counting"]):
     """Counts go into the store where it is writable. Leaving the context ends its processes."""
 
@@ -114,7 +99,7 @@ class Counting(AbstractContextManager["Counting"]):
         finally:
             self._pending.clear()
             if self._pool:
-                self._pool.shutdown(kill_workers=True)
+                self._pool.close()
             self._pool, self._spent = None, 0.0
 
     def as_they_arrive(
@@ -218,11 +203,9 @@ class Counting(AbstractContextManager["Counting"]):
         batch = sorted(batch, key=lambda sample: sample.id)
         busy = max(_ALONE_SECONDS, _ALONE_SHARE * (time.monotonic() - self._started))
         if not self._pool and self._workers > 1 and self._spent > busy:
-            from loky import ProcessPoolExecutor
+            from evalkit.support.processes import ProcessPool
 
-            self._pool = ProcessPoolExecutor(
-                self._workers, initializer=_follow, initargs=[os.getpid()]
-            )
+            self._pool = ProcessPool(self._workers)
         if self._pool or not at_hand:
             rows = (self.store.stored(label, s.id) for s in batch for label in self._parsing)
             at_hand = list(filter(None, rows))
