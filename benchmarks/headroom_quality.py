@@ -53,7 +53,7 @@ def compare(name: str, defects: Sequence[str] = DEFECTS, budget: int = 300) -> I
             table = pd.DataFrame(
                 rows, columns=["level", "loss", "low", "high", "space"], dtype=float
             )
-            true = limit_of(ladder, table, DEFAULT_LOSS).get("level") or float("nan")
+            true = limit_of(ladder, table, DEFAULT_LOSS, True).get("level") or float("nan")
             work = f"{name}, {defect}: {without:.3g} without truth, {true:.3g} with it"
             apart = 100 * abs(without / true - 1)
             yield Row(work.replace("nan", "none"), apart if apart >= 0 else None, "%", target="10%")

@@ -20,6 +20,8 @@ from evalkit.analyses.maps.reading import Recipes, read_map
 from evalkit.analyses.maps.surface import Surface
 from evalkit.corpus.synthetic import synthetic_samples
 from evalkit.engines.spec import parse_engines
+from evalkit.measures import MEASURES
+from evalkit.measures.criterion import Rates
 from evalkit.records import READ, Sample
 from evalkit.results.run import Run
 from evalkit.running.runner import Runner
@@ -98,10 +100,11 @@ def mapped(case: Case, design: str, seed: int, cells: Floats) -> Floats:
     plan = case.plan.model_copy(update={"design": design})
     store = Store.in_memory()
     with Runner(parse_engines([case.engine]), store) as runner:
-        ids = read_map(plan, texts(seed), runner, [case.engine], Rules(), seed)
+        judging = Rules(), MEASURES, Rates(MEASURES, None).chosen
+        ids = read_map(plan, texts(seed), runner, [case.engine], *judging, seed)
     store.keep_only(ids, [case.engine])
     store.notes.study = keep_study(Study(map=plan))
-    return band(all_maps(Run(store))[0].surfaces[case.engine], cells).accuracy
+    return band(all_maps(Run(store))[0].surfaces[case.engine], cells).value
 
 
 def interpolated(case: Case, side: int, seed: int, cells: Floats) -> Iterator[Floats]:
