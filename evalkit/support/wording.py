@@ -33,5 +33,17 @@ def capitalised(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]
 
 
+def bracketed(aside: str, label: str = "") -> str:
+    """For after a word: " (px)", or " (95% interval 1 to 2)". Nothing if there is no aside."""
+    if not aside:
+        return ""
+    return f" ({label} {aside})" if label else f" ({aside})"
+
+
+def with_minus(figure: str) -> str:
+    """With a true minus sign, which cannot be taken for a dash."""
+    return figure.replace("-", "−")
+
+
 def as_text(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
