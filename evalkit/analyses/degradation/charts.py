@@ -19,40 +19,40 @@ from evalkit.synthesis.parameters import plain_level
 _LEAST_TARGET = 1e-6
 
 
-def sweep_chart(results: Run, name: str, sweep: Sweep) -> Chart:
-    figure, axes = charts.new_chart(with_unit(sweep.parameter), results.rate.heading)
-    _draw(axes, results, sweep)
+def sweep_chart(run: Run, name: str, sweep: Sweep) -> Chart:
+    figure, axes = charts.new_chart(with_unit(sweep.parameter), run.rate.heading)
+    _draw(axes, run, sweep)
     charts.legend(axes)
-    samples = (results.samples[sample] for level in sweep.samples for sample in level)
-    others = held(results, samples, [sweep.parameter, *sweep.averaged_over])
+    samples = (run.samples[sample] for level in sweep.samples for sample in level)
+    others = held(run, samples, [sweep.parameter, *sweep.averaged_over])
     reading = f"{explained(sweep.parameter)}{others} The dotted line is the target, and shading"
-    pictures = [each for n in spread(len(sweep.levels)) for each in picture(results, sweep, n)]
-    title = f"{results.rate.heading} against {name}"
+    pictures = [each for n in spread(len(sweep.levels)) for each in picture(run, sweep, n)]
+    title = f"{run.rate.heading} against {name}"
     return Chart(title, figure, f"{reading} the 95% interval.", pictures=pictures)
 
 
 def picture(
-    results: Run, sweep: Sweep, place: int, engine: str | None = None, level: float | None = None
+    run: Run, sweep: Sweep, place: int, engine: str | None = None, level: float | None = None
 ) -> list[Picture]:
     """It leads to the samples at that place, and shows their level unless it is given another."""
-    clean = results.samples[sweep.samples[sweep.clean][0]]
+    clean = run.samples[sweep.samples[sweep.clean][0]]
     examples, name = Examples(engine, sweep.samples[place]), sweep.parameter
-    there = [results.samples[sample] for sample in sweep.samples[place]]
+    there = [run.samples[sample] for sample in sweep.samples[place]]
     if name in there[0].defects:
         shown = sweep.levels[place] if level is None else level
-        return specimen(results, clean, {name: shown}, plain_level(name, shown), examples)
+        return specimen(run, clean, {name: shown}, plain_level(name, shown), examples)
     # Files that came with their defects can show no level but their own.
     own = next((sample for sample in there if sample.source == clean.source), there[0])
     like = clean if own.source == clean.source else own
-    return specimen(results, own, {}, plain_level(name, sweep.levels[place]), examples, like)
+    return specimen(run, own, {}, plain_level(name, sweep.levels[place]), examples, like)
 
 
-def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
-    levels, loss = sweep.numeric_levels, results.study.loss
+def _draw(axes: Axes, run: Run, sweep: Sweep) -> None:
+    levels, loss = sweep.numeric_levels, run.study.loss
     places = range(len(sweep.levels)) if levels is None else levels
     seen = []
     for label, error in sweep.errors.items():
-        target = 1 - error.value[sweep.clean] - loss if loss else results.target
+        target = 1 - error.value[sweep.clean] - loss if loss else run.target
         at, drawn = (
             (np.array(places), error)
             if levels is None
@@ -60,10 +60,8 @@ def _draw(axes: Axes, results: Run, sweep: Sweep) -> None:
         )
         accuracy = pd.DataFrame(drawn.complement()._asdict())
         read = np.searchsorted(at, places).tolist()
-        draw_band(
-            axes, results.labels, label, at, accuracy, "value", markersize=3.5, markevery=read
-        )
-        colour = charts.engine_colour(results.labels, label) if loss else charts.GREY
+        draw_band(axes, run.labels, label, at, accuracy, "value", markersize=3.5, markevery=read)
+        colour = charts.engine_colour(run.labels, label) if loss else charts.GREY
         axes.axhline(target, color=colour, linestyle=":", linewidth=1)
         seen += [target, *(1 - error.value)]
     if levels is None:

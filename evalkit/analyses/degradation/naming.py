@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter
 
-from evalkit.records import Estimate, Sample, Typeset
-from evalkit.report.blocks import Cell, Picture, Table
+from evalkit.records import Estimate, Sample, Typeset, Value
+from evalkit.report.blocks import Cell, Examples, Picture, Table
 from evalkit.report.cells import known
 from evalkit.results.run import Run
-from evalkit.support.wording import capitalised, listing
+from evalkit.support.wording import bracketed, capitalised, listing
 from evalkit.synthesis.parameters import BUILT_IN, plain, plain_level, plain_name, plain_setting
 
 ON_LIMITS = (
@@ -18,11 +18,16 @@ ON_LIMITS = (
 )
 _NO_FIGURE = float("nan")
 """Keeps words out of a CSV's column of numbers. The aside says them in the column of notes."""
+WITHOUT_LIMIT = {
+    "never breaks": Cell("never", _NO_FIGURE, "passes as far as tried", "good"),
+    "never meets": Cell("always", _NO_FIGURE, "fails at every level", "bad"),
+}
+"""The cells of the verdicts that have no level."""
 
 
 def with_unit(name: str, more: str = "") -> str:
     said = plain(name)
-    return capitalised(said.name) + more + f" ({said.unit})" * bool(said.unit)
+    return capitalised(said.name) + more + bracketed(said.unit)
 
 
 def explained(name: str) -> str:
@@ -50,8 +55,8 @@ def held(run: Run, samples: Iterable[Sample], varied: Collection[str]) -> str:
             loose.append(plain_name(name))
         elif name not in varied and (level := levels.pop()) != "":
             fixed.append(plain_setting(name, level))
-    said = [f"Held fixed: {listing(fixed)}."] * bool(fixed)
-    said += [f"Also varying: {listing(loose)}."] * bool(loose)
+    kinds = {"Held fixed": fixed, "Also varying": loose}
+    said = [f"{kind}: {listing(names)}." for kind, names in kinds.items() if names]
     return " ".join(said) or "No other defect is added."
 
 
@@ -68,14 +73,17 @@ def defect_cell(name: str, side: str, more: str = "") -> Cell:
     return Cell(with_unit(name, " too high" if side == "above" else " too low"), aside=more.strip())
 
 
+def level_cell(name: str, level: Value, examples: Examples | None = None) -> Cell:
+    value = level if isinstance(level, str) else level * plain(name).scale
+    return Cell(plain_level(name, level), value, examples=examples)
+
+
 def break_cell(
     name: str, side: str, verdict: str, level: Estimate, pictures: Sequence[Picture] = ()
 ) -> Cell:
     """Its figures are in the unit that is shown."""
-    if verdict == "never breaks":
-        return Cell("never", _NO_FIGURE, "passes as far as tried", "good")
-    if verdict == "never meets":
-        return Cell("always", _NO_FIGURE, "fails at every level", "bad")
+    if verdict in WITHOUT_LIMIT:
+        return WITHOUT_LIMIT[verdict]
     value, low, high = (_NO_FIGURE if n is None else n * plain(name).scale for n in level)
     bounds, within = (low, high) if known(low) or known(high) else None, span(name, *level[1:])
     guess = plain_level(name, level.value) if level.value is not None and known(value) else ""
@@ -86,11 +94,10 @@ def break_cell(
 
 
 def names_table(names: Iterable[str]) -> Table:
-    rows = [
-        [capitalised(said.name), name, typed, said.phrase]
-        for name in dict.fromkeys(names)
-        for said in [plain(name)]
-        for typed in [f"{plain_level(name, 0.5)} as 0.5" if said.scale != 1 else "as shown"]
-    ]
+    rows = []
+    for name in dict.fromkeys(names):
+        said = plain(name)
+        typed = f"{plain_level(name, 0.5)} as 0.5" if said.scale != 1 else "as shown"
+        rows.append([capitalised(said.name), name, typed, said.phrase])
     header = "Defect", "Name to type", "Type a level", "What it is"
     return Table("The defects' names, for commands and study files", header, rows, folded=True)

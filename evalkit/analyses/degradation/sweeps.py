@@ -42,6 +42,10 @@ class Sweep(NamedTuple):
     there to lose anything is left out."""
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        return self.dataset, self.series, self.parameter
+
+    @property
     def numeric_levels(self) -> Floats | None:
         return None if isinstance(self.levels[0], str) else np.array(self.levels, dtype=float)
 

@@ -10,14 +10,15 @@ from evalkit.errors import EvalkitError
 from evalkit.results.run import Run, view
 from evalkit.study.base import parse_loss
 
-_KEY = ["dataset", "series", "parameter", "engine"]
+_SWEEP = ["dataset", "series", "parameter"]
+_KEY = [*_SWEEP, "engine"]
 
 
 @view
 def degradation(run: Run) -> pd.DataFrame:
     """Accuracy, by the run's rate, at each level of each defect that varies within a series."""
     rows = [
-        (*_key(sweep), label, level, len(samples), *accuracy)
+        (*sweep.key, label, level, len(samples), *accuracy)
         for sweep in sweeps(run)
         for label, error in sweep.errors.items()
         for level, samples, *accuracy in zip(
@@ -48,7 +49,7 @@ def breaking_points(
         raise EvalkitError(f"give the target as a fraction, such as 0.95, not {target}")
     target = 1 - loss if loss else run.rate.accuracy_target(target)
     rows = [
-        (*_key(sweep), label, sweep.unit, side, verdict, loss or target, *level, *bracket)
+        (*sweep.key, label, sweep.unit, side, verdict, loss or target, *level, *bracket)
         for sweep in sweeps(run)
         if (levels := sweep.numeric_levels) is not None
         for label, error in (sweep.losses if loss else sweep.errors).items()
@@ -73,14 +74,15 @@ def robustness(run: Run) -> pd.DataFrame:
             mean, worst = degraded.mean(), degraded.min()
             relative = (mean / clean, worst / clean) if clean > 0 else (None, None)
             described = ", ".join(sweep.averaged_over), level, degraded.idxmin()
-            rows.append((*_key(sweep), label, *described, clean, mean, worst, *relative))
+            rows.append((*sweep.key, label, *described, clean, mean, worst, *relative))
     figures = ["clean", "mean", "worst", "relative_mean", "relative_worst"]
     columns = [*_KEY, "averaged_over", "clean_level", "worst_level", *figures]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(figures, float))
 
 
-def _key(sweep: Sweep) -> tuple[str, str, str]:
-    return sweep.dataset, sweep.series, sweep.parameter
+def rows_of(table: pd.DataFrame, sweep: Sweep) -> pd.DataFrame:
+    """The part of one of these tables that is about the sweep."""
+    return table[(table[_SWEEP] == list(sweep.key)).all(axis=1)]
 
 
 def summarise(run: Run) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from evalkit.report.cells import known
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run, view
 from evalkit.results.totals import ranking
-from evalkit.support.wording import capitalised, listing, plural, points
+from evalkit.support.wording import bracketed, capitalised, listing, plural, points, with_minus
 from evalkit.synthesis.parameters import plain_level, plain_name
 
 _MOST_ENGINES, _MOST_DEFECTS, _MOST_RIVALS = 4, 6, 3
@@ -38,7 +38,8 @@ def qualifier(run: Run, sweep: Sweep) -> str:
     """As much, after its defect's name, as tells a sweep from the others."""
     alike = {other.dataset for other in shown(run) if other.parameter == sweep.parameter}
     over = listing(list(map(plain_name, sweep.averaged_over)))
-    return f" in {sweep.dataset}" * (len(alike) > 1) + f" (averaged over {over})" * bool(over)
+    where = f" in {sweep.dataset}" if len(alike) > 1 else ""
+    return where + bracketed(over, "averaged over")
 
 
 def name_of(run: Run, sweep: Sweep) -> str:
@@ -58,7 +59,7 @@ def _breaks(run: Run) -> list[Row]:
 
 
 def sides_of(run: Run, sweep: Sweep, engine: str) -> list[Row]:
-    key = sweep.dataset, sweep.series, sweep.parameter, engine
+    key = *sweep.key, engine
     columns = "dataset", "series", "parameter", "engine"
     return [row for row in _breaks(run) if tuple(row[name] for name in columns) == key]
 
@@ -70,9 +71,9 @@ def headline(run: Run, engine: str, found: Sequence[Harm], tried: int) -> str:
     names = [name_of(run, harm.sweep) for harm in worst]
     if len(worst) == 1 and len(found) == tried:
         hurts, keep = f"{names[0]} hurts {engine}", _keep(run, worst[0].sweep, engine)
-        return (
-            capitalised(f"at the levels tried, {hurts} most" if found[1:] else hurts) + f"{keep}."
-        )
+        if len(found) > 1:
+            return f"At the levels tried, {hurts} most{keep}."
+        return f"{capitalised(hurts)}{keep}."
     if len(worst) == tried or len(worst) > _MOST_RIVALS or len(found) < tried:
         surest = name_of(run, max(worst, key=lambda harm: harm.least).sweep)
         return f"{capitalised(surest)} hurts {engine}, but other defects may hurt as much."
@@ -84,12 +85,10 @@ def _keep(run: Run, sweep: Sweep, engine: str) -> str:
     sides = [row for row in sides_of(run, sweep, engine) if row["verdict"] != "never breaks"]
     if sweep.averaged_over or {row["verdict"] for row in sides} != {"breaks"}:
         return ""
-    ends = {"above": ("under", "low"), "below": ("over", "high")}
-    limits = [
-        f"{word} {plain_level(sweep.parameter, row[end])}"
-        for row in sides
-        for word, end in [ends[row["side"]]]
-    ]
+    limits = []
+    for row in sides:
+        word, end = ("under", "low") if row["side"] == "above" else ("over", "high")
+        limits.append(f"{word} {plain_level(sweep.parameter, row[end])}")
     return f": keep it {listing(limits)}"
 
 
@@ -102,13 +101,14 @@ def figures(run: Run, engine: str, found: Sequence[Harm]) -> str:
             level, clean = (
                 plain_level(sweep.parameter, sweep.levels[n]) for n in (harm.worst, sweep.clean)
             )
-            said = "95% interval " * (not losses)
-            bounds = f" ({said}{low:.1f} to {high:.1f})".replace("-", "−") * known(high - low)
-            unit = f" points of {run.rate.accuracy_title}" * (not losses)
+            within = with_minus(f"{low:.1f} to {high:.1f}") if known(high - low) else ""
+            # Only the first says what its figures are.
+            unit = "" if losses else f" points of {run.rate.accuracy_title}"
+            bounds = bracketed(within, "" if losses else "95% interval")
             losses.append(
                 f"{loss:.1f}{unit}{bounds} as {name_of(run, sweep)} goes from {clean} to {level}"
             )
-    lost = f"At worst, {engine} loses {', and '.join(losses)}." * bool(losses)
+    lost = f"At worst, {engine} loses {', and '.join(losses)}." if losses else ""
     single = [harm.sweep for harm in worst_harms(found) or found if not harm.sweep.averaged_over]
     return f"{lost} {breaks_of(run, engine, single[:_MOST_RIVALS])}".strip()
 
@@ -156,5 +156,6 @@ def _claims(sides: list[Row]) -> dict[str, list[str]]:
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_DEFECTS
-    return listing([*names[:_MOST_DEFECTS], *[plural(more, "more defect")] * (more > 0)])
+    if (more := len(names) - _MOST_DEFECTS) > 0:
+        names = [*names[:_MOST_DEFECTS], plural(more, "more defect")]
+    return listing(names)

@@ -20,6 +20,10 @@ class Ladder(NamedTuple):
         """1 if higher levels are harsher, or else -1."""
         return 1 if self.levels[0] > self.clean else -1
 
+    def trial(self, level: float) -> str:
+        """The name that the samples at this level carry."""
+        return f"{self.parameter}={level:g}"
+
 
 _DPI = (600, 400, 300, 250, 200, 175, 150, 135, 120, 110, 100, 90, 80, 70, 60, 50, 40)
 _SIZES = (9, 8, 7, 6, 5, 4.5, 4, 3.5, 3, 2.5, 2)

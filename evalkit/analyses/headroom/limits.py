@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from evalkit.analyses.degradation.stats import breaks
-from evalkit.analyses.headroom.ladders import Ladder, ladders
+from evalkit.analyses.headroom.ladders import Ladder
 from evalkit.analyses.headroom.losses import TRIAL, pooled
-from evalkit.analyses.headroom.pages import DPI, FILE_BYTES, JPEG_BYTES
+from evalkit.analyses.headroom.pages import FILE_BYTES, JPEG_BYTES, ladders_to_try
 from evalkit.analyses.headroom.stored import baseline, is_baseline, trials
 from evalkit.errors import EvalkitError
 from evalkit.records import READ, Outcome, Sample
@@ -40,8 +40,7 @@ def pages_of(run: Run) -> list[Sample]:
 
 @view
 def ladders_of(run: Run) -> dict[str, Ladder]:
-    plan, every = _plan(run), ladders([float(page.metadata[DPI]) for page in pages_of(run)])
-    return {name: every[name] for name in plan.defects if every[name].parameter not in plan.set}
+    return ladders_to_try(_plan(run), pages_of(run))
 
 
 @view
@@ -57,7 +56,7 @@ def losses(run: Run) -> pd.DataFrame:
             by_trial[sample.metadata[TRIAL]].append((sample, outcome))
         for name, ladder in ladders_of(run).items():
             for level in ladder.levels:
-                if reads := by_trial.get(f"{ladder.parameter}={level:g}"):
+                if reads := by_trial.get(ladder.trial(level)):
                     loss = pooled([baseline(run, engine).loss(*read) for read in reads]).at(0)
                     failed = sum(outcome.status not in READ for _, outcome in reads)
                     figures = level, *loss, len(reads), failed, _space(reads)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evalkit.analyses.headroom import losses
-from evalkit.analyses.headroom.ladders import Ladder, ladders
+from evalkit.analyses.headroom.ladders import Ladder
 from evalkit.analyses.headroom.losses import Baseline, Loss, page_of, trial_of
-from evalkit.analyses.headroom.pages import DPI, described, with_jpeg_size
+from evalkit.analyses.headroom.pages import described, ladders_to_try, with_jpeg_size
 from evalkit.analyses.headroom.search import PILOT, STEPS, next_step
 from evalkit.errors import EvalkitError
 from evalkit.records import Outcome, Sample
@@ -75,9 +75,7 @@ def read_headroom(
     assert plan.loss
     reads_a_page = 1 + plan.without_truth + STEPS * len(plan.defects)
     pages = draw_pages(bases, max(PILOT, plan.budget // reads_a_page), seed)
-    every = ladders([float(page.metadata[DPI]) for page in pages])
-    chosen = [name for name in plan.defects if every[name].parameter not in plan.set]
-    if not chosen:
+    if not (chosen := ladders_to_try(plan, pages)):
         raise EvalkitError("every defect to try is also set: remove the --set, or try another")
     runner.expect(min(plan.budget, reads_a_page * len(pages)) * len(labels))
     baselines, ids = read_baselines(pages, runner, labels, judge)
@@ -92,14 +90,14 @@ def read_headroom(
         tasks, places = [], []
         for (label, name), steps in read.items():
             own = [page for page in pages if page_of(page) in baselines[label].pages]
-            if wanted := next_step(steps, len(every[name].levels), len(own), plan.loss):
+            if wanted := next_step(steps, len(chosen[name].levels), len(own), plan.loss):
                 step, count = wanted
                 numbers = range(len(steps.get(step, ())), count)
                 # A level is begun only if it can be finished.
                 if len(own) - numbers.start <= left[label]:
                     left[label] -= len(numbers)
                     for n in numbers:
-                        tasks.append((_degraded(own[n], n, label, every[name], step, plan), label))
+                        tasks.append((_degraded(own[n], n, label, chosen[name], step, plan), label))
                         places.append(steps[step])
         if not tasks:
             return ids
@@ -114,7 +112,7 @@ def _degraded(
     name, level = ladder.parameter, float(ladder.levels[step])
     # Pages that already lean one way would gain from a turn the other way.
     value = -level if name == "skew" and number % 2 else level
-    sample = trial_of(page, label, f"{name}={level:g}", plan.set | {name: value})
+    sample = trial_of(page, label, ladder.trial(level), plan.set | {name: value})
     return with_jpeg_size(sample, int(level)) if name == "jpeg" else sample
 
 

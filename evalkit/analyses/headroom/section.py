@@ -29,7 +29,7 @@ from evalkit.report.cells import ABSENT, count_cell, engine_cell, known
 from evalkit.report.curves import draw_band
 from evalkit.report.figures import Row, points_cell, records
 from evalkit.results.run import Run
-from evalkit.support.wording import capitalised, points
+from evalkit.support.wording import bracketed, capitalised, points
 
 _HIGHEST = 5  # times the loss that is allowed
 _SHRUNK = "Resolution: the pixels to an inch, as a share of what they are now. "
@@ -43,15 +43,17 @@ def section(run: Run) -> Section | None:
     notes, gains = list(words.notes(run)), widening.table(run)
     remedies = [Code(*note.remedy) for note in notes if note.remedy]
     drawn = list(_charts(run, plan.loss))
-    blocks: list[Block] = [
-        *[gains] * bool(gains.rows),
+    blocks: list[Block] = [gains] if gains.rows else []
+    blocks += [
         limit_table(run, plan.loss, pictured=True),
         *drawn[1:],
         Paragraph(" ".join(note.text for note in notes if not note.is_doubt)),
         _level_table(run),
-        *[Fold("Options for another run", remedies)] * bool(remedies),
-        *[naming.names_table(plan.set)] * bool(plan.set),
     ]
+    if remedies:
+        blocks.append(Fold("Options for another run", remedies))
+    if plan.set:
+        blocks.append(naming.names_table(plan.set))
     said = [words.headline(run, engine), words.advice(run, engine), *widening.sentences(run)]
     if obstacles[engine]:
         said = [
@@ -85,31 +87,32 @@ def limit_table(run: Run, loss: float, *, pictured: bool = False) -> Table:
         "The worst level that is shown to be safe, and the level at which the loss is reached. "
         f"A point is 1% of the text. {naming.ON_LIMITS}"
     )
-    header = ["Engine", "Defect", "Safe to", f"Loses {points(loss)} at", *["Text there"] * pictured]
+    header = ["Engine", "Defect", "Safe to", f"Loses {points(loss)} at"]
+    if pictured:
+        header.append("Text there")
     return Table("Breaking points", header, rows, reading)
 
 
 def _with_unit(ladder: Ladder) -> str:
-    return capitalised(ladder.title) + f" ({ladder.unit.strip()})" * bool(ladder.unit)
+    return capitalised(ladder.title) + bracketed(ladder.unit.strip())
 
 
 def _safe_cell(ladder: Ladder, row: Row) -> Cell:
     if not known(row["safe"]):
         return Cell(ABSENT)
-    space = f"{row['space']:.0%} of the file size" * known(row["space"])
+    space = f"{row['space']:.0%} of the file size" if known(row["space"]) else ""
     return Cell(words.level(ladder, row["safe"]), row["safe"] * ladder.scale, space)
 
 
 def _limit_cell(ladder: Ladder, row: Row) -> Cell:
-    if row["verdict"] == "never breaks":
-        return Cell("never", nan, "passes as far as tried", "good")
-    if row["verdict"] == "never meets":
-        return Cell("always", nan, "fails at every level", "bad")
+    if row["verdict"] in naming.WITHOUT_LIMIT:
+        return naming.WITHOUT_LIMIT[row["verdict"]]
     level, within = words.level(ladder, row["level"]), words.bounds(ladder, row)
     bounds = (row["low"] * ladder.scale, row["high"] * ladder.scale) if within else None
     if row["verdict"] == "breaks":
         return Cell(level, row["level"] * ladder.scale, within, bounds=bounds)
-    aside = "\n".join(filter(None, (f"perhaps {level}" * known(row["level"]), within)))
+    guess = f"perhaps {level}" if known(row["level"]) else ""
+    aside = "\n".join(filter(None, (guess, within)))
     return Cell(row["verdict"], nan, aside, "warning", bounds=bounds)
 
 
@@ -123,7 +126,7 @@ def _at_limit(run: Run, ladder: Ladder, row: Row) -> list[Picture]:
 
 
 def _reads(run: Run, ladder: Ladder, level: float, engine: str | None = None) -> Examples | None:
-    trial = f"{ladder.parameter}={level:g}"
+    trial = ladder.trial(level)
     made = (
         sample for each in ([engine] if engine else run.labels) for sample, _ in trials(run, each)
     )
@@ -169,20 +172,21 @@ def _charts(run: Run, loss: float) -> Iterator[Chart]:
 
 
 def _level_table(run: Run) -> Table:
-    rows = [
-        [
-            engine_cell(row["engine"]),
-            Cell(_with_unit(ladder)),
-            Cell(
-                words.level(ladder, row["level"]),
-                row["level"] * ladder.scale,
-                examples=_reads(run, ladder, row["level"], row["engine"]),
-            ),
-            points_cell(row["loss"], row["low"], row["high"]),
-            count_cell(row["pages"]),
-        ]
-        for row in records(losses(run))
-        for ladder in [ladders_of(run)[row["defect"]]]
-    ]
+    rows = []
+    for row in records(losses(run)):
+        ladder = ladders_of(run)[row["defect"]]
+        rows.append(
+            [
+                engine_cell(row["engine"]),
+                Cell(_with_unit(ladder)),
+                Cell(
+                    words.level(ladder, row["level"]),
+                    row["level"] * ladder.scale,
+                    examples=_reads(run, ladder, row["level"], row["engine"]),
+                ),
+                points_cell(row["loss"], row["low"], row["high"]),
+                count_cell(row["pages"]),
+            ]
+        )
     header = ["Engine", "Defect", "Level", "Points lost", capitalised(f"{run.noun}s")]
     return Table("Loss at each level read", header, rows, "With 95% intervals.", folded=True)

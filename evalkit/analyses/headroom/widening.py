@@ -17,7 +17,7 @@ from evalkit.report.blocks import Cell, Table, Tone
 from evalkit.report.cells import ABSENT, engine_cell, known, number, number_cell, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run, view
-from evalkit.support.wording import listing
+from evalkit.support.wording import bracketed, listing, with_minus
 
 _FIGURES = ["before", "after", "gain", "low", "high"]
 _TONES: dict[str, Tone] = {"widens": "good", "narrows": "bad", "undecided": "warning"}
@@ -46,7 +46,7 @@ class Scale(NamedTuple):
     factor: float = 1
 
     def figure(self, value: float) -> str:
-        return number(value * self.factor).replace("-", "−") if known(value) else "?"
+        return with_minus(number(value * self.factor)) if known(value) else "?"
 
 
 def pairs(run: Run) -> list[Pair]:
@@ -155,7 +155,7 @@ def from_own_start(run: Run, pair: Pair) -> str:
     said = " Each loss is counted from the engine's own reading of the pages as they are"
     if (plan := run.study.map_plan) and plan.without_truth:
         return f"{said}, so this does not show that preparing makes it more accurate."
-    after, before = (percent(baseline(run, label).rate, 1) for label in pair[:2])
+    after, before = (percent(baseline(run, label).rate, 1) for label in (pair.engine, pair.without))
     return f"{said}, where its error is {before} unprepared and {after} prepared."
 
 
@@ -167,7 +167,8 @@ def _gain_cell(row: Row, scale: Scale) -> Cell:
     )
     if known(value):
         return Cell(change, value, f"{low} to {high}", bounds=ends)
-    bounds = [f"at least {low}"] * known(row["low"]) + [f"at most {high}"] * known(row["high"])
+    said = {"low": f"at least {low}", "high": f"at most {high}"}
+    bounds = [text for end, text in said.items() if known(row[end])]
     return Cell(", ".join(bounds) or ABSENT, value, bounds=ends)
 
 
@@ -175,8 +176,8 @@ def widening_table(table: pd.DataFrame, said: dict[str, Scale]) -> Table:
     rows: list[list[Cell | str]] = []
     for row in records(table):
         scale = said[row["over"]]
-        unit = f" ({scale.unit.strip()})" * bool(scale.unit)
-        end = ", lower limit" * (row["end"] == "lower")
+        unit = bracketed(scale.unit.strip())
+        end = ", lower limit" if row["end"] == "lower" else ""
         rows.append(
             [
                 engine_cell(row["engine"]),

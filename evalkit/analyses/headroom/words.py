@@ -27,7 +27,15 @@ _SAFE = {
     "skew": "further skew is safe up to {}",
 }
 _USUAL_DPI = 300
-_PARTS = {3: "third", 4: "quarter", 5: "fifth", 6: "sixth", 7: "seventh", 8: "eighth", 9: "ninth"}
+_PARTS = {
+    3: "a third",
+    4: "a quarter",
+    5: "a fifth",
+    6: "a sixth",
+    7: "a seventh",
+    8: "an eighth",
+    9: "a ninth",
+}
 
 
 def level(ladder: Ladder, value: float) -> str:
@@ -62,7 +70,9 @@ def advice(run: Run, engine: str) -> str:
     found = ladders_of(run)
     safe = [_safe(run, found[row["defect"]], row) for row in rows if known(row["safe"])]
     aim = f"to lose no more than {points(plan.loss or 0)}"
-    sentences = [f"For {engine} {aim}, with one change at a time: {'; '.join(safe)}."] * bool(safe)
+    sentences = []
+    if safe:
+        sentences.append(f"For {engine} {aim}, with one change at a time: {'; '.join(safe)}.")
     unsafe = [row for row in rows if not known(row["safe"]) and row["verdict"] != "not read"]
     if names := [_guess(found[row["defect"]], row) for row in unsafe]:
         whom = "" if safe else f" for {engine} {aim}"
@@ -73,8 +83,10 @@ def advice(run: Run, engine: str) -> str:
 
 
 def _safe(run: Run, ladder: Ladder, row: Row, *, briefly: bool = False) -> str:
-    is_thresholded = run.study.map and "thrs" in run.study.map.set
-    grey = " in black and white" if is_thresholded else " in grey" * _has_bilevel(run)
+    if run.study.map and "thrs" in run.study.map.set:
+        grey = " in black and white"
+    else:
+        grey = " in grey" if _has_bilevel(run) else ""
     dpi = number(_USUAL_DPI * row["safe"] / ladder.clean) if ladder.parameter == "size" else ""
     example = "" if briefly else f" ({dpi} dpi, if that is {_USUAL_DPI})"
     space = "" if briefly else space_taken(row["space"])
@@ -97,8 +109,7 @@ def space_taken(share: float) -> str:
         return ", and takes about the same space"
     if share > 1:
         return f", but takes more space than these files ({share:.1f} times)"
-    parts = round(1 / share)
-    part = f"a{'n' * (parts == 8)} {_PARTS[parts]}" if parts in _PARTS else percent(share, 0)
+    part = _PARTS.get(round(1 / share), percent(share, 0))
     return f", and takes about {part} of the space"
 
 

@@ -36,7 +36,6 @@ _INK, _UNDECIDED = "#1b1f24", "#d5d9dd"
 _SLICES = {0: [], 1: [np.linspace(0, 1, 4)], 2: [np.linspace(0, 1, 3)] * 2}
 """Of the third and fourth axes. Any further one is held at its mildest."""
 _MOST_POINTS = 600
-_ON_MARK = " The star is the marked point."
 _DOT: dict[str, Any] = {"s": 12, "linewidth": 0, "alpha": 0.7}
 
 
@@ -89,7 +88,7 @@ def curve_chart(found: Map, reads: pd.DataFrame, labels: list[str]) -> Chart:
 
 def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     """One engine's accuracy, its boundary and band, and the points read."""
-    figure = Figure(figsize=(4.8, 3.7 if len(found.space.names) == 2 else 4.4))
+    figure = _new_figure(found)
     allowed = 1 - found.target
     worse = [1 - min(times * allowed, allowed + cap) for times, cap in ((8, 0.6), (3, 0.25))]
     levels = [-1e9, *worse, found.target, 1 - allowed / 2.5, 1 - allowed / 5, 1.001]
@@ -122,14 +121,14 @@ def surface_chart(found: Map, reads: pd.DataFrame, engine: str) -> Chart:
     reading = (
         f"{found.heading}: plain green meets the target, and hatching is undecided. The line is "
         "the engine's limit, between the dashes of its 95% interval. Dots are reads, hollow "
-        f"where they met the target.{_ON_MARK * bool(found.mark)}"
+        f"where they met the target.{_on_mark(found)}"
     )
     return Chart(f"Where {engine} works", figure, reading, examples)
 
 
 def winner_chart(found: Map, labels: list[str]) -> Chart:
     """Every engine's boundary, over the colour of the one that wins."""
-    figure = Figure(figsize=(4.8, 3.7 if len(found.space.names) == 2 else 4.4))
+    figure = _new_figure(found)
     colours = {engine: engine_colour(labels, engine) for engine in found.surfaces}
     tints = [to_rgba(colour, 0.35) for colour in colours.values()]
     panels = list(_panels(figure, found))
@@ -152,9 +151,17 @@ def winner_chart(found: Map, labels: list[str]) -> Chart:
     leads = "clearly loses the least" if found.loss else "is clearly the most accurate"
     reading = (
         f"Each line is where an engine starts to miss the target. A tint is the engine that {leads}"
-        f" there and meets it.{_ON_MARK * bool(found.mark)}"
+        f" there and meets it.{_on_mark(found)}"
     )
     return Chart("Which engine wins where", figure, reading)
+
+
+def _new_figure(found: Map) -> Figure:
+    return Figure(figsize=(4.8, 3.7 if len(found.space.names) == 2 else 4.4))
+
+
+def _on_mark(found: Map) -> str:
+    return " The star is the marked point." if found.mark else ""
 
 
 def _panels(figure: Figure, found: Map) -> Iterator[_Panel]:

@@ -47,23 +47,30 @@ def _answer(run: Run, found: Map) -> list[Paragraph]:
 
 def _section(run: Run, found: Map) -> Section:
     names, answer = found.space.names, _answer(run, found)
-    title = capitalised(words.defects(found)) + " together" * (len(names) > 1)
+    title = capitalised(words.defects(found))
+    if len(names) > 1:
+        title += " together"
+    if len(all_maps(run)) > 1:
+        title += f", in {found.name}"
     chart, *own = _charts(run, found)
     gains, examples = gain_table(found, widening(run, found.name)), tables.example_table(run, found)
     # Where defects were also tried one at a time, those breaking points are the ones to read.
     is_second = any(not sweep.averaged_over for sweep in sweeps(run))
-    blocks: list[Block] = [
-        *_basis(run, found),
-        *[gains] * bool(gains.rows),
-        *([tables.margin_table(run, found)] if found.mark else []),
-        replace(tables.breaking_table(run, found, pictured=True), folded=is_second),
-        *[Fold("Each engine's own map", own)] * bool(own),
-        tables.share_table(run, found),
-        *[examples] * bool(examples.rows),
-        *[naming.names_table(run.parameters)] * (found is all_maps(run)[-1] and not sweeps(run)),
-    ]
+    blocks: list[Block] = [*_basis(run, found)]
+    if gains.rows:
+        blocks.append(gains)
+    if found.mark:
+        blocks.append(tables.margin_table(run, found))
+    blocks.append(replace(tables.breaking_table(run, found, pictured=True), folded=is_second))
+    if own:
+        blocks.append(Fold("Each engine's own map", own))
+    blocks.append(tables.share_table(run, found))
+    if examples.rows:
+        blocks.append(examples)
+    if found is all_maps(run)[-1] and not sweeps(run):
+        blocks.append(naming.names_table(run.parameters))
     return Section(
-        title + f", in {found.name}" * (len(all_maps(run)) > 1),
+        title,
         blocks,
         answer,
         question="limits",
@@ -77,12 +84,14 @@ def _basis(run: Run, found: Map) -> Iterator[Paragraph]:
     sources, names = found.reads["source"].nunique(), found.space.names
     samples = (run.samples[name] for name in found.reads["sample"].unique())
     yield Paragraph("".join(map(naming.explained, names)) + naming.held(run, samples, names))
-    yield Paragraph(
-        f"The map is fitted to reads of {plural(sources, run.noun)}, {_DESIGNS[found.design]}."
-        + f" More {run.noun}s would narrow its intervals." * (sources < _FEW_SOURCES)
-        + " Along each axis, the pictures have the rest at their mildest." * (len(names) > 1)
-        + " Each read is drawn on the nearest slice." * (len(names) > 2)
-    )
+    said = f"The map is fitted to reads of {plural(sources, run.noun)}, {_DESIGNS[found.design]}."
+    if sources < _FEW_SOURCES:
+        said += f" More {run.noun}s would narrow its intervals."
+    if len(names) > 1:
+        said += " Along each axis, the pictures have the rest at their mildest."
+    if len(names) > 2:
+        said += " Each read is drawn on the nearest slice."
+    yield Paragraph(said)
 
 
 def _charts(run: Run, found: Map) -> list[Chart]:

@@ -19,7 +19,6 @@ from evalkit.report.cells import (
 )
 from evalkit.report.figures import Row, estimate_of, records
 from evalkit.results.run import Run
-from evalkit.synthesis.parameters import plain, plain_level
 
 _SIDES: dict[str, tuple[str, Tone]] = {
     "inside": ("met", "good"),
@@ -49,7 +48,8 @@ def share_table(run: Run, found: Map) -> Table:
             f"in {percent(wins['undecided'], 0)} of the map, and every engine surely misses the "
             f"target in {percent(wins['none_meets_target'], 0)}."
         )
-    header = ["Engine", "Meets the target in", *["Wins in"] * bool(wins), "Reads", "Failed reads"]
+    wins_in = ["Wins in"] if wins else []
+    header = ["Engine", "Meets the target in", *wins_in, "Reads", "Failed reads"]
     return Table("How much of the map each engine covers", header, rows, reading, folded=True)
 
 
@@ -67,27 +67,27 @@ def breaking_table(run: Run, found: Map, *, pictured: bool = False) -> Table:
             [naming.defect_cell(str(axis), _ENDS[end]), *(cell(row, end) for row in records(part))]
             for end in ends or ["upper"]
         ]
-    others = f", with the rest at their mildest: {words.point(found.mildest)}"
-    reading = (
-        f"The level of one defect at which each engine misses the target"
-        f"{others * (len(found.mildest) > 1)}. {naming.ON_LIMITS}"
-    )
+    reading = "The level of one defect at which each engine misses the target"
+    if len(found.mildest) > 1:
+        reading += f", with the rest at their mildest: {words.point(found.mildest)}"
+    reading += f". {naming.ON_LIMITS}"
     return Table("Breaking points on the map", ["Defect", *found.surfaces], rows, reading)
 
 
 def margin_table(run: Run, found: Map) -> Table:
-    rows: list[list[Cell | str]] = [
-        [
-            engine_cell(row["engine"]),
-            naming.with_unit(row["axis"]),
-            _margin_cell(row),
-            Cell(plain_level(row["axis"], row["value"]), row["value"] * plain(row["axis"]).scale),
-            estimate_cell(estimate_of(row, found.figure), 1, tone),
-            Cell(said, tone=tone),
-        ]
-        for row in records(views.margins(run, name=found.name))
-        for said, tone in [_SIDES[row["side"]]]
-    ]
+    rows: list[list[Cell | str]] = []
+    for row in records(views.margins(run, name=found.name)):
+        said, tone = _SIDES[row["side"]]
+        rows.append(
+            [
+                engine_cell(row["engine"]),
+                naming.with_unit(row["axis"]),
+                _margin_cell(row),
+                naming.level_cell(row["axis"], row["value"]),
+                estimate_cell(estimate_of(row, found.figure), 1, tone),
+                Cell(said, tone=tone),
+            ]
+        )
     reading = (
         "How far one defect can move from the marked point before the target is missed, with the "
         "95% interval. A negative margin is how far it must move to meet it."
@@ -111,7 +111,7 @@ def example_table(run: Run, found: Map) -> Table:
                 examples=Examples(row["engine"], [row["sample"]]),
             ),
             _SIDES[row["side"]][0],
-            *(Cell(plain_level(a, row[a]), row[a] * plain(a).scale) for a in found.space.names),
+            *(naming.level_cell(axis, row[axis]) for axis in found.space.names),
         ]
         for row in records(views.map_examples(run, found.name).sort_values("engine", kind="stable"))
     ]

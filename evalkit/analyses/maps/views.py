@@ -13,7 +13,7 @@ from evalkit.analyses.headroom.limits import plan_of
 from evalkit.analyses.maps import domain
 from evalkit.analyses.maps.fitted import Map, all_maps, find_map, unit_of
 from evalkit.analyses.maps.points import even_lattice, far_apart
-from evalkit.analyses.maps.widening import gains
+from evalkit.analyses.maps.widening import WAYS, gains
 from evalkit.records import Estimate
 from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats
@@ -21,10 +21,9 @@ from evalkit.stats.intervals import Band, as_columns, divide
 from evalkit.stats.verdicts import sides
 from evalkit.study.map import check_point
 
-SIDES = {1: 101, 2: 41, 3: 21, 4: 11, 5: 7, 6: 5}
+_LATTICE_SIDES = {1: 101, 2: 41, 3: 21, 4: 11, 5: 7, 6: 5}
 """How many values of each axis a surface is given at, by the number of axes."""
 _JUST_INSIDE, _JUST_OUTSIDE = 0.3, 4  # times the errors that the target allows
-_ENDS = {"lower": -1, "upper": 1}
 _WORST_FIRST = "never meets", "breaks", "undecided", "never breaks"
 
 
@@ -63,8 +62,7 @@ def _extent(seen: set[str]) -> str:
 def map_surface(run: Run, name: str | None = None) -> pd.DataFrame:
     """Accuracy and its interval on an even lattice; `side` is inside, outside or undecided."""
     found = find_map(run, name)
-    axes = len(found.space.names)
-    points = even_lattice(SIDES[axes], axes)
+    points = _lattice(found)
     table = pd.concat(
         [
             pd.DataFrame(
@@ -78,6 +76,11 @@ def map_surface(run: Run, name: str | None = None) -> pd.DataFrame:
     return table.assign(side=sides(table["low"], table["high"], found.target))
 
 
+def _lattice(found: Map) -> Floats:
+    axes = len(found.space.names)
+    return even_lattice(_LATTICE_SIDES[axes], axes)
+
+
 def _columns(band: Band) -> dict[str, Floats]:
     return {"accuracy": band.value, "low": band.low, "high": band.high}
 
@@ -85,7 +88,7 @@ def _columns(band: Band) -> dict[str, Floats]:
 def map_boundary(run: Run, name: str | None = None) -> pd.DataFrame:
     """Points on each engine's boundary, in no order."""
     found = find_map(run, name)
-    side = SIDES[len(found.space.names)]
+    side = _LATTICE_SIDES[len(found.space.names)]
     frames = [
         pd.DataFrame({"engine": engine} | found.space.values(domain.boundary(fitted, side)))
         for engine, fitted in found.surfaces.items()
@@ -113,7 +116,8 @@ def map_examples(run: Run, name: str | None = None, count: int = 2) -> pd.DataFr
     found = find_map(run, name)
     reads = map_reads(run, name)
     allowed = 1 - found.target
-    expected, own = ((1 - reads[f"{kind}{found.figure}"]) / allowed for kind in ("expected_", ""))
+    own = (1 - reads[found.figure]) / allowed
+    expected = (1 - reads[f"expected_{found.figure}"]) / allowed
     chosen = []
     seen: set[str] = set()
     for side, near in (
@@ -151,7 +155,7 @@ def map_breaking_points(
             ends = domain.limits(fitted, centre, index)
             met = any(verdict in ("breaks", "never breaks") for verdict, _ in ends)
             row = {"engine": engine, "axis": axis, "unit": unit_of(axis), "met": met}
-            for end, (verdict, position) in zip(_ENDS, ends, strict=True):
+            for end, (verdict, position) in zip(WAYS, ends, strict=True):
                 values = found.space.value(axis, np.array(position, float))
                 row |= dict(zip((end, f"{end}_low", f"{end}_high"), values, strict=True))
                 row[f"{end}_verdict"] = verdict
@@ -191,8 +195,8 @@ def margins(
 
 def _margin(ends: dict[Any, Any], value: float) -> dict[str, Any]:
     """The lesser of the distances to the two ends. Either end may be the one that bounds it."""
-    distances, verdicts = [], {ends[f"{end}_verdict"] for end in _ENDS}
-    for end, sign in _ENDS.items():
+    distances, verdicts = [], {ends[f"{end}_verdict"] for end in WAYS}
+    for end, sign in WAYS.items():
         near, far = (ends[f"{end}_{bound}"] for bound in ("low", "high")[::sign])
         near = sign * np.inf if ends[f"{end}_verdict"] == "never breaks" else near
         distances.append(sign * (np.array([ends[end], near, far]) - value))
@@ -215,8 +219,7 @@ def _checked(found: Map, point: Mapping[str, float]) -> dict[str, float]:
 def map_winners(run: Run, name: str | None = None) -> pd.DataFrame:
     """The most accurate engine at each point of the lattice, and whether its lead is real."""
     found = find_map(run, name)
-    axes = len(found.space.names)
-    points = even_lattice(SIDES[axes], axes)
+    points = _lattice(found)
     leader, decided, side = domain.contest(list(found.surfaces.values()), points)
     outcome = {"leader": np.array(list(found.surfaces))[leader], "decided": decided}
     outcome |= {"meets_target": side == "inside", "side": side}
@@ -289,7 +292,7 @@ def map_json(run: Run) -> dict[str, Any] | None:
         return None
     found = all_maps(run)[0]
     names, surface = found.space.names, map_surface(run, found.name)
-    shape = [SIDES[len(names)]] * len(names)
+    shape = [_LATTICE_SIDES[len(names)]] * len(names)
     columns = {found.figure: found.figure} | {f"{found.figure}_{e}": e for e in ("low", "high")}
     engines = []
     for row in competency(run, found.name).to_dict("records"):

@@ -17,10 +17,12 @@ from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import Band
 from evalkit.stats.loss import difference
+from evalkit.support.wording import with_minus
 from evalkit.synthesis.parameters import plain
 
 SPACE = "space"
-_WAYS = {"lower": -1, "upper": 1}
+WAYS = {"lower": -1, "upper": 1}
+"""The direction of each end of an axis."""
 
 
 def gains(run: Run, found: Map, mastered: pd.DataFrame, breaks: pd.DataFrame) -> pd.DataFrame:
@@ -31,13 +33,15 @@ def gains(run: Run, found: Map, mastered: pd.DataFrame, breaks: pd.DataFrame) ->
     for pair in pairs(run):
         if not {pair.engine, pair.without} <= set(found.surfaces):
             continue
-        after, before = (Band(*shares.loc[[label]].to_numpy().T) for label in pair[:2])
+        after, before = (
+            Band(*shares.loc[[label]].to_numpy().T) for label in (pair.engine, pair.without)
+        )
         figures = np.ravel([before.value, after.value, *difference(after, before)])
         named = dict(zip(("before", "after", "gain", "low", "high"), figures, strict=True))
         rows.append(pair._asdict() | {"over": SPACE, "end": ""} | named)
         for axis in found.space.names:
             both = ends[pair.without, axis], ends[pair.engine, axis]
-            for end, way in _WAYS.items():
+            for end, way in WAYS.items():
                 verdicts = {row[f"{end}_verdict"] for row in both}
                 if "breaks" in verdicts and "never meets" not in verdicts:
                     without, with_chain = (_reach(found, row, end) for row in both)
@@ -48,7 +52,7 @@ def gains(run: Run, found: Map, mastered: pd.DataFrame, breaks: pd.DataFrame) ->
 def _reach(found: Map, row: Row, end: str) -> Reach:
     if row[f"{end}_verdict"] == "never breaks":
         return Reach(nan, found.space.ranges[row["axis"]][end == "upper"], nan)
-    return Reach(row[end], *(row[f"{end}_{bound}"] for bound in ("low", "high")[:: _WAYS[end]]))
+    return Reach(row[end], *(row[f"{end}_{bound}"] for bound in ("low", "high")[:: WAYS[end]]))
 
 
 def sentences(run: Run, found: Map, table: pd.DataFrame) -> Iterator[str]:
@@ -80,12 +84,11 @@ def _sentence(row: Row) -> str:
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:.1f}".replace("-", "−")
+    return with_minus(f"{100 * share:.1f}")
 
 
 def gain_table(found: Map, table: pd.DataFrame) -> Table:
-    said = {
-        axis: Scale(d.name, d.unit, d.scale) for axis in found.space.names for d in [plain(axis)]
-    }
+    defects = {axis: plain(axis) for axis in found.space.names}
+    said = {axis: Scale(each.name, each.unit, each.scale) for axis, each in defects.items()}
     said[SPACE] = Scale("share of the map", "%", 100)
     return headroom.widening_table(table, said)

@@ -41,9 +41,10 @@ def headline(run: Run, found: Map) -> str:
             return f"{who} shown to meet the target at any {defects(found)} tried."
         meeting = [best]
     if not others:
-        extent = "all" if best["meets_target"] == "everywhere" else percent(best["share"], 0)
-        about = "about " * (extent != "all")
-        return f"{best['engine']} copes with {about}{extent} of the {defects(found)} tried."
+        extent = (
+            "all" if best["meets_target"] == "everywhere" else f"about {percent(best['share'], 0)}"
+        )
+        return f"{best['engine']} copes with {extent} of the {defects(found)} tried."
     least = max(row["low"] for row in meeting)
     names = [row["engine"] for row in rows if row["high"] >= least]
     if len(names) == len(rows):
@@ -55,7 +56,9 @@ def figures(run: Run, found: Map) -> str:
     ranges = [f"{plain_name(a)} from {span(a, *ends)}" for a, ends in found.space.ranges.items()]
     parts = [f"{row['engine']} {_extent(row)}" for row in best_first(run, found)]
     said = f"The map covers {listing(ranges)}. The target, {found.aim}, is met by {listing(parts)}."
-    return said + " In brackets are 95% intervals." * any(part.endswith(")") for part in parts)
+    if any(part.endswith(")") for part in parts):
+        said += " In brackets are 95% intervals."
+    return said
 
 
 def _extent(row: Row) -> str:
@@ -83,10 +86,11 @@ def doubts(run: Run, found: Map) -> list[str]:
         said.append(f"The map is of one {run.noun}, and its intervals hold for that one alone.")
     if found.loss and (plan := run.study.map_plan):
         said += filter(None, (baseline(run, engine).obstacle(engine) for engine in run.labels))
-        floors = [f"{percent(fit.floor, 1)} for {name}" for name, fit in found.surfaces.items()]
-        said += [
-            "With no truth, a loss is how far an engine moves from its own reading, less what a "
-            f"harmless change moves it ({listing(floors)}). It says nothing of accuracy, and is "
-            "rough where that floor is over the limit."
-        ] * plan.without_truth
+        if plan.without_truth:
+            floors = [f"{percent(s.floor, 1)} for {name}" for name, s in found.surfaces.items()]
+            said.append(
+                "With no truth, a loss is how far an engine moves from its own reading, less what "
+                f"a harmless change moves it ({listing(floors)}). It says nothing of accuracy, and "
+                "is rough where that floor is over the limit."
+            )
     return said
