@@ -20,7 +20,7 @@ from evalkit.analyses.check.stats import (
 from evalkit.analyses.comparison.matching import match_engines, match_samples
 from evalkit.analyses.comparison.views import compare_pairs
 from evalkit.analyses.degradation.sweeps import Sweep, sweeps
-from evalkit.analyses.degradation.views import breaking_points
+from evalkit.analyses.degradation.views import breaking_points, rows_of
 from evalkit.errors import EvalkitError, unknown
 from evalkit.measures import DEFAULT_RATE
 from evalkit.records import Estimate
@@ -109,8 +109,8 @@ def _reject(run: Run, engine: str, wanted: stated.Reject, pages: Pages, among: F
         note = "It gives no confidences, so everything is accepted."
     else:
         bounds = f" (at least {accept.low:.1%})" if accept.low not in (None, 1) else ""
-        stated = printable(units.curve.thresholds, threshold)
-        note = f"Threshold {stated} accepts {accept.value or 0:.1%}{bounds}."
+        shown = printable(units.curve.thresholds, threshold)
+        note = f"Threshold {shown} accepts {accept.value or 0:.1%}{bounds}."
     return Judgement(found.verdict, error, note, found)
 
 
@@ -160,10 +160,8 @@ def _holds(run: Run, engine: str, wanted: stated.BreakingPoint, sweep: Sweep) ->
     path = np.arange(len(levels))[sweep.clean :: way]
     judged = [at_least(complement(errors.at(int(i))), target) for i in path]
     inside = int((way * levels[path] <= way * goal).sum())
-    key = sweep.dataset, sweep.series, sweep.parameter, engine, "above" if way > 0 else "below"
-    rows = table[
-        (table[["dataset", "series", "parameter", "engine", "side"]] == list(key)).all(axis=1)
-    ]
+    rows = rows_of(table, sweep)
+    rows = rows[(rows["engine"] == engine) & (rows["side"] == ("above" if way > 0 else "below"))]
     level, low, high = rows[["level", "low", "high"]].iloc[0] if len(rows) else [np.nan] * 3
     figure = estimate(level, low, high)
     near, far = (low, high)[::way]

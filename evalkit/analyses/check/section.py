@@ -1,6 +1,13 @@
 """The verdict on the study's requirements."""
 
-from evalkit.analyses.check.text import error_digits, figure, stability_answers, subject, tallied
+from evalkit.analyses.check.text import (
+    error_digits,
+    figure,
+    stability_answers,
+    subject,
+    tallied,
+    verdict_answer,
+)
 from evalkit.analyses.check.views import Gate, describe, study_gate
 from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
@@ -10,7 +17,7 @@ from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
 from evalkit.stats.intervals import estimate
 from evalkit.study import decisions as stated
-from evalkit.support.wording import capitalised, listing
+from evalkit.support.wording import bracketed, capitalised, listing
 from evalkit.synthesis.parameters import plain
 
 _TONES: dict[str, Tone] = {"fail": "bad", "too little data": "warning", "pass": "good"}
@@ -35,12 +42,11 @@ def section(run: Run) -> Section | None:
         blocks += [*map(Paragraph, stability_answers(gate)), _stability(gate)]
     first, headline = rows[0], _headline(gate, rows)
     value, bounds = figure(first)
-    measured = f": measured {value}" + f" (95% interval {bounds})" * bool(bounds)
-    said = (
-        f"{first['engine']} {_OUTCOMES[first['verdict']]} “{subject(first)}”"
-        f"{measured * known(first['value'])}. {tallied(gate) * (len(rows) > 1)}"
-    )
-    answer = [Paragraph(headline, _TONES[gate.verdict]), Paragraph(said.strip())]
+    said = f"{first['engine']} {_OUTCOMES[first['verdict']]} “{subject(first)}”"
+    if known(first["value"]):
+        said += f": measured {value}{bracketed(bounds, '95% interval')}"
+    said += f". {tallied(gate)}" if len(rows) > 1 else "."
+    answer = [Paragraph(headline, _TONES[gate.verdict]), Paragraph(said)]
     gist = f"The verdict on the requirements: {gate.verdict}."
     chart = _chart(run, [row for row in rows if row["number"] == first["number"]])
     return Section("Requirements", blocks, answer, gist=gist, chart=chart)
@@ -48,7 +54,7 @@ def section(run: Run) -> Section | None:
 
 def _headline(gate: Gate, rows: list[Row]) -> str:
     if gate.passed:
-        return "Verdict: pass. Every requirement is met."
+        return verdict_answer(gate)
     unmet = {row["engine"] for row in rows if row["verdict"] != "pass"}
     passing = list(dict.fromkeys(row["engine"] for row in rows if row["engine"] not in unmet))
     who = f"Only {listing(passing)} passed" if passing else "No engine passed"
@@ -59,20 +65,19 @@ def _headline(gate: Gate, rows: list[Row]) -> str:
 
 def _verdicts(rows: list[Row]) -> Table:
     noted = any(row["note"] for row in rows)
-    cells = [
-        [
+    lines = []
+    for row in rows:
+        value, aside = figure(row)
+        cells = [
             engine_cell(row["engine"]),
             Cell(row["verdict"], tone=_TONES[row["verdict"]]),
             Cell(subject(row)),
             Cell(value, row["value"], aside, bounds=(row["low"], row["high"])),
-            *[Cell(row["note"])] * noted,
         ]
-        for row in rows
-        for value, aside in [figure(row)]
-    ]
+        lines.append([*cells, Cell(row["note"])] if noted else cells)
     reading = "A pass or a fail needs the whole 95% interval on one side of the limit."
-    header = "Engine", "Verdict", "Requirement", "Measured", *["Note"] * noted
-    return Table("Verdicts", header, cells, reading)
+    header = "Engine", "Verdict", "Requirement", "Measured"
+    return Table("Verdicts", (*header, "Note") if noted else header, lines, reading)
 
 
 def _chart(run: Run, rows: list[Row]) -> Chart | None:
@@ -91,7 +96,7 @@ def _chart(run: Run, rows: list[Row]) -> Chart | None:
             axis, limit, unit = f"seconds a {run.noun}", wanted.seconds, "number"
         case stated.BreakingPoint():
             defect = plain(wanted.parameter)
-            axis = f"{defect.name} at which it breaks" + f" ({defect.unit})" * bool(defect.unit)
+            axis = f"{defect.name} at which it breaks{bracketed(defect.unit)}"
             limit, unit = defect.scale * wanted.beyond, "number"
         case stated.Baseline():
             rate = run.rates.named(wanted.rate)

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from evalkit.analyses.check.views import Gate, most_stable
 from evalkit.report.cells import ABSENT, duration, known, number, percent
 from evalkit.report.figures import Row
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import bracketed, listing, plural
 
 
 def subject(row: Row) -> str:
-    return str(row["requirement"]) + (f" ({row['group']})" if row["group"] else "")
+    return str(row["requirement"]) + bracketed(row["group"])
 
 
 def error_digits(error: float | None) -> int:

@@ -31,5 +31,5 @@ def record_cells(run: Run, engine: str, other: str) -> list[Cell]:
 
 
 def record_reading(run: Run) -> str:
-    most = f" (the {MOST_LINKED} that differ most)" * (len(run.compared) > MOST_LINKED)
+    most = f" (the {MOST_LINKED} that differ most)" if len(run.compared) > MOST_LINKED else ""
     return f"Choose a number of {run.noun}s to see them{most}, with both engines side by side."

@@ -13,7 +13,7 @@ from evalkit.report.ranges import Range, ranges_chart
 from evalkit.results.run import Run
 from evalkit.results.totals import sources_called, spelt_out
 from evalkit.stats.intervals import estimate
-from evalkit.support.wording import capitalised, listing
+from evalkit.support.wording import bracketed, capitalised, listing
 
 _MOST_SAMPLES = 10
 _TONES: dict[str, Tone] = {"worse": "bad", "better": "good"}
@@ -78,7 +78,7 @@ def _answer(run: Run, pair: Row, *rest: Row) -> list[Paragraph]:
     said = (
         f"{capitalised(spelt_out(run.rate))} went from {percent(pair['before'])} to "
         f"{percent(pair['after'])}: {points(pair['difference'])} percentage points"
-        f"{f' (95% interval {bounds})' if bounds else ''}."
+        f"{bracketed(bounds, '95% interval')}."
     )
     if known(more := pair["more_pages"]):
         said += f" About {more:,.0f} more {sources_called(run)} would settle it."
@@ -113,13 +113,15 @@ def _table(run: Run, pairs: list[Row]) -> Table:
 def _samples_table(run: Run, verb: str, samples: pd.DataFrame) -> Table:
     rows = [
         [
-            Cell(name, examples=Examples(row["engine"], [name], against=row["other"])),
+            Cell(
+                row["sample"],
+                examples=Examples(row["engine"], [row["sample"]], against=row["other"]),
+            ),
             engine_cell(row["engine"]),
             count_cell(row["errors_before"]),
             count_cell(row["errors_after"]),
         ]
         for row in records(samples.head(_MOST_SAMPLES))
-        for name in [row["sample"]]
     ]
     noun = capitalised(run.noun)
     header = noun, "Engine", "Errors before", "Errors after"

@@ -6,7 +6,7 @@ from evalkit.report.figures import records
 from evalkit.results.run import Run
 from evalkit.results.totals import POOR, judged, ranking, sources_called, spelt_out, totals
 from evalkit.results.verdict import withheld
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import bracketed, listing, plural
 
 _MOST_NAMED = 4
 _ROUGH = 0.2
@@ -20,7 +20,7 @@ def choice(run: Run, *, advise: bool) -> tuple[str, str]:
     if (value := rates[best].value) is None:
         return "The engines cannot be ranked.", f"No {run.noun} has a {spelt_out(run.rate)}."
     figure, bounds = f"{percent(value)} {spelt_out(run.rate)}", interval(rates[best])
-    on = f"on {plural(len(judged(run)), run.noun)}" + f" (95% interval {bounds})" * bool(bounds)
+    on = f"on {plural(len(judged(run)), run.noun)}" + bracketed(bounds, "95% interval")
     if why := withheld(run):
         return "Do not act on these figures yet.", f"{why} As scored, {best} has {figure} {on}."
     if not rivals and (rates[best].high or 0) - (rates[best].low or 0) > _ROUGH:

@@ -34,7 +34,7 @@ _ON_OTHERS = (
 
 def section(run: Run) -> Section | None:
     # That a run is unfinished qualifies every figure.
-    doubts = [*on_intervals(run), *run.remarks * (not run.finished)]
+    doubts = [*on_intervals(run), *([] if run.finished else run.remarks)]
     remarks = [Paragraph(remark) for remark in run.remarks if remark not in doubts]
     if not run.compared:
         return Section("The data", remarks, question="methods", leads=False, doubts=doubts)
@@ -66,7 +66,8 @@ def section(run: Run) -> Section | None:
 
 
 def _heading(rate: Criterion) -> str:
-    return capitalised(name := spelt_out(rate)) + f" ({rate.title})" * (name != rate.title)
+    name = spelt_out(rate)
+    return capitalised(name if name == rate.title else f"{name} ({rate.title})")
 
 
 def _table(run: Run, order: Sequence[str]) -> Table:
@@ -87,7 +88,7 @@ def _table(run: Run, order: Sequence[str]) -> Table:
     for heading, counts in mishaps.items():
         if any(counts):
             columns[heading] = [count_cell(n, "bad" if n else "plain") for n in counts]
-    reading = f"The best first, with 95% intervals.{_ON_TEXT * run.has_text}"
+    reading = "The best first, with 95% intervals." + (_ON_TEXT if run.has_text else "")
     return Table("Accuracy", list(columns), list(zip(*columns.values(), strict=True)), reading)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from evalkit.results.run import Run
-from evalkit.support.wording import first_few
+from evalkit.support.wording import first_few, plural
 
 
 def match_engines(old: list[str], new: list[str]) -> list[tuple[str, str]]:
@@ -48,4 +48,4 @@ def match_samples(old: Run, new: Run) -> tuple[dict[str, str], list[str]]:
 
 
 def _some(names: set[str]) -> str:
-    return f"{len(names):,} sample{'s' * (len(names) > 1)} ({first_few(sorted(names))})"
+    return f"{plural(len(names), 'sample')} ({first_few(sorted(names))})"

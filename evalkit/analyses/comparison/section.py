@@ -14,8 +14,8 @@ from evalkit.results.verdict import withheld
 from evalkit.support.wording import plural
 
 
-def sections(results: Run) -> list[Section | None]:
-    return [changes_section.section(results), leaderboard.section(results), section(results)]
+def sections(run: Run) -> list[Section | None]:
+    return [changes_section.section(run), leaderboard.section(run), section(run)]
 
 
 def section(run: Run) -> Section | None:
@@ -59,17 +59,18 @@ def _table(run: Run, *, folded: bool = False) -> Table:
             points_cell(pair["difference"], pair["low"], pair["high"]),
             Cell(verdict(pair), tone="good" if pair["different"] else "plain"),
             *record_cells(run, pair["engine"], pair["other"]),
-            *[number_cell(pair["more_pages"], 1)] * unsettled,
+            *([number_cell(pair["more_pages"], 1)] if unsettled else []),
             p_cell(pair["p"]),
         ]
         for pair in records(pairs)
     ]
-    more = [f"More {sources_called(run)} to settle it"] * unsettled
+    more = [f"More {sources_called(run)} to settle it"] if unsettled else []
     header = "Engine", "Against", "Gap (percentage points)", "Verdict", "Better on", "Worse on"
-    corrected = f", allowing for {len(pairs)} comparisons (the intervals do not)"
     sources = f"{len({sample.source for sample in judged(run)}):,} {sources_called(run)}"
+    if len(pairs) > 1:
+        sources += f", allowing for {len(pairs)} comparisons (the intervals do not)"
     reading = (
-        f"{record_reading(run)} The p-value is how often luck alone gives such a gap over {sources}"
-        f"{corrected * (len(pairs) > 1)}. Under 0.05, the gap is called real."
+        f"{record_reading(run)} The p-value is how often luck alone gives such a gap over "
+        f"{sources}. Under 0.05, the gap is called real."
     )
     return Table(f"Gaps in {run.rate.title}", [*header, *more, "p-value"], rows, reading, folded)

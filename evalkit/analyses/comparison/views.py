@@ -59,8 +59,8 @@ def compare(
 def _compare(run: Run, pairs: Sequence[tuple[str, str]], rate: Criterion) -> pd.DataFrame:
     found = compare_pairs(run.table, pairs, rate)
     # A runaway page says nothing of the spread that further pages would have.
-    decided = [runaway.engine for runaway in runaways(run.judged_by(rate.name))]
-    found.loc[found[["engine", "other"]].isin(decided).any(axis=1), "more_pages"] = np.nan
+    runaway_engines = [runaway.engine for runaway in runaways(run.judged_by(rate.name))]
+    found.loc[found[["engine", "other"]].isin(runaway_engines).any(axis=1), "more_pages"] = np.nan
     return found
 
 
@@ -75,6 +75,7 @@ def compare_pairs(
     found = []
     for pair, test, p in zip(pairs, tests, holm([test.p for test in tests]), strict=True):
         value, low, high = np.array(test.difference, dtype=float)
+        # Taking it from 0 keeps a tie from showing as -0.
         difference = (0 - value, -high, -low) if rate.higher_is_better else (value, low, high)
         more = None if p < LEVEL else more_sources(test.excess, len(pairs))
         record = (test.excess < 0).sum(), (test.excess > 0).sum(), (test.excess == 0).sum()
@@ -98,7 +99,7 @@ def _pairs(run: Run) -> list[tuple[str, str]]:
 def changes(run: Run) -> pd.DataFrame:
     """`compare` for each engine after the change against itself before, in the main rates."""
     parts = []
-    of_text = ["character_accuracy", "word_accuracy"] * run.has_text
+    of_text = ["character_accuracy", "word_accuracy"] if run.has_text else []
     for rate in dict.fromkeys([run.rate.name, *of_text]):
         pairs = compare_pairs(run.table, _pairs(run), run.rates[rate])
         values = {label: total.rates[rate].value for label, total in totals(run).items()}

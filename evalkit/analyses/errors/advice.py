@@ -53,7 +53,8 @@ def advice(run: Run, engine: str) -> Advice:
             f"{part} of the errors by {engine} are only {name}.",
             cause["cause"],
         )
-    for first in costliest(run, engine)[:1]:
+    if confusions := costliest(run, engine):
+        first = confusions[0]
         habit, part = in_words(first["truth"], first["output"]), first["errors"] / errors
         figures += f" In its costliest confusion it {habit}, which makes {percent(part, 0)}."
         if part >= LARGE_SHARE:

@@ -12,6 +12,7 @@ from evalkit.report.cells import percent_cell
 from evalkit.results.run import Run
 from evalkit.results.totals import totals
 from evalkit.support.characters import names
+from evalkit.support.wording import bracketed
 
 _CONFUSIONS = 10
 _EXAMPLES = 200
@@ -50,7 +51,8 @@ def tables(run: Run, order: Sequence[str]) -> list[Table]:
             ]
         )
     reading = "Mistakes of up to four characters, the costliest first. Choose a count to see them."
-    reading += " A coloured bar lies under the word that has one." * bool(crops)
+    if crops:
+        reading += " A coloured bar lies under the word that has one."
     if run.rules.fold or run.rules.equivalences:
         reading += " The first two columns are without the differences that the rules ignore."
     return [
@@ -70,7 +72,7 @@ def _quoted(text: str) -> str:
     cell = _side(text)
     if not any(map(_is_visible, text)):
         return f"“{cell.text}”" if len(text) > 1 else f"a {cell.text}"
-    return f"“\u2068{cell.text}\u2069”" + (f" ({cell.aside})" if cell.aside else "")
+    return f"“\u2068{cell.text}\u2069”{bracketed(cell.aside)}"
 
 
 def _side(text: str) -> Cell:
@@ -82,8 +84,9 @@ def _side(text: str) -> Cell:
     if not any(map(_is_visible, text)):
         return Cell(said or "nothing", text)
     shown = text.replace(" ", "␣").replace("\n", "↵")
-    base = "◌" * unicodedata.category(text[0]).startswith("M")
-    return Cell(base + shown, text, "with " * (0 < len(named) < len(set(text))) + said)
+    if unicodedata.category(text[0]).startswith("M"):
+        shown = f"◌{shown}"
+    return Cell(shown, text, f"with {said}" if 0 < len(named) < len(set(text)) else said)
 
 
 def _is_visible(character: str) -> bool:

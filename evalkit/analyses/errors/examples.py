@@ -56,8 +56,8 @@ def in_context(run: Run, confusion: Confusion, sample: str) -> str:
     runs = ["", *(marked(run, confusion.engine, sample) or ()), ""]
     at = next(n for n, r in enumerate(runs) if isinstance(r, list) and counted(r) == confusion[1:])
     before, after = (side if isinstance(side, str) else "" for side in (runs[at - 1], runs[at + 1]))
-    before = "…" * (len(before) > _CONTEXT) + before[-_CONTEXT:]
-    after = after[:_CONTEXT] + "…" * (len(after) > _CONTEXT)
+    before = f"…{before[-_CONTEXT:]}" if len(before) > _CONTEXT else before
+    after = f"{after[:_CONTEXT]}…" if len(after) > _CONTEXT else after
     # Each is isolated, so that text from right to left does not draw the other into it.
     truth, output = (
         f"“\u2068{' '.join((before + s + after).split())}\u2069”" for s in runs[at][:2]

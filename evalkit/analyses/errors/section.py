@@ -54,20 +54,20 @@ def _kinds(run: Run) -> Table:
             engine_cell(label),
             count_cell(sum(row["errors"] for row in own)),
             *(percent_cell(row["share"], 1) for row in own),
-            *[count_cell(int(chat["characters"]))] * chatted,
+            *([count_cell(int(chat["characters"]))] if chatted else []),
         ]
         for label, (*own, chat) in kinds.items()
     ]
     names = [row["kind"].capitalize() for row in kinds[run.labels[0]][:-1]]
-    return Table(
-        "Misread, invented, omitted or repeated?",
-        ["Engine", "Character errors", *names, *["Chat (characters)"] * chatted],
-        rows,
+    header = ["Engine", "Character errors", *names]
+    reading = (
         "Each kind's share of the errors. Invented text is whole runs of words that the truth has "
         "nowhere, and omitted text the reverse. Moved text is right, but out of order."
-        + " Chat is what a model said around its answer: it is no error."
-        * chatted,
     )
+    if chatted:
+        header.append("Chat (characters)")
+        reading += " Chat is what a model said around its answer: it is no error."
+    return Table("Misread, invented, omitted or repeated?", header, rows, reading)
 
 
 def _causes(run: Run) -> Table:

@@ -114,7 +114,8 @@ def _isri_slopes(run: Run, label: str) -> tuple[float | None, ...]:
     errors, sizes = (np.delete(terms, place, axis=1) for terms in (counts.errors, counts.sizes))
     if not errors.any():
         return *slope, None
-    return *slope, own(isri_ranks(errors, sizes), 0 * counts.sources, counts.weights).value
+    one_source = np.zeros_like(counts.sources)  # spares the jackknife: no interval is wanted
+    return *slope, own(isri_ranks(errors, sizes), one_source, counts.weights).value
 
 
 def _counts(run: Run, groups: Grouping) -> Iterator[tuple[str, Floats, Floats]]:

@@ -25,7 +25,8 @@ def _tables(run: Run, measure: StructureMeasure) -> list[Table]:
     giving, main, order = offering(run, measure), main_figures(run, measure), ranking(run)
     counted = f"{capitalised(run.noun)}s"
     marked = "Small figures are 95% intervals."
-    marked += " An engine in bold green is shown to be ahead of all others." * (len(order) > 1)
+    if len(order) > 1:
+        marked += " An engine in bold green is shown to be ahead of all others."
 
     def cell(found: Figures, label: str) -> Cell:
         if label not in giving:
@@ -43,7 +44,9 @@ def _tables(run: Run, measure: StructureMeasure) -> list[Table]:
     for name in measure.rates:
         if parts := [found for found in own if found.part and found.rate.name == name]:
             title = f"{capitalised(parts[0].rate.title)}, for each {measure.part}"
-            most = f"Only the {MOST_PARTS} commonest are listed." * (len(parts) == MOST_PARTS)
+            most = (
+                f"Only the {MOST_PARTS} commonest are listed." if len(parts) == MOST_PARTS else ""
+            )
             rows = [
                 [Cell(f.part), *(cell(f, e) for e in order), count_cell(f.samples)] for f in parts
             ]

@@ -5,7 +5,7 @@ from evalkit.measures.base import StructureMeasure
 from evalkit.report.cells import interval, percent
 from evalkit.results.run import Run
 from evalkit.results.verdict import withheld
-from evalkit.support.wording import listing, plural
+from evalkit.support.wording import bracketed, listing, plural
 
 _THINGS = {"Words and lines": "boxes of words and lines", "Layout": "regions"}
 
@@ -30,7 +30,7 @@ def advice(run: Run, measure: StructureMeasure) -> str:
         return f"Do not rely on these {things}."
     whole, best = main[0], _best(main[0])
     if len(run.labels) == 1:
-        is_perfect = whole.estimates[best].value == whole.rate.higher_is_better
+        is_perfect = whole.estimates[best].value == (1 if whole.rate.higher_is_better else 0)
         return (
             f"No fault was seen in the {things}."
             if is_perfect
@@ -55,7 +55,7 @@ def evidence(run: Run, measure: StructureMeasure) -> str:
     within = interval(estimate := whole.estimates[best])
     said = (
         f"{best} has {percent(estimate.value)} {whole.rate.title} on "
-        f"{plural(whole.samples, run.noun)}{f' (95% interval {within})' if within else ''}"
+        f"{plural(whole.samples, run.noun)}{bracketed(within, '95% interval')}"
     )
     if len(giving) > 1:
         lead = "leads as the figures stand" if withheld(run) else "its lead is real"
