@@ -10,10 +10,11 @@ import numpy as np
 import uharfbuzz as hb
 
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.fonts import load_font
 from evalkit.synthesis.geometry import linear_part
 from evalkit.synthesis.layout import ASCENT, LEADING, Rule, SetText
-from evalkit.synthesis.sheet import Array, check_size, soften
+from evalkit.synthesis.sheet import check_size, soften
 
 _PHASES = 4  # Glyphs stand at quarters of an output pixel, so that their bitmaps can be reused.
 _LARGEST_REUSED = 256  # pixels an em

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels, Raster
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.geometry import Placement, frame_with_paper, place
 from evalkit.synthesis.optics import NORMAL_BY_BYTE, SHARPEST, Optics
 from evalkit.synthesis.parameters import BUILT_IN, Levels
 from evalkit.synthesis.sheet import (
-    Array,
     Sheet,
     channels,
     gaussian_noise,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.artwork import draw_page
 from evalkit.synthesis.fonts import DEFAULT_FONT
 from evalkit.synthesis.layout import ASCENT, LEADING, Row, SetText
@@ -18,7 +19,6 @@ from evalkit.synthesis.parameters import BUILT_IN, Levels, check_defects
 from evalkit.synthesis.shaping import shape
 from evalkit.synthesis.sheet import (
     MM_AN_INCH,
-    Array,
     channels,
     generator,
     grey_of,

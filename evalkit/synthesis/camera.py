@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.parameters import Levels
-from evalkit.synthesis.sheet import MM_AN_INCH, Array, check_side, check_size, paper_grey
+from evalkit.synthesis.sheet import MM_AN_INCH, check_side, check_size, paper_grey
 
 _CAMERA_DISTANCE = 1.2  # diagonals of the image: about what fills a phone's frame
 _LIGHT_GRID = 64

@@ -9,11 +9,12 @@ from functools import partial
 import numpy as np
 
 from evalkit.records import Pixels, Raster
+from evalkit.stats.arrays import Array
 from evalkit.synthesis import bleed, camera, curl, kanungo, office
 from evalkit.synthesis.baird import scan
 from evalkit.synthesis.parameters import DefectError, Levels
 from evalkit.synthesis.plugins import Plugin, Stage, plugins
-from evalkit.synthesis.sheet import Array, Sheet, channels, generator, grey_of, merged
+from evalkit.synthesis.sheet import Sheet, channels, generator, grey_of, merged
 
 Step = Callable[[Pixels, float, Levels, np.random.Generator], Array]
 """From pixels, their resolution, the levels and a generator of its own, to new pixels."""
@@ -55,7 +56,7 @@ def run_chain(
         sheet = replace(sheet, pixels=pixels, outlines=False)
     scanned = scan(sheet, levels, seed, symbols)
     pixels = scanned.pixels
-    steps: dict[str, Step] = {"kanungo": kanungo.step, **_users("image"), "jpeg": office.compress}
+    steps: dict[str, Step] = {"kanungo": kanungo.flip, **_users("image"), "jpeg": office.compress}
     for name, step in steps.items():
         if levels.acts(name):
             pixels = _apply(name, step, pixels, scanned.dpi or sheet.dpi, levels, seed)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.parameters import Levels
-from evalkit.synthesis.sheet import MM_AN_INCH, Array, check_side, paper_grey, soften
+from evalkit.synthesis.sheet import MM_AN_INCH, check_side, paper_grey, soften
 
 _BLUR_STEP = 0.5  # pixels between the blurs that are computed; columns between them are blends
 

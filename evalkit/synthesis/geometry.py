@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.parameters import Levels
-from evalkit.synthesis.sheet import Array, check_size, paper_grey
+from evalkit.synthesis.sheet import check_size, paper_grey
 
 _FAINTEST_INK = 16  # grey levels from the paper
 _WIDEST_STROKE = 0.1  # inches

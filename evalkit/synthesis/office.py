@@ -5,11 +5,11 @@ import numpy as np
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.baird import scan
 from evalkit.synthesis.parameters import Levels
 from evalkit.synthesis.sheet import (
     MM_AN_INCH,
-    Array,
     Sheet,
     channels,
     gaussian_noise,

@@ -6,9 +6,10 @@ from statistics import NormalDist
 import cv2
 import numpy as np
 
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.geometry import Placement
 from evalkit.synthesis.refine import REACH, refine
-from evalkit.synthesis.sheet import Array, Sheet
+from evalkit.synthesis.sheet import Sheet
 
 SHARPEST = 0.25
 """Under this blur a sensor sees the area of its own pixel, which has σ = 0.29."""

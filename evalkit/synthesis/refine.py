@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from evalkit.records import Pixels
-from evalkit.synthesis.sheet import Array
+from evalkit.stats.arrays import Array
 
 REACH = 3
 """How many pixels away the border of a tile still affects the result."""

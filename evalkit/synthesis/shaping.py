@@ -9,6 +9,7 @@ import uharfbuzz as hb
 from bidi import algorithm
 
 from evalkit.errors import EvalkitError
+from evalkit.support.wording import first_few
 from evalkit.synthesis.fonts import font_name, load_font
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO"}
@@ -60,10 +61,9 @@ def check_drawable(text: str, font: str) -> None:
     """Refuse text that the font would draw as an empty box, or not at all."""
     lacking = sorted(each for each in set(text) - {"\n"} if not _drawable(each, font))
     if lacking:
-        named = [f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})" for c in lacking[:5]]
-        more = f" and {len(lacking) - 5} more" if len(lacking) > 5 else ""
+        named = [f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})" for c in lacking]
         raise EvalkitError(
-            f"the font {font_name(font)} lacks {', '.join(named)}{more}:"
+            f"the font {font_name(font)} lacks {first_few(named)}:"
             " choose a font that covers the text"
         )
 

@@ -3,20 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels
+from evalkit.stats.arrays import Array
 from evalkit.synthesis.seeds import derive_seed
 
-Array: TypeAlias = NDArray[Any]
-"""An array of whatever type OpenCV gives."""
-
-MM_AN_INCH = 25.4
+MM_AN_INCH, POINTS_AN_INCH = 25.4, 72
 MAX_PIXELS = 300_000_000
 _LONGEST_WARPED = 32_000  # OpenCV holds positions in 16 bits.
 
@@ -72,7 +68,8 @@ def merged(planes: Sequence[Array]) -> Array:
 def paper_grey(pixels: Pixels) -> int:
     """The grey of the paper, with which a canvas that grows is filled."""
     step = max(1, math.isqrt(pixels.size // 4096))
-    return int(np.sort(pixels[::step, ::step], axis=None)[::-1][pixels[::step, ::step].size // 4])
+    lightest_first = np.sort(pixels[::step, ::step], axis=None)[::-1]
+    return int(lightest_first[len(lightest_first) // 4])
 
 
 def check_size(width: float, height: float) -> None:

@@ -16,9 +16,8 @@ from evalkit.synthesis.grid import lay_out_grid
 from evalkit.synthesis.layout import SetText, lay_out
 from evalkit.synthesis.optics import SHARPEST, fineness_for
 from evalkit.synthesis.parameters import BUILT_IN, Levels, draw, draw_defects
-from evalkit.synthesis.sheet import MAX_PIXELS, Sheet
+from evalkit.synthesis.sheet import MAX_PIXELS, POINTS_AN_INCH, Sheet
 
-_POINTS_AN_INCH = 72
 _LARGEST_KEPT = 500_000  # pixels
 _MOVES = ("skew", "xscl", "yscl", "xoff", "yoff", "jitt")
 
@@ -46,13 +45,15 @@ def typeset(
     levels = Levels({name: value for name, value in drawn.items() if not isinstance(value, str)})
     symbols = _draw_symbols(layout, drawn, seed)
     _take_common_part(symbols, levels)
-    size = levels.pop("size", levels["size"])
-    resolution = levels.setdefault("resn", levels["resn"])
+    size, resolution = levels["size"], levels["resn"]
+    # The text is drawn at its size, so the scanner need only bring it to this resolution.
+    levels.pop("size", None)
+    levels["resn"] = resolution
 
     # What happens to a page before it is scanned does not depend on the scanner's resolution.
     handled = bool(page_steps(levels))
     dpi = max(resolution, BUILT_IN["resn"].neutral) if handled else resolution
-    em = size * dpi / _POINTS_AN_INCH
+    em = size * dpi / POINTS_AN_INCH
     area = layout.width * layout.height * em**2
     fineness = 1 if handled else _fineness(levels, area)
     cells = None
