@@ -64,7 +64,7 @@ class _Scanner:
             self.sheet = replace(sheet, pixels=frame_with_paper(sheet.pixels, sheet.dpi))
             self.placement = self.placement._replace(origin=self.placement.origin + 1, beyond=None)
         self.jitter = float(max(symbols.get("jitt", [levels["jitt"]])))
-        self.samples = (
+        self.resamples = (
             zoom != 1
             or self.jitter > 0
             or levels["blur"] >= SHARPEST
@@ -77,7 +77,7 @@ class _Scanner:
         return Optics(self.sheet, self.placement, self.levels["blur"], self.jitter)
 
     def scan(self) -> Pixels:
-        if not (self.samples or self.symbols or self.levels["sens"] or "thrs" in self.levels):
+        if not (self.resamples or self.symbols or self.levels["sens"] or "thrs" in self.levels):
             return self.sheet.pixels.copy()
         width, height = self.placement.width, self.placement.height
         image = np.empty((height, width), np.uint8)
@@ -102,15 +102,16 @@ class _Scanner:
         elif self.levels["sens"]:
             noise = gaussian_noise(shape, 255 * self.levels["sens"], rng)
 
-        seen = self._sense(rows, columns, own, rng) if self.samples else None
-        if seen is None:
+        if self.resamples:
+            seen = self._sense(rows, columns, own, rng)
+        else:
             seen = self.sheet.pixels[rows, columns].astype(np.float32)
         grey = seen if isinstance(seen, np.ndarray) else np.full(shape, seen, np.float32)
         if noise is not None:
             grey += noise
         if "thrs" in own or "thrs" in self.levels:
             paper = grey >= 255 * (1 - own.get("thrs", self.levels["thrs"])) - _ROUNDING
-            return np.negative(paper.view(np.uint8))
+            return np.negative(paper.view(np.uint8))  # In a byte, -1 is 255.
         return cv2.convertScaleAbs(cv2.threshold(grey, 0, 0, cv2.THRESH_TOZERO)[1])
 
     def _sense(

@@ -37,7 +37,7 @@ _SYSTEM_FOLDERS = (
     "$LOCALAPPDATA/Microsoft/Windows/Fonts",
     "$WINDIR/Fonts",
 )
-_REGULAR = ("regular", "book", "roman", "normal", "medium")
+_REGULARITY = {"regular": 0, "book": 1, "roman": 2, "normal": 3, "medium": 4}
 
 
 def is_font_file(font: str) -> bool:
@@ -100,7 +100,7 @@ def _installed() -> dict[str, tuple[Path, int]]:
             family = face.get_name(hb.OTNameIdPredefined.FONT_FAMILY)
             style = face.get_name(hb.OTNameIdPredefined.FONT_SUBFAMILY) or ""
             if family:
-                rank = (*_REGULAR, style.lower()).index(style.lower())
+                rank = _REGULARITY.get(style.lower(), len(_REGULARITY))
                 ranked += [(0, f"{family} {style}", path, index), (rank, family, path, index)]
     return {name: (path, index) for _, name, path, index in sorted(ranked, reverse=True)}
 

@@ -20,7 +20,7 @@ class Form(NamedTuple):
 def seeded_form(placing: str, ruling: str, rng: Random) -> Form:
     """Four to nine fields, with up to two on a line, or three if they are under their labels."""
     under = placing == "under"
-    across = rng.randint(1 + under, 2 + under)
+    across = rng.randint(2, 3) if under else rng.randint(1, 2)
     down = rng.randint(4, 7) if across == 1 else rng.randint(2, 3)
     fields = {key: FIELDS[key](rng) for key in rng.sample(list(FIELDS), across * down)}
     title, ruled = rng.choice(FORM_TITLES), RULINGS[ruling]

@@ -52,10 +52,8 @@ def lay_out_grid(grid: str, font: str) -> SetText:
     ys = _edges((c.rows, c.row, LEADING * len(lines[c]) + 2 * _TOP_PADDING) for c in cells)
     rows = []
     for cell in cells:
-        left, right = (
-            xs[cell.column] + _SIDE_PADDING,
-            xs[cell.column + cell.columns] - _SIDE_PADDING,
-        )
+        left = xs[cell.column] + _SIDE_PADDING
+        right = xs[cell.column + cell.columns] - _SIDE_PADDING
         top = (ys[cell.row] + ys[cell.row + cell.rows] - LEADING * len(lines[cell])) / 2
         for number, line in enumerate(lines[cell]):
             x = left + (right - left - measure(line)) * _SHARE_TO_THE_LEFT[cell.alignment]
@@ -81,9 +79,11 @@ def _rules(cell: Cell, xs: list[float], ys: list[float]) -> Iterator[Rule]:
     left, top = cell.column, cell.row
     right, bottom = left + cell.columns, top + cell.rows
     for edge, place in zip(BOX, (left, top, right, bottom), strict=True):
-        if edge in cell.ruled and edge in "tb":
+        if edge not in cell.ruled:
+            continue
+        if edge in "tb":
             for n in range(left, right):
                 yield Rule(xs[n], ys[place] - _HALF_RULE, xs[n + 1], ys[place] + _HALF_RULE)
-        elif edge in cell.ruled:
+        else:
             for n in range(top, bottom):
                 yield Rule(xs[place] - _HALF_RULE, ys[n], xs[place] + _HALF_RULE, ys[n + 1])

@@ -18,6 +18,7 @@ PAGE_WIDTH, PAGE_MARGIN, GUTTER = 61.2, 7.2, 2.4
 LINES_A_COLUMN, LEADING, ASCENT = 48, 1.35, 1.0
 MAX_COLUMNS = 4
 _SIDE_MARGIN, _TOP_MARGIN = 0.4, 0.15
+_BASELINE_SPREAD = 0.048  # two pixels at 10 pt and 300 ppi
 
 
 class Row(NamedTuple):
@@ -64,12 +65,12 @@ def wrap(paragraph: str, room: float, measure: Callable[[str], float] = len) -> 
         pieces = [word] if measure(word) <= room else regex.findall(r"\X", word)
         for position, piece in enumerate(pieces):
             spaced = bool(line) and position == 0
-            used += space * spaced + measure(piece)
+            used += space + measure(piece) if spaced else measure(piece)
             if line and used > room:
                 yield line
                 line, used = piece, measure(piece)
             else:
-                line += " " * spaced + piece
+                line += f" {piece}" if spaced else piece
     yield line
 
 
@@ -88,7 +89,7 @@ def _strip(text: str, font: str, unit: Unit) -> SetText:
     lines = [shape(line, font, reads_right_to_left(line)) for line in text.splitlines() or [""]]
     # Real baselines fall anywhere between two rows of sensors. If all fell alike, every
     # horizontal stroke of a data set would gain or lose its pixel at the same threshold.
-    phase = 0 if unit == "char" else derive_seed(text) % 64 / 64 * 0.048
+    phase = 0 if unit == "char" else derive_seed(text) % 64 / 64 * _BASELINE_SPREAD
     top = _TOP_MARGIN + ASCENT + phase
     rows = [Row(glyphs, _SIDE_MARGIN, top + LEADING * n) for n, glyphs in enumerate(lines)]
     length = max(map(_length, lines))
@@ -108,6 +109,7 @@ def _page(text: str, font: str, columns: int) -> SetText:
         for line in paragraph:
             column, place = divmod(len(rows), depth)
             glyphs = shape(line, font, backward)
-            x = PAGE_MARGIN + order[column] * (room + GUTTER) + backward * (room - _length(glyphs))
+            indent = room - _length(glyphs) if backward else 0
+            x = PAGE_MARGIN + order[column] * (room + GUTTER) + indent
             rows.append(Row(glyphs, x, PAGE_MARGIN + ASCENT + LEADING * place))
     return SetText(font, rows, PAGE_WIDTH, 2 * PAGE_MARGIN + LEADING * depth)

@@ -65,9 +65,8 @@ def fax(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) ->
         xscl=max(1, round(width * xscl)) / width,
         yscl=max(1, round(height * yscl)) / height,
     )
-    sent = scan(
-        Sheet(_exposed(pixels), dpi, outlines=True), sensor, int(rng.integers(2**52))
-    ).pixels
+    sheet = Sheet(_exposed(pixels), dpi, outlines=True)
+    sent = scan(sheet, sensor, int(rng.integers(2**52))).pixels
     wide = cv2.resize(sent, (width, len(sent)), interpolation=cv2.INTER_NEAREST_EXACT)
     rows = ((np.arange(height) + 0.5) * len(sent) / height).astype(int)
     return np.asarray(wide[rows])

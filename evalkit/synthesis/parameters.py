@@ -120,8 +120,10 @@ def declare(declared: Parameter) -> None:
 
 def plain(name: str) -> Plain:
     """A user's defect keeps its own words. Any other name, such as a field's, stays as it is."""
-    if name in PLAIN or name not in _known:
-        return PLAIN.get(name, Plain(name, "", ""))
+    if name in PLAIN:
+        return PLAIN[name]
+    if name not in _known:
+        return Plain(name, "", "")
     own = _known[name]
     meaning = "" if own.meaning == name else own.meaning.rstrip(".")
     return Plain(name, "" if own.unit == "level" else own.unit, meaning)
@@ -134,7 +136,9 @@ def plain_name(name: str) -> str:
 def plain_level(name: str, level: Value, *, unit: bool = True, digits: int = 3) -> str:
     """A level with its unit: "50%", "1.5 px", or for a distribution "1 to 2 px at random"."""
     said = plain(name)
-    suffix = (said.unit if said.unit in "%°" else f" {said.unit}") * unit
+    suffix = ""
+    if unit and said.unit:
+        suffix = said.unit if said.unit in ("%", "°") else f" {said.unit}"
 
     def figure(value: float) -> str:
         scaled = value * said.scale
@@ -147,7 +151,7 @@ def plain_level(name: str, level: Value, *, unit: bool = True, digits: int = 3) 
     if not isinstance(parsed, Distribution):
         return figure(parsed) + suffix
     joint = {"normal": " ± ", "uniform": " to ", "choice": " or "}[parsed.kind]
-    each = " by letter" * parsed.per_symbol
+    each = " by letter" if parsed.per_symbol else ""
     return f"{joint.join(map(figure, parsed.arguments))}{suffix} at random{each}"
 
 
@@ -238,9 +242,9 @@ def draw_defects(defects: Mapping[str, object], seed: int) -> dict[str, Value]:
 def draw(name: str, value: object, seed: int, count: int) -> list[float]:
     """Draws of one parameter, which do not depend on what else is set."""
     parsed = parse_defect(name, value)
-    return (
-        _draws(name, parsed, seed, count) if isinstance(parsed, Distribution) else [parsed] * count
-    )
+    if isinstance(parsed, Distribution):
+        return _draws(name, parsed, seed, count)
+    return [parsed] * count
 
 
 def _draws(name: str, distribution: Distribution, seed: int, count: int) -> list[float]:
@@ -262,6 +266,6 @@ class Levels(dict[str, float]):
     def acts(self, defect: str) -> bool:
         """Whether a step of the chain has anything to do."""
         return any(
-            declared.defect == defect and not declared.needs and level != declared.neutral
-            for declared, level in zip(map(parameter, self), self.values(), strict=True)
+            each.defect == defect and not each.needs and self[each.name] != each.neutral
+            for each in map(parameter, self)
         )

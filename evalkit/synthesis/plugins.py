@@ -61,9 +61,8 @@ def defect(
         if stage not in ("page", "image"):
             raise unknown("stage", stage, ("page", "image"))
         described = meaning or (inspect.getdoc(function) or called).splitlines()[0]
-        _add(
-            Plugin(Parameter(called, unit, low, high, neutral, described, called), function, stage)
-        )
+        declared = Parameter(called, unit, low, high, neutral, described, defect=called)
+        _add(Plugin(declared, function, stage))
         return function
 
     return register

@@ -85,7 +85,9 @@ def _styled(cells: list[Cell], ruling: str) -> list[Cell]:
         alignment: Alignment = "left" if cell.column in wordy else "right"
         ruled = {"grid": BOX, "rows": "tb"}.get(ruling, "")
         if ruling == "header":
-            ruled = "t" * (cell.row in (0, head)) + "b" * (cell.row + cell.rows == height)
+            above = "t" if cell.row in (0, head) else ""
+            below = "b" if cell.row + cell.rows == height else ""
+            ruled = above + below
         return cell._replace(alignment="centre" if cell.columns > 1 else alignment, ruled=ruled)
 
     return list(map(styled, cells))
@@ -104,7 +106,8 @@ def table_html(cells: list[Cell]) -> str:
         for cell in group:
             spans = ("rowspan", cell.rows), ("colspan", cell.columns)
             attributes = "".join(f' {name}="{span}"' for name, span in spans if span > 1)
-            text = _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", html.escape(cell.text, False))
+            escaped = html.escape(cell.text, quote=False)
+            text = _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", escaped)
             line += f"<{tag}{attributes}>{text}</{tag}>"
         lines.append(f"<tr>{line}</tr>\n")
     return f"<table>\n{''.join(lines)}</table>\n"
