@@ -33,12 +33,13 @@ class Preparer:
             pixels, matrix = action(np.ascontiguousarray(pixels))
             is_known &= matrix is not None
             forward = forward if matrix is None else matrix @ forward
-        dpi = raster.dpi and round(raster.dpi * math.sqrt(np.linalg.det(forward)), 1)
-        prepared = Raster(pixels, dpi, raster.origin)
         if is_known and np.array_equal(forward, np.eye(3)):
             return Raster(pixels, raster.dpi, raster.origin), None
+        dpi = raster.dpi and round(raster.dpi * math.sqrt(np.linalg.det(forward)), 1)
         back = tuple(np.linalg.inv(forward)[:2].ravel().tolist()) if is_known else ()
-        return prepared, WayBack(back, _size(pixels), _size(raster.pixels))
+        return Raster(pixels, dpi, raster.origin), WayBack(
+            back, _size(pixels), _size(raster.pixels)
+        )
 
 
 def as_raster(image: Any) -> Raster:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evalkit.errors import EvalkitError, unknown
 from evalkit.preparing.steps import STEPS
 from evalkit.support.user_code import import_target
-from evalkit.support.wording import listing
+from evalkit.support.wording import as_text, listing
 
 OPTION = "prepare"
 MAX_STEPS = 20
@@ -30,9 +30,7 @@ class Step(NamedTuple):
         return self.function is not None or self.name not in STEPS
 
     def __str__(self) -> str:
-        if isinstance(self.value, float | int):
-            return f"{self.name}:{self.value:.12g}"
-        return f"{self.name}:{self.value}" if self.value else self.name
+        return self.name if self.value is None else f"{self.name}:{as_text(self.value)}"
 
 
 Chain = tuple[Step, ...]
@@ -45,9 +43,8 @@ def parse_chain(given: ChainLike) -> Chain:
         if isinstance(part, Step):
             chain.append(part)
         elif callable(part):
-            chain.append(
-                Step(getattr(part, "__name__", type(part).__name__).strip("<>"), None, part)
-            )
+            name = getattr(part, "__name__", type(part).__name__)
+            chain.append(Step(name.strip("<>"), function=part))
         elif isinstance(part, str):
             if part.strip().lower() not in ("", "none"):
                 chain += map(_step, part.split("+"))
@@ -63,10 +60,6 @@ def parse_chain(given: ChainLike) -> Chain:
     return tuple(step for step in chain if step != Step("scale", 1))
 
 
-def chain_text(chain: Chain) -> str:
-    return "+".join(map(str, chain))
-
-
 def function_of(step: Step) -> Callable[..., Any]:
     function: Callable[..., Any] = step.function or import_target(step.name)
     if not callable(function):
@@ -75,14 +68,15 @@ def function_of(step: Step) -> Callable[..., Any]:
 
 
 def _step(text: str) -> Step:
+    text = text.strip()
     name, colon, value = (part.strip().lower() for part in text.partition(":"))
     if not name:
         raise EvalkitError("a step is missing beside a +: write steps as in flatten+scale:2")
     if name not in STEPS:
-        if _FUNCTION.fullmatch(text.strip()):
-            return Step(text.strip())
-        if text.strip().rstrip(":").endswith(".py"):
-            raise EvalkitError(f"name the function as well, as in {text.strip().rstrip(':')}:clean")
+        if _FUNCTION.fullmatch(text):
+            return Step(text)
+        if text.rstrip(":").endswith(".py"):
+            raise EvalkitError(f"name the function as well, as in {text.rstrip(':')}:clean")
         raise unknown("step", name, STEPS)
     usual, limits, choices, _ = STEPS[name]
     if not colon:

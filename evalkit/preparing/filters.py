@@ -9,6 +9,7 @@ import numpy as np
 from evalkit.quality.ink import enlarged, reduced, separate
 from evalkit.records import Pixels
 from evalkit.stats.arrays import Array
+from evalkit.synthesis.sheet import grey_of
 
 _WINDOWS_A_PAGE, _LEAST_WINDOW, _LINE_WINDOW = 80, 15, 31
 _CELLS = 7
@@ -30,7 +31,7 @@ def flatten(pixels: Pixels) -> Array:
 
     Dark borders turn white: they would draw an engine's own threshold below the print.
     """
-    scan = separate(grey(pixels), border=_DEEPEST_SHADOW)
+    scan = separate(grey_of(pixels), border=_DEEPEST_SHADOW)
     gain = min(255 / (scan.ink_darkness or 255), _MOST_GAIN)
     return cv2.bitwise_not(cv2.convertScaleAbs(_smoothed(scan.darkness), alpha=gain))
 
@@ -46,7 +47,7 @@ def sharpen(pixels: Pixels, amount: float) -> Array:
 
 
 def threshold(pixels: Pixels, method: str) -> Array:
-    image = grey(pixels)
+    image = grey_of(pixels)
     if method == "otsu":
         return cv2.threshold(image, 0, 255, cv2.THRESH_OTSU)[1]
     factor, cells = _window(image)
@@ -57,10 +58,6 @@ def threshold(pixels: Pixels, method: str) -> Array:
     deviation = np.sqrt(np.maximum(square - mean**2, 0))
     level = mean * (1 + _SAUVOLA_K * (deviation / _SAUVOLA_RANGE - 1))
     return (image > enlarged(level.astype(np.uint8), image.shape)).view(np.uint8) * np.uint8(255)
-
-
-def grey(pixels: Pixels) -> Array:
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
 def _smoothed(image: Array) -> Array:

@@ -10,11 +10,12 @@ import numpy as np
 
 from evalkit.errors import EvalkitError
 from evalkit.formats.pixels import MAX_PIXELS
-from evalkit.preparing.filters import grey, threshold
+from evalkit.preparing.filters import threshold
 from evalkit.quality.ink import reduced, scattered
 from evalkit.quality.skew import skew
 from evalkit.records import Pixels
 from evalkit.stats.arrays import Array
+from evalkit.synthesis.sheet import grey_of
 
 _LONGEST_SIDE = 32_766
 """OpenCV turns no longer image."""
@@ -51,7 +52,7 @@ def pad(pixels: Pixels, margin: float) -> tuple[Array, Array]:
 
 def deskew(pixels: Pixels) -> tuple[Array, Array]:
     """The canvas grows, so that no corner is lost."""
-    if abs(angle := _skew(grey(pixels))) < _LEAST_SKEW:
+    if abs(angle := _skew(grey_of(pixels))) < _LEAST_SKEW:
         return pixels, np.eye(3)
     height, width = pixels.shape[:2]
     turn = np.vstack([cv2.getRotationMatrix2D((0, 0), -angle, 1), [0, 0, 1]])

@@ -14,7 +14,6 @@ from evalkit.quality.skew import skew
 from evalkit.records import Raster
 from evalkit.stats.arrays import Array
 
-__all__ = ["FEATURES", "faults", "mean_features", "measure", "measure_scan", "worst_fault"]
 _FAULT_SCALES = {
     "speckle": (0, 2.5, 1),
     "pinholes": (0, 2.5, 1),

@@ -44,10 +44,8 @@ class Scan:
 def separate(pixels: Pixels, border: float = _BORDER) -> Scan:
     image = np.ascontiguousarray(grey(pixels))
     paper = _paper(image)
-    bright = (
-        np.asarray(paper > border * np.percentile(paper[::4, ::4], _BRIGHT_RANK)).view(np.uint8)
-        * 255
-    )
+    darkest_paper = border * np.percentile(paper[::4, ::4], _BRIGHT_RANK)
+    bright = np.asarray(paper > darkest_paper).view(np.uint8) * 255
     on_paper = cv2.erode(bright, np.ones((3, 3), np.uint8))
     paper_level = np.percentile(paper[on_paper > 0], 50) if on_paper.any() else 0.0
     # A border gets no light, and so has no darkness.

@@ -28,10 +28,10 @@ def kinship(greys: tuple[Array, Array], inks: tuple[Array, Array]) -> float:
     front_ink, back_ink = (reduced(255 * ink, 2) for ink in inks)
     alike = 0.0
     for own, other in ((front_ink, back_ink), (back_ink, front_ink)):
-        letters = _bands(
-            front, back, _near(other, _BESIDE_OTHER) & ~_near(own, _CLEAR_OF_OWN), _LETTER_BAND
-        )
-        if (alike := max(alike, _correlation(*letters) / _SHARED_LETTERS)) > _DECISIVE:
+        showing = _near(other, _BESIDE_OTHER) & ~_near(own, _CLEAR_OF_OWN)
+        letters = _bands(front, back, showing, _LETTER_BAND)
+        alike = max(alike, _correlation(*letters) / _SHARED_LETTERS)
+        if alike > _DECISIVE:
             return alike
     border = (front < _BORDER * front.mean()) | (back < _BORDER * back.mean())
     bare = ~_near(front_ink | back_ink | border, _CLEAR_OF_ALL)

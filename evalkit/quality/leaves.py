@@ -89,6 +89,5 @@ def _scale(recto: MeasuredPage, verso: MeasuredPage) -> float:
         return recto.dpi / verso.dpi
     # Sizes that differ alike both ways are a change of resolution; others are a crop.
     down, across = np.divide(recto.scan.grey.shape, verso.scan.grey.shape).tolist()
-    return (
-        float(down) if abs(down / across - 1) < _SAME_SHAPE and abs(down - 1) > _OTHER_SIZE else 1.0
-    )
+    is_resized = abs(down / across - 1) < _SAME_SHAPE and abs(down - 1) > _OTHER_SIZE
+    return float(down) if is_resized else 1.0

@@ -1,5 +1,6 @@
 """Groups pages into styles (Nagy and Sarkar, "Document Style Census for OCR") by their type."""
 
+import math
 from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -30,7 +31,7 @@ def find_styles(faces: Sequence[Typeface | None]) -> list[Style]:
     groups: list[list[int]] = []
     # Only a batch is compared pair by pair. The other pages join its groups, or wait for the next.
     while waiting:
-        step = -(-len(waiting) // _BATCH)
+        step = math.ceil(len(waiting) / _BATCH)
         found = _linked(known, waiting[::step])
         del waiting[::step]
         waiting = _join(known, waiting, found, _SAME_STYLE)

@@ -42,10 +42,13 @@ def typeface(scan: Scan) -> Typeface | None:
     shapes = _unit(_shapes(scan, marks, *text))
     if len(letters := _copies(shapes)) < _FEWEST_LETTERS:
         return None
-    whole, even, odd = (
-        _outlines(np.array([shapes[copies[part]].mean(axis=0) for copies in letters]))
-        for part in np.s_[:, ::2, 1::2]
-    )
+
+    def outlines(letters: list[Array]) -> Array:
+        return _outlines(np.array([shapes[copies].mean(axis=0) for copies in letters]))
+
+    whole = outlines(letters)
+    even = outlines([copies[::2] for copies in letters])
+    odd = outlines([copies[1::2] for copies in letters])
     return Typeface(np.rint(255 * whole).astype(np.uint8), ((even - odd) ** 2).sum(axis=1) / 4)
 
 
