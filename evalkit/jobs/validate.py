@@ -12,7 +12,7 @@ import pandas as pd
 from evalkit.analyses.calibration import glyphs
 from evalkit.analyses.calibration.features import patterns
 from evalkit.analyses.calibration.scans import read_scans
-from evalkit.analyses.calibration.strips import is_bilevel, plain
+from evalkit.analyses.calibration.strips import grey_or_bilevel, is_bilevel
 from evalkit.analyses.calibration.two_sample import LEVEL, compare_glyphs, compare_patterns
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.render import render
@@ -149,7 +149,7 @@ def _read(
         if len(samples) < 5:
             raise EvalkitError(f"{images} has {len(samples)} images of '{symbol}': give 5 or more")
         chosen = np.random.default_rng(seed).permutation(len(samples))[:most]
-        pool = [plain(render(samples[place])[0].pixels) for place in chosen]
+        pool = [grey_or_bilevel(render(samples[place])[0].pixels) for place in chosen]
     else:
         scans = read_scans(images, lines=most, seed=seed)
         if scans.unit == "char":

@@ -24,6 +24,7 @@ from evalkit.records import Value
 from evalkit.stats.arrays import Array
 from evalkit.synthesis.fonts import BUILT_IN_FONTS, DEFAULT_FONT
 from evalkit.synthesis.parameters import BUILT_IN
+from evalkit.synthesis.sheet import POINTS_AN_INCH
 from evalkit.synthesis.texts import cut, read_paragraphs
 from evalkit.synthesis.typeset import typeset
 
@@ -35,7 +36,8 @@ MISFIT = 3.0
 # These were set by trial; benchmarks/calibration_quality.py judges them.
 _TOLERANCES = {"matched": 0.004, "font": 0.012, "unknown": 0.05}
 _SIMULATED_LINES, _SHORTEST_LINE, _SIZING_LINES = 30, 25, 8
-COARSE, RETRY, POLISH = Stage(range(1, 9), 4), Stage(range(10, 14), 8), Stage(range(20, 23), 10)
+_COARSE, _RETRY = Stage(range(1, 9), 4), Stage(range(10, 14), 8)
+_POLISH = Stage(range(20, 23), 10)
 _RETRY_GENERATIONS = 6
 _FIRST_FONT, _OTHER_FONT = Stage(range(1, 6), 3), Stage(range(1, 4), 3)
 _LINES_A_FONT, _OTHER_FONT_RADIUS = 12, 0.15
@@ -65,6 +67,11 @@ class Estimates:
     def fits(self) -> bool:
         return self.misfit <= MISFIT
 
+    @property
+    def ranked_differences(self) -> list[tuple[str, float]]:
+        """The largest first, in either direction."""
+        return sorted(self.differences.items(), key=lambda item: -abs(item[1]))
+
 
 def estimate(
     strips: Sequence[Strip],
@@ -79,8 +86,12 @@ def estimate(
     if grey and "thrs" in known:
         raise EvalkitError("these scans are grey, so no threshold made them: do not set thrs")
     inks = [features.ink_of(strip.pixels, grey) for strip in strips]
-    measured = {} if "skew" in known else {"skew": _skew([features.body_of(ink) for ink in inks])}
-    given = {**known, **{name: value for name, (_, value) in measured.items() if value}}
+    given = dict(known)
+    measured: dict[str, Quantity] = {}
+    if "skew" not in known:
+        measured["skew"], turn = _skew([features.body_of(ink) for ink in inks])
+        if turn:
+            given["skew"] = turn
     geometry = {name: typical(name, given[name]) for name in _GEOMETRY if name in given}
     geometry.setdefault("size", BUILT_IN["size"].neutral)
 
@@ -90,7 +101,7 @@ def estimate(
     if match and "size" not in known:
         size = _checked_size(geometry["size"] * match.scale)
         given["size"] = size
-        measured["size"] = Quantity(size, *match.size_bounds(size)), size
+        measured["size"] = Quantity(size, *match.size_bounds(size))
     evidence = "matched" if match else "font" if len(fonts) == 1 else "unknown"
     candidates = [match.font] if match else fonts or STAND_INS
 
@@ -104,14 +115,14 @@ def estimate(
         else _guess_size(inks, lines, font, geometry)
         for font, lines in texts.items()
     }
-    em = sizes[candidates[0]] * geometry["resn"] / 72
+    em = sizes[candidates[0]] * geometry["resn"] / POINTS_AN_INCH
     counts = np.array([features.count(strip.pixels, em, grey) for strip in strips])
     pages = np.unique([strip.source for strip in strips], return_inverse=True)[1]
     tolerance = _TOLERANCES[evidence]
+    spaces = {font: Space(given, grey, size) for font, size in sizes.items()}
     problems = [
-        Problem(counts, pages, lines, bool(match), font, space, em, tolerance, seed)
+        Problem(counts, pages, lines, bool(match), font, spaces[font], em, tolerance, seed)
         for font, lines in texts.items()
-        for space in [Space(given, grey, sizes[font])]
     ]
     best, *rivals = _search(problems)
 
@@ -122,8 +133,7 @@ def estimate(
         if other.fits:
             return other
 
-    found = intervals(best, rivals, evidence, len(strips))
-    found |= {name: quantity for name, (quantity, _) in measured.items()}
+    found = intervals(best, rivals, evidence, len(strips)) | measured
     for name, value in known.items():
         found[name] = _set(typical(name, value))
     if {"blur", "thrs"} <= known.keys():
@@ -152,18 +162,18 @@ def _search(problems: Sequence[Problem]) -> list[MomentFit]:
     """A fit in each font, the best first."""
     if len(problems) == 1:
         problem = problems[0]
-        rough = descend(problem, survey(problem), COARSE)
-        fit = descend(problem, rough.box, POLISH)
+        rough = descend(problem, survey(problem), _COARSE)
+        fit = descend(problem, rough.box, _POLISH)
         if fit.misfit > MISFIT / 2 and problem.space.free:
-            again = descend(problem, survey(problem, _RETRY_GENERATIONS), RETRY)
-            fit = min(fit, descend(problem, again.box, POLISH), key=lambda each: each.misfit)
+            again = descend(problem, survey(problem, _RETRY_GENERATIONS), _RETRY)
+            fit = min(fit, descend(problem, again.box, _POLISH), key=lambda each: each.misfit)
         return [fit]
     first, *others = (replace(each, texts=each.texts[:_LINES_A_FONT]) for each in problems)
     fits = [descend(first, survey(first), _FIRST_FONT)]
     start = SearchBox(fits[0].box.centre, np.maximum(fits[0].box.radius, _OTHER_FONT_RADIUS))
     fits += [descend(other, start, _OTHER_FONT) for other in others]
     place = int(np.argmin([fit.misfit for fit in fits]))
-    return [descend(problems[place], fits.pop(place).box, POLISH), *fits]
+    return [descend(problems[place], fits.pop(place).box, _POLISH), *fits]
 
 
 def _wording(lines: Sequence[str], font: str) -> list[str]:
@@ -195,10 +205,10 @@ def _guess_size(
     )
 
 
-def _spread(inks: Sequence[Array], skew: float) -> float:
+def _spread(inks: Sequence[Array], degrees: float) -> float:
     """How far apart the upper and lower tenths of a line's ink lie."""
     places = (np.nonzero(ink) for ink in inks if ink.any())
-    heights = (y + x * np.tan(np.radians(skew)) for y, x in places)
+    heights = (y + x * np.tan(np.radians(degrees)) for y, x in places)
     return float(np.median([np.ptp(np.percentile(each, [10, 90])) for each in heights] or [1]))
 
 

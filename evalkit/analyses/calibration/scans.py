@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalkit.analyses.calibration.strips import Strip, cut_lines, is_bilevel, plain
+from evalkit.analyses.calibration.strips import Strip, cut_lines, grey_or_bilevel, is_bilevel
 from evalkit.corpus.datasets import find_samples
 from evalkit.corpus.paged import PageChoice
 from evalkit.corpus.render import render
@@ -66,7 +66,7 @@ def read_scans(
     textless: list[str] = []
     kinds: dict[tuple[bool, int], list[Strip]] = {}
     for sample, raster in _rasters(samples, remarks):
-        pixels = plain(raster.pixels)
+        pixels = grey_or_bilevel(raster.pixels)
         if unit == "page":
             found = [Strip(line, sample.source) for line in cut_lines(pixels)]
         else:

@@ -36,7 +36,6 @@ _LOOK_ALIKES = "Look-alikes are typeset text with the same defects as the scans.
 
 def section(found: Estimates, remarks: Sequence[str]) -> Section:
     """The first of `remarks` says whether the model fits."""
-    differences = sorted(found.differences.items(), key=lambda item: -abs(item[1]))
     blocks: list[Block] = [
         *(Paragraph(remark) for remark in remarks[1:] if remark != ON_THE_MAP),
         Table(
@@ -49,7 +48,7 @@ def section(found: Estimates, remarks: Sequence[str]) -> Section:
         Table(
             "How the scans differ from their look-alikes",
             ("Feature", "Difference (standard errors)"),
-            [[name, number_cell(difference, 2)] for name, difference in differences],
+            [[name, number_cell(difference, 2)] for name, difference in found.ranked_differences],
             "Positive where the scans have more. Up to about 3 either way could be chance.",
             folded=found.fits,
         ),
@@ -59,9 +58,9 @@ def section(found: Estimates, remarks: Sequence[str]) -> Section:
         for name, each in found.parameters.items()
         if each.status == "estimated" and name != EDGE
     ]
-    nearest = f"The scans look most like print that is scanned with {listing(settled)}. " * bool(
-        settled
-    )
+    nearest = ""
+    if settled:
+        nearest = f"The scans look most like print that is scanned with {listing(settled)}. "
     advice = "Look-alikes can stand in for these scans in a first test of engines."
     if not found.fits:
         advice = "Do not let look-alikes stand in for these scans."
@@ -80,7 +79,8 @@ def _row(name: str, found: Quantity) -> list[Cell | str]:
         cell = replace(cell, aside=within, bounds=(low * said.scale, high * said.scale))
     if found.status == "undetermined":
         cell = replace(cell, text="undetermined", tone="warning")
-    return [capitalised(said.name) + f" ({said.unit})" * bool(said.unit), cell, said.phrase]
+    label = f"{said.name} ({said.unit})" if said.unit else said.name
+    return [capitalised(label), cell, said.phrase]
 
 
 def look_alikes(pairs: Sequence[tuple[Pixels, Pixels]], study: str) -> Section:

@@ -32,7 +32,7 @@ def is_bilevel(pixels: Pixels) -> bool:
     return bool(np.count_nonzero(np.bincount(grey(pixels).ravel())) <= 2)
 
 
-def plain(pixels: Pixels) -> Pixels:
+def grey_or_bilevel(pixels: Pixels) -> Pixels:
     """Grey; and black and white if there are only two levels, whichever those are."""
     image = grey(pixels)
     if is_bilevel(image) and image.min() < image.max():

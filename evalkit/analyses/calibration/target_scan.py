@@ -14,7 +14,7 @@ from scipy.special import ndtr, stdtrit
 
 from evalkit.analyses.calibration.intervals import EDGE, Quantity
 from evalkit.analyses.calibration.space import edge_displacement
-from evalkit.analyses.calibration.strips import is_bilevel, plain
+from evalkit.analyses.calibration.strips import grey_or_bilevel, is_bilevel
 from evalkit.analyses.calibration.target import INNER, OUTER, STAR, THIN, WEDGES, turned
 from evalkit.errors import EvalkitError
 from evalkit.records import Pixels
@@ -51,7 +51,7 @@ class _Frame(NamedTuple):
 
 
 def read_target(pixels: Pixels) -> TargetReading:
-    image = plain(pixels)
+    image = grey_or_bilevel(pixels)
     grey = not is_bilevel(image)
     frame = _find_frame(image)
     half_side = math.ceil(OUTER * frame.scale * 0.75)

@@ -36,10 +36,11 @@ def verdicts(found: Estimates, font_given: bool) -> list[str]:
     font = font_name(found.font)
     score = f"misfit {found.misfit:.1f}; the limit is {MISFIT:g}"
     if found.fits:
-        loosely = ", as far as can be told without their font" * (found.evidence == "unknown")
+        font_unknown = found.evidence == "unknown"
+        loosely = ", as far as can be told without their font" if font_unknown else ""
         said = [f"These scans show no misfit to the model of a scanner{loosely} ({score})."]
     else:
-        worst = sorted(found.differences.items(), key=lambda item: -abs(item[1]))[:3]
+        worst = found.ranked_differences[:3]
         named = ", ".join(f"{name} ({'more' if z > 0 else 'less'})" for name, z in worst)
         said = [
             f"The model of a scanner does not fit these scans ({score})."
