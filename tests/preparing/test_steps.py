@@ -7,7 +7,7 @@ from scipy import ndimage
 
 import evalkit
 from evalkit.errors import EvalkitError
-from evalkit.preparing.chain import chain_text, parse_chain
+from evalkit.preparing.chain import parse_chain
 from evalkit.preparing.steps import OFFERED, STEPS
 
 FORMS = [form for forms in OFFERED.values() for form in forms]
@@ -26,7 +26,7 @@ def page():
 
 def test_a_chain_has_one_spelling():
     chain = parse_chain(" Flatten + scale:2.0+THRESHOLD+scale:1+pad+Mine.py:clean")
-    assert chain_text(chain) == "flatten+scale:2+threshold:otsu+pad:20+Mine.py:clean"
+    assert "+".join(map(str, chain)) == "flatten+scale:2+threshold:otsu+pad:20+Mine.py:clean"
     assert parse_chain("None") == parse_chain("") == parse_chain(None) == ()
     assert list(OFFERED) == list(STEPS)
 
@@ -63,7 +63,7 @@ def test_a_mutated_chain_is_read_or_refused():
             chain = parse_chain("".join(letters))
         except EvalkitError:
             continue
-        assert parse_chain(chain_text(chain)) == chain
+        assert parse_chain("+".join(map(str, chain))) == chain
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (300, 1), (2, 40), (5, 7, 3), (90, 120)])
