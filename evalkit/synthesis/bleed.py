@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from evalkit.errors import EvalkitError
 from evalkit.records import Pixels
 from evalkit.stats.arrays import Array
 from evalkit.synthesis.artwork import draw_page
@@ -59,6 +60,8 @@ def bleed_through(
     `verso` reads the right way round, and is cut or padded to the recto's size. Without one, it is
     made of 10 pt prose. The recto is what `degrade` gives for the same values.
     """
+    if any(np.ndim(side) != 2 for side in (recto, verso) if side is not None):
+        raise EvalkitError("bleed_through takes grey images: for colour, use degrade(bleed=...)")
     levels = Levels(bleed=bleed, bleed_blur=bleed_blur, bleed_cover=bleed_cover)
     check_defects(levels)
     back = _back(recto, verso, dpi, levels, generator(seed, "bleed"))

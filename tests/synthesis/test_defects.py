@@ -166,3 +166,10 @@ def test_a_generated_verso_leaves_the_margins_of_a_page_clear():
     page[300:303, 100:700] = page[600:603, 100:700] = 0
     shown = np.where(bleed_through(page, bleed=0.5).bleed, 0, 255)
     assert ink_box(shown) == pytest.approx((100, 300, 700, 603), abs=56)
+
+
+def test_bleed_through_refuses_a_side_in_colour():
+    grey = np.full((20, 30), 255, np.uint8)
+    for sides in ([np.dstack([grey] * 3)], [grey, np.dstack([grey] * 3)]):
+        with pytest.raises(EvalkitError, match="takes grey images"):
+            bleed_through(*sides, bleed=0.3)
