@@ -7,7 +7,7 @@ from typing import Any
 from evalkit.engines.scrubbing import discreet
 from evalkit.records import Read, Sample, Value
 from evalkit.results.run import Run
-from evalkit.synthesis.parameters import plain_level, plain_name
+from evalkit.synthesis.plain import plain_level, plain_name
 
 _MOST_LEVELS = 40
 _INTERNAL = "map_"

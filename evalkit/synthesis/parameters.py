@@ -9,7 +9,6 @@ from types import MappingProxyType
 from evalkit.errors import EvalkitError, unknown
 from evalkit.records import Value
 from evalkit.synthesis.distributions import Distribution, parse_value
-from evalkit.synthesis.plain import PLAIN, Plain
 from evalkit.synthesis.seeds import derive_seed
 
 
@@ -116,48 +115,6 @@ def parameter(name: str) -> Parameter:
 
 def declare(declared: Parameter) -> None:
     _known[declared.name] = declared
-
-
-def plain(name: str) -> Plain:
-    """A user's defect keeps its own words. Any other name, such as a field's, stays as it is."""
-    if name in PLAIN:
-        return PLAIN[name]
-    if name not in _known:
-        return Plain(name, "", "")
-    own = _known[name]
-    meaning = "" if own.meaning == name else own.meaning.rstrip(".")
-    return Plain(name, "" if own.unit == "level" else own.unit, meaning)
-
-
-def plain_name(name: str) -> str:
-    return plain(name).name
-
-
-def plain_level(name: str, level: Value, *, unit: bool = True, digits: int = 3) -> str:
-    """A level with its unit: "50%", "1.5 px", or for a distribution "1 to 2 px at random"."""
-    said = plain(name)
-    suffix = ""
-    if unit and said.unit:
-        suffix = said.unit if said.unit in ("%", "°") else f" {said.unit}"
-
-    def figure(value: float) -> str:
-        scaled = value * said.scale
-        return f"{scaled:.0f}" if abs(scaled) >= 10 ** (digits - 1) else f"{scaled:.{digits}g}"
-
-    try:
-        parsed = parse_value(str(level))
-    except EvalkitError:
-        return str(level)
-    if not isinstance(parsed, Distribution):
-        return figure(parsed) + suffix
-    joint = {"normal": " ± ", "uniform": " to ", "choice": " or "}[parsed.kind]
-    each = " by letter" if parsed.per_symbol else ""
-    return f"{joint.join(map(figure, parsed.arguments))}{suffix} at random{each}"
-
-
-def plain_setting(name: str, level: Value) -> str:
-    """Such as "ink threshold 50%"."""
-    return f"{plain_name(name)} {plain_level(name, level)}"
 
 
 def check_defects(defects: Mapping[str, object]) -> dict[str, Value]:

@@ -1,6 +1,11 @@
-"""The built-in defect parameters as reports name them, for readers who will never type them."""
+"""Defects and their levels as reports name them, for readers who will never type them."""
 
 from typing import NamedTuple
+
+from evalkit.errors import EvalkitError
+from evalkit.records import Value
+from evalkit.synthesis.distributions import Distribution, parse_value
+from evalkit.synthesis.parameters import parameters
 
 
 class Plain(NamedTuple):
@@ -59,3 +64,45 @@ PLAIN = {
     "closing": Plain("filling in", "px", "Gaps in the ink up to this width are filled"),
     "jpeg": Plain("JPEG quality", "", "Lower makes smaller, blockier files; 100 is uncompressed"),
 }
+
+
+def plain(name: str) -> Plain:
+    """A user's defect keeps its own words. Any other name, such as a field's, stays as it is."""
+    if name in PLAIN:
+        return PLAIN[name]
+    if name not in parameters():
+        return Plain(name, "", "")
+    own = parameters()[name]
+    meaning = "" if own.meaning == name else own.meaning.rstrip(".")
+    return Plain(name, "" if own.unit == "level" else own.unit, meaning)
+
+
+def plain_name(name: str) -> str:
+    return plain(name).name
+
+
+def plain_level(name: str, level: Value, *, unit: bool = True, digits: int = 3) -> str:
+    """A level with its unit: "50%", "1.5 px", or for a distribution "1 to 2 px at random"."""
+    said = plain(name)
+    suffix = ""
+    if unit and said.unit:
+        suffix = said.unit if said.unit in ("%", "°") else f" {said.unit}"
+
+    def figure(value: float) -> str:
+        scaled = value * said.scale
+        return f"{scaled:.0f}" if abs(scaled) >= 10 ** (digits - 1) else f"{scaled:.{digits}g}"
+
+    try:
+        parsed = parse_value(str(level))
+    except EvalkitError:
+        return str(level)
+    if not isinstance(parsed, Distribution):
+        return figure(parsed) + suffix
+    joint = {"normal": " ± ", "uniform": " to ", "choice": " or "}[parsed.kind]
+    each = " by letter" if parsed.per_symbol else ""
+    return f"{joint.join(map(figure, parsed.arguments))}{suffix} at random{each}"
+
+
+def plain_setting(name: str, level: Value) -> str:
+    """Such as "ink threshold 50%"."""
+    return f"{plain_name(name)} {plain_level(name, level)}"

@@ -26,8 +26,7 @@ from evalkit.report.blocks import (
 from evalkit.report.cells import number_cell
 from evalkit.report.charts import COLOURS, GREY, new_chart
 from evalkit.support.wording import capitalised, listing
-from evalkit.synthesis.parameters import plain, plain_level, plain_setting
-from evalkit.synthesis.plain import Plain
+from evalkit.synthesis.plain import Plain, plain, plain_level, plain_setting
 
 _SHOWN = 7  # heights of a strip: a few words, large enough to see single pixels
 _EDGE = Plain(name_of(EDGE), "px", "How far blur and ink threshold together move each edge outward")

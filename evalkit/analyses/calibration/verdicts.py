@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from evalkit.analyses.calibration.estimate import MISFIT, Estimates
 from evalkit.analyses.calibration.intervals import EDGE, Quantity, unit_of
 from evalkit.synthesis.fonts import font_name
-from evalkit.synthesis.parameters import plain_name
+from evalkit.synthesis.plain import plain_name
 
 ON_THE_MAP = (
     "Margins and accuracies on the map are those of look-alikes at the estimate. Real pages can"

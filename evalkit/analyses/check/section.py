@@ -18,7 +18,7 @@ from evalkit.results.run import Run
 from evalkit.stats.intervals import estimate
 from evalkit.study import decisions as stated
 from evalkit.support.wording import bracketed, capitalised, listing
-from evalkit.synthesis.parameters import plain
+from evalkit.synthesis.plain import plain
 
 _TONES: dict[str, Tone] = {"fail": "bad", "too little data": "warning", "pass": "good"}
 """The verdict that matters most is first."""

@@ -18,7 +18,7 @@ from evalkit.study import decisions as stated
 from evalkit.study.requirements import groups_of
 from evalkit.study.study import Study
 from evalkit.support.wording import listing, points
-from evalkit.synthesis.parameters import plain_setting
+from evalkit.synthesis.plain import plain_setting
 
 _NO_TRUTH = "No sample has truth (a map's reads do not count): run a dataset that has it."
 _KEY = ["number", "requirement", "engine", "group"]

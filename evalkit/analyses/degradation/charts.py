@@ -14,7 +14,7 @@ from evalkit.report import charts
 from evalkit.report.blocks import Chart, Examples, Picture
 from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.results.run import Run
-from evalkit.synthesis.parameters import plain_level
+from evalkit.synthesis.plain import plain_level
 
 _LEAST_TARGET = 1e-6
 

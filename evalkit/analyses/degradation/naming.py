@@ -10,7 +10,8 @@ from evalkit.report.blocks import Cell, Examples, Picture, Table
 from evalkit.report.cells import known
 from evalkit.results.run import Run
 from evalkit.support.wording import bracketed, capitalised, listing
-from evalkit.synthesis.parameters import BUILT_IN, plain, plain_level, plain_name, plain_setting
+from evalkit.synthesis.parameters import BUILT_IN
+from evalkit.synthesis.plain import plain, plain_level, plain_name, plain_setting
 
 ON_LIMITS = (
     "The small figures are 95% intervals. “Undecided” means that they do not show both a level "

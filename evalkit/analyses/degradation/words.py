@@ -11,7 +11,7 @@ from evalkit.report.figures import Row, records
 from evalkit.results.run import Run, view
 from evalkit.results.totals import ranking
 from evalkit.support.wording import bracketed, capitalised, listing, plural, points, with_minus
-from evalkit.synthesis.parameters import plain_level, plain_name
+from evalkit.synthesis.plain import plain_level, plain_name
 
 _MOST_ENGINES, _MOST_DEFECTS, _MOST_RIVALS = 4, 6, 3
 WORSE = {

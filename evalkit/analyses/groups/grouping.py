@@ -14,7 +14,8 @@ from evalkit.results.run import Run, view
 from evalkit.stats.arrays import Floats, Indices
 from evalkit.stats.intervals import divide
 from evalkit.support.wording import as_text
-from evalkit.synthesis.parameters import parameters, plain_level
+from evalkit.synthesis.parameters import parameters
+from evalkit.synthesis.plain import plain_level
 
 Method = Literal["isri", "quality", "defect", "number", "numbered names", "names"]
 _MOST_LEVELS = 10

@@ -21,7 +21,7 @@ from evalkit.report.curves import accuracy_axis, draw_band
 from evalkit.report.figures import Row, points, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
-from evalkit.synthesis.parameters import plain_name
+from evalkit.synthesis.plain import plain_name
 
 _METHODS = {
     "isri": "The {nouns} are ranked by their median accuracy over the engines, and cut into groups "

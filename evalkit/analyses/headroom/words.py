@@ -15,7 +15,7 @@ from evalkit.report.cells import known, number, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, listing, plural, points
-from evalkit.synthesis.parameters import plain_setting
+from evalkit.synthesis.plain import plain_setting
 
 _SAFE = {
     "resn": "scan{grey} at {} or more",

@@ -28,7 +28,7 @@ from evalkit.report.charts import (
 )
 from evalkit.report.curves import OFF_SCALE
 from evalkit.stats.arrays import Floats
-from evalkit.synthesis.parameters import plain_name, plain_setting
+from evalkit.synthesis.plain import plain_name, plain_setting
 
 # Greys and yellow-greens, which are no engine's colours.
 _SHADES = ("#a3a0ab", "#c4c2ca", "#e4e3e8", "#eaf5cf", "#cfe8a0", "#aed576")

@@ -8,7 +8,8 @@ from evalkit.analyses.degradation.specimens import MOST_PICTURES, specimen
 from evalkit.analyses.maps.fitted import Map
 from evalkit.report.blocks import Examples, Picture
 from evalkit.results.run import Run
-from evalkit.synthesis.parameters import parameters, plain_level
+from evalkit.synthesis.parameters import parameters
+from evalkit.synthesis.plain import plain_level
 
 _NEAR, _MOST_READS = 0.2, 8  # a share of an axis, and a count
 

@@ -18,7 +18,7 @@ from evalkit.results.run import Run
 from evalkit.stats.intervals import Band
 from evalkit.stats.loss import difference
 from evalkit.support.wording import with_minus
-from evalkit.synthesis.parameters import plain
+from evalkit.synthesis.plain import plain
 
 SPACE = "space"
 WAYS = {"lower": -1, "upper": 1}

@@ -11,7 +11,7 @@ from evalkit.report.cells import interval, percent
 from evalkit.report.figures import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import listing
-from evalkit.synthesis.parameters import plain_name, plain_setting
+from evalkit.synthesis.plain import plain_name, plain_setting
 
 _SIDES = {"inside": "met by", "outside": "missed by", "undecided": "undecided for"}
 

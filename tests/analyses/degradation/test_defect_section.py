@@ -14,8 +14,8 @@ from evalkit.analyses.maps import section as maps
 from evalkit.records import MAP_SERIES, ImageFile, Typeset
 from evalkit.report.blocks import Table
 from evalkit.report.page import write_page
-from evalkit.synthesis.parameters import BUILT_IN, plain_level, plain_name
-from evalkit.synthesis.plain import PLAIN
+from evalkit.synthesis.parameters import BUILT_IN
+from evalkit.synthesis.plain import PLAIN, plain_level, plain_name
 from evalkit.synthesis.typeset import typeset
 from tests.runs import run_of, sample
 
