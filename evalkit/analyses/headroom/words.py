@@ -173,7 +173,9 @@ def notes(run: Run) -> Iterator[Note]:
         if left_out := count - len(start.pages):
             yield Note(f"{engine} failed on {plural(left_out, noun)} before any defect: left out.")
         if failed := int(losses(run).query("engine == @engine")["failed"].sum()):
-            yield Note(f"{plural(failed, 'failed read')} of {engine} count as all text lost.")
+            yield Note(
+                f"{engine} failed on {plural(failed, 'read')}, where all text counts as lost."
+            )
     if "resolution" in ladders_of(run) and isinstance(pages[0].image, ImageFile):
         if not all(page.metadata[DPI] for page in pages):
             remedy = f"For an answer in dpi, if it is {_USUAL_DPI}", f"--dpi {_USUAL_DPI}"

@@ -112,7 +112,8 @@ def test_a_map_of_a_loss_holds_no_accuracy(pages, without_truth):
     written = json.dumps(summary(results)["maps"]) + (results.folder / "map.json").read_text()
     assert "accuracy" not in written
     page = (results.folder / "index.html").read_text("utf-8")
-    assert ("truth that it missed" in page) != without_truth
+    assert ('"has_truth":true' in page) != without_truth
+    assert ('"has_truth":false' in page) == without_truth
 
 
 def test_a_sweep_breaks_at_a_loss_though_it_never_meets_the_target(pages, capsys):
