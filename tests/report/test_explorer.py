@@ -236,6 +236,22 @@ def test_a_detector_that_gave_boxes_is_not_said_to_have_written_nothing(tab, tmp
     assert tab.texts("#facts li") == ["o gave no text · 100% detection F1"]
 
 
+def test_line_breaks_that_end_the_truth_begin_no_empty_row(tab, tmp_path):
+    reads = {"one": ("a bow\n", "a bow", "a how"), "two": ("a bow\n\n", "a bow", "a how")}
+    report = write(tmp_path, reads)
+    for name in reads:
+        tab.open(report, f"engine=poor&sample={name}")
+        assert tab.texts("#lines .who") == ["Truth", "poor"]
+
+
+def test_a_key_names_the_engines_in_the_order_of_the_lists_figures(tab, report):
+    tab.open(report, "engine=poor&against=good&search=crashed")
+    assert tab.texts("#engine-key bdi") == ["poor", "good"]
+    assert tab.texts("#list small > span") == ["failed", "100%"]
+    tab.choose("against", "")
+    assert tab.texts("#engine-key") == []
+
+
 def test_print_names_the_filters_and_has_a_raw_answer_only_on_request(chromium, tmp_path):
     for name, text in {"truth/a.txt": "A title", "read/a.md": "# A tidle"}.items():
         (tmp_path / name).parent.mkdir()

@@ -104,16 +104,20 @@ const List = (() => {
       : [`Only the ${plural(state.linked?.length ?? 0, index.noun)} that the link led to.`]));
   }
 
+  function figureOf(engine, sample) {
+    const status = statusOf(engine, sample);
+    return status && (failed(status) ? "failed" : rateOf(engine, sample));
+  }
+
+  const hasFigures = (sample, engines) => engines.some((engine) => figureOf(engine, sample));
+
   function row(sample, state, open) {
-    const figure = (engine) => {
-      const status = statusOf(engine, sample);
-      const said = status && (failed(status) ? "failed" : rateOf(engine, sample));
-      return said && element("span", { title: index.engines[engine] }, swatch(engine), said);
-    };
+    // Each engine keeps its place in the key's order, which tells it where colour does not.
+    const figure = (engine) => element("span", { title: index.engines[engine] }, swatch(engine), figureOf(engine, sample) || "–");
     const apart = index.disagreement[sample];
     const button = element("button", { value: sample, tabIndex: sample === open ? 0 : -1, ariaCurrent: sample === open ? "true" : null },
       element("bdi", {}, index.ids[sample]),
-      element("small", {}, state.engines.map(figure), apart !== undefined && `differ by ${percent(apart)}`));
+      element("small", {}, hasFigures(sample, state.engines) && state.engines.map(figure), apart !== undefined && `differ by ${percent(apart)}`));
     return element("li", {}, button);
   }
 
@@ -125,6 +129,9 @@ const List = (() => {
     const range = shown.length < matches.length ? `${count(start + 1)} to ${count(start + shown.length)} of ` : "";
     byId("count").textContent = range + plural(matches.length, index.noun);
     byId("figured").textContent = hasRates && shown.length ? `Figures: ${index.rate.title}` : "";
+    byId("engine-key").hidden = state.engines.length < 2 || !shown.some((sample) => hasFigures(sample, state.engines));
+    byId("engine-key").replaceChildren("In order: ",
+      ...state.engines.map((engine) => element("span", {}, swatch(engine), element("bdi", {}, index.engines[engine]))));
     byId("pager").hidden = !range;
     for (const [id, sample] of [["earlier", matches[start - ROWS]], ["later", matches[start + ROWS]]]) {
       Object.assign(byId(id), { value: sample, disabled: sample === undefined });

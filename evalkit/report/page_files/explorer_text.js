@@ -54,7 +54,10 @@ const Texts = (() => {
       }
       return pieces;
     });
-    return cut[0]?.map((_, place) => cut.map((pieces) => pieces[place])) ?? [];
+    const all = cut[0]?.map((_, place) => cut.map((pieces) => pieces[place])) ?? [];
+    // Line breaks at the end of the truth begin no further line.
+    const hasText = (passage) => passage.flat().some((run) => !matches(run) || run.trim());
+    return all.slice(0, all.findLastIndex(hasText) + 1);
   }
 
   /** What is set as one pair: a difference, or the whole word where letters join or run leftward. */
