@@ -19,7 +19,7 @@ from evalkit.jobs.report import finish, report_tallies
 from evalkit.measures import MEASURES
 from evalkit.records import EngineInfo, ImageFile, Outcome, Recognition, Sample, Word
 from evalkit.results.counting import Counting
-from evalkit.results.run import tallies_of
+from evalkit.results.tallies import tallies_of
 from evalkit.scoring.rules import Rules
 from evalkit.store import Store
 from evalkit.synthesis.texts import read_paragraphs

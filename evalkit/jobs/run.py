@@ -20,7 +20,8 @@ from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.quality.names import FEATURES, STYLE
 from evalkit.records import Sample
 from evalkit.results.counting import Counting
-from evalkit.results.run import Run, tallies_of
+from evalkit.results.run import Run
+from evalkit.results.tallies import tallies_of
 from evalkit.running.runner import Runner, RunOptions
 from evalkit.store import Store
 from evalkit.study.datasets import DatasetPlan, Loaded, load_datasets

@@ -16,8 +16,8 @@ from evalkit.jobs.settings import Scoring
 from evalkit.measures.criterion import Rates
 from evalkit.measures.own import as_note, names_of, with_own
 from evalkit.results.counting import Counting
-from evalkit.results.run import Run, tallies_of
-from evalkit.results.tallies import Tally
+from evalkit.results.run import Run
+from evalkit.results.tallies import Tally, tallies_of
 from evalkit.store import Store
 from evalkit.store.notes import Job
 from evalkit.study.rules import load_rules

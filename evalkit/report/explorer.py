@@ -9,7 +9,6 @@ from typing import Any
 
 from evalkit.corpus.render import render
 from evalkit.errors import EvalkitError
-from evalkit.measures.base import StructureMeasure
 from evalkit.records import ImageFile, Sample
 from evalkit.report.exhibits import exhibits
 from evalkit.report.explorer_index import Groupings, about, disagreement, index, terms
@@ -42,7 +41,7 @@ class ExplorerData:
             for read in reads
             if read.message
         }
-        offered = [each.offered for each in results.measures if isinstance(each, StructureMeasure)]
+        offered = results.structure_counts
         self._structured = {
             (label, read.sample)
             for label, reads in results.counted.items()

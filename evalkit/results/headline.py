@@ -7,8 +7,8 @@ from evalkit.records import MAP_SERIES
 from evalkit.results.confidences import JUDGED, units
 from evalkit.results.counting import SCORER_VERSION
 from evalkit.results.disagreement import DISAGREEMENT
+from evalkit.results.evidence import EVIDENCE
 from evalkit.results.run import Run
-from evalkit.results.tallies import EVIDENCE
 from evalkit.results.totals import totals
 from evalkit.results.verdict import withheld
 from evalkit.stats.reject import reject_points

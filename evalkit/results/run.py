@@ -23,8 +23,9 @@ from evalkit.measures.own import StoredMeasure
 from evalkit.records import NO_TRANSCRIPTION, READ, EngineInfo, Outcome, Read
 from evalkit.results.counting import Counting
 from evalkit.results.disagreement import DISAGREEMENT, Distances
+from evalkit.results.evidence import EVIDENCE, Evidence
 from evalkit.results.table import describe, frame
-from evalkit.results.tallies import EVIDENCE, OUTCOMES, Scored, Tally, tally_of
+from evalkit.results.tallies import OUTCOMES, Scored, Tally, tallies_of, tally_of
 from evalkit.scoring.counts import Counts
 from evalkit.scoring.rules import Rules
 from evalkit.store import Store
@@ -171,7 +172,7 @@ class Run:
     def _counts(self, counters: Sequence[Measure]) -> dict[str, list[dict[str, float]]]:
         """For each of `_outcomes`, the counts of all these."""
         found: dict[str, list[dict[str, float]]] = {label: [] for label in self.labels}
-        tallies = [OUTCOMES, *map(tally_of, counters)]
+        tallies = tallies_of(counters)
         for outcomes, *parts in zip(*map(self.tallied, tallies), strict=True):
             for label, rows in outcomes.items():
                 columns = {name: column for part in parts for name, column in part[label].items()}
@@ -193,45 +194,20 @@ class Run:
         }
 
     @functools.cached_property
-    def _evidence(self) -> list[Any]:
+    def evidence(self) -> Evidence:
         self.count([EVIDENCE])
-        return list(self.tallied(EVIDENCE))
-
-    def _counted_by(self, detector: str, engine: str) -> dict[str, dict[str, float]]:
-        batches = (batch.get(detector, {}).get(engine, {}) for batch in self._evidence)
-        return {sample: counts for batch in batches for sample, counts in batch.items()}
-
-    def evidence(self, detector: Detector, engine: str) -> dict[str, dict[str, float]]:
-        """What the detector counted, by sample, but for what a swept defect brought about.
-
-        That is a result, and no reason for doubt. It shows in that the page's best read lacks it.
-        """
-        found, best = self._counted_by(detector.name, engine), self._best_levels[engine]
-        return {name: counts for name, counts in found.items() if best.get(name, name) in found}
-
-    @functools.cached_property
-    def _best_levels(self) -> dict[str, dict[str, str]]:
-        """For each engine and swept sample, the one of its source that has the fewest errors."""
-        found = {}
-        for label, reads in self.plain_reads.items():
-            swept = [read for read in reads if read.counts and self.samples[read.sample].series]
-            swept.sort(key=lambda read: -read.counts["character_errors"])
-            best = {self.samples[read.sample].source: read.sample for read in swept}
-            found[label] = {read.sample: best[self.samples[read.sample].source] for read in swept}
-        return found
-
-    def _survey(self, detector: Detector) -> Survey:
-        reads = {}
-        for label in self.labels:
-            own, plain = self.evidence(detector, label), self.plain_reads[label]
-            given = (Read(*r[:-1], own[r.sample]) if r.sample in own else r for r in plain)
-            reads[label] = list(given) if own else plain
-        return Survey(self.samples, self.engines, reads, self.noun)
+        return Evidence(self.tallied(EVIDENCE), self.samples, self.plain_reads)
 
     @functools.cached_property
     def found(self) -> dict[Detector, list[Finding]]:
-        detectors = (d for d in DETECTORS if self.has_text or isinstance(d, Failures))
-        return {detector: list(detector.survey(self._survey(detector))) for detector in detectors}
+        """What each detector found against the truth."""
+        found = {}
+        for detector in DETECTORS:
+            if self.has_text or isinstance(detector, Failures):
+                reads = self.evidence.in_reads(detector)
+                survey = Survey(self.samples, self.engines, reads, self.noun)
+                found[detector] = list(detector.survey(survey))
+        return found
 
     @property
     def findings(self) -> list[Finding]:
@@ -260,8 +236,9 @@ class Run:
     def empty_outputs(self, engine: str) -> int:
         if not self.has_text:  # No detector has looked.
             reads = (r for r in self.plain_reads[engine] if r.counts and r.status in READ)
-            return sum(not any(map(r.counts.get, ["output_words", *self._offered])) for r in reads)
-        return len(self._counted_by("empty_output", engine))
+            given = ["output_words", *self.structure_counts]
+            return sum(not any(map(read.counts.get, given)) for read in reads)
+        return len(self.evidence.counted_by("empty_output", engine))
 
     @functools.cached_property
     def compared(self) -> list[str]:
@@ -288,7 +265,7 @@ class Run:
         return names
 
     @functools.cached_property
-    def _offered(self) -> list[str]:
+    def structure_counts(self) -> list[str]:
         """The counts of what an output has beyond text."""
         return [m.offered for m in self.measures if isinstance(m, StructureMeasure)]
 
@@ -302,7 +279,7 @@ class Run:
             return False
         # Detectors give boxes alone.
         counts = [read.counts for reads in self.counted.values() for read in reads]
-        gave_structure = any(each.get(name) for each in counts for name in self._offered)
+        gave_structure = any(each.get(name) for each in counts for name in self.structure_counts)
         return not gave_structure or any(each.get("output_words") for each in counts)
 
     @property
@@ -355,10 +332,6 @@ class Run:
         """One row for each compared sample and engine."""
         rows = self.reads[self.reads["sample"].isin(self.compared)]
         return rows.astype(dict.fromkeys(Counts._fields, "int64")).reset_index(drop=True)
-
-
-def tallies_of(measures: Sequence[Measure]) -> list[Tally]:
-    return [OUTCOMES, *map(tally_of, measures)]
 
 
 Arguments = ParamSpec("Arguments")

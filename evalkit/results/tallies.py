@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from evalkit.engines.scrubbing import discreet
 from evalkit.errors import EvalkitError
-from evalkit.findings import DETECTORS
 from evalkit.formats.documents import parse_original
 from evalkit.formats.readings import likeliest, nearest, reworded
 from evalkit.measures.base import Measure, StructureMeasure
@@ -118,28 +117,13 @@ def _row(outcome: Outcome) -> tuple[Any, ...]:
 OUTCOMES = Tally("outcomes", 1, _outcomes)
 
 
-def _evidence(batch: Batch) -> dict[str, dict[str, dict[str, Mapping[str, float]]]]:
-    """By detector, engine and sample. Most reads give none, and are not listed."""
-    found: dict[str, dict[str, dict[str, Mapping[str, float]]]] = {}
-    without_errors = [detector for detector in DETECTORS if not detector.least_cer]
-    for label, reads in batch.compared.items():
-        for read in (read for read in reads if read.outcome.status in READ):
-            cer = read.character_errors / (read.characters or 1)
-            for detector in DETECTORS if cer else without_errors:
-                if cer >= detector.least_cer and (evidence := detector.count(read)):
-                    by_sample = found.setdefault(detector.name, {}).setdefault(label, {})
-                    by_sample[read.sample.id] = evidence
-                    if detector.voids:
-                        break
-    return found
-
-
-EVIDENCE = Tally("findings", " ".join(f"{d.name}={d.version}" for d in DETECTORS), _evidence)
-
-
 def tally_of(counter: Measure) -> Tally:
     """Its counts: a column for each, with a row for each of `OUTCOMES`."""
     return Tally(f"measure {counter.name}", counter.version, partial(_columns, counter))
+
+
+def tallies_of(measures: Sequence[Measure]) -> list[Tally]:
+    return [OUTCOMES, *map(tally_of, measures)]
 
 
 def _columns(counter: Measure, batch: Batch) -> dict[str, dict[str, list[Any]]]:

@@ -80,7 +80,7 @@ def _loss(
     value = total.rates[run.rate.name].value or 0
     loss = 1 - value if run.rate.higher_is_better else value
     for detector in detectors:
-        for sample, evidence in run.evidence(detector, engine).items():
+        for sample, evidence in run.evidence.of(detector, engine).items():
             explained[sample] += 0 if detector.voids else int(evidence.get(ERRORS, 0))
     counted = "order_free_errors" if run.rate.name in _IN_ANY_ORDER else "character_errors"
     errors = {read.sample: read.counts[counted] for read in run.plain_reads[engine] if read.counts}
