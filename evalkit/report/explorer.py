@@ -14,6 +14,7 @@ from evalkit.report.exhibits import exhibits
 from evalkit.report.explorer_index import Groupings, about, disagreement, index, terms
 from evalkit.report.pictures import as_it_is, data_uri, joined
 from evalkit.results.differences import marked
+from evalkit.results.places import has_zones
 from evalkit.results.run import Run
 from evalkit.support.characters import names
 from evalkit.support.output import write_whole
@@ -32,39 +33,37 @@ _SAMPLE_OVERHEAD = 200
 class ExplorerData:
     """Starts on the pictures at once, so that they are made while the analyses are."""
 
-    def __init__(self, results: Run, threads: Executor, *, whole: bool = False) -> None:
-        self._results, self._threads, self._whole = results, threads, whole
+    def __init__(self, run: Run, threads: Executor, *, whole: bool = False) -> None:
+        self._run, self._threads, self._whole = run, threads, whole
         self._differing: set[str] = set()
         self._messages = {
             (label, read.sample): read.message
-            for label, reads in results.counted.items()
+            for label, reads in run.counted.items()
             for read in reads
             if read.message
         }
-        offered = results.structure_counts
+        offered = run.structure_counts
         self._structured = {
             (label, read.sample)
-            for label, reads in results.counted.items()
+            for label, reads in run.counted.items()
             for read in reads
             if not read.counts.get("output_words") and any(map(read.counts.get, offered))
         }
         """The reads without words that have boxes, tables or the like."""
-        samples, favoured = results.samples.values(), _favoured(results)
+        samples, favoured = run.samples.values(), _favoured(run)
         with_images = {sample.id for sample in samples if sample.image}
         self._pictured = with_images if whole else with_images & favoured
         self._begun = {
-            name: threads.submit(_picture, results.samples[name]) for name in with_images & favoured
+            name: threads.submit(_picture, run.samples[name]) for name in with_images & favoured
         }
-        size = sum(len(sample.truth or "") + _SAMPLE_OVERHEAD for sample in samples) * len(
-            results.labels
-        )
-        all_fit = size <= EMBEDDED_CHARACTERS and self._pictured <= favoured
-        self._embedded = set(results.samples) if all_fit else favoured
+        size = sum(len(sample.truth or "") + _SAMPLE_OVERHEAD for sample in samples)
+        all_fit = size * len(run.labels) <= EMBEDDED_CHARACTERS and self._pictured <= favoured
+        self._embedded = set(run.samples) if all_fit else favoured
         self.remarks = []
         if self._pictured != with_images:
             self.remarks.append(
                 f"To keep the report small, {len(self._pictured):,} of the {len(with_images):,} "
-                f"{results.noun}s are pictured, the worst among them."
+                f"{run.noun}s are pictured, the worst among them."
             )
         if len(self._embedded) < len(samples):
             self.remarks.append(f"Most texts are kept in the folder {FOLDER}/, beside this file.")
@@ -73,7 +72,7 @@ class ExplorerData:
         """Gives what the page embeds, and writes the rest to files that it loads when asked."""
         for stale in (folder / FOLDER).glob("[0-9]*.js"):
             stale.unlink()
-        samples = list(self._results.samples.values())
+        samples = list(self._run.samples.values())
         embedded: dict[int, Any] = {}
         for file, start in enumerate(range(0, len(samples), _SAMPLES_A_FILE)):
             batch = samples[start : start + _SAMPLES_A_FILE]
@@ -95,10 +94,10 @@ class ExplorerData:
             "folder": FOLDER,
             "samples_a_file": _SAMPLES_A_FILE,
         }
-        return {"index": index(self._results, groupings) | more, "details": embedded}
+        return {"index": index(self._run, groupings) | more, "details": embedded}
 
     def _detail(self, sample: Sample, picture: dict[str, Any]) -> dict[str, Any]:
-        run, boxed = self._results, bool(picture.get("boxed"))
+        run, boxed = self._run, bool(picture.get("boxed"))
         return {
             **picture,
             "unit": sample.unit,
@@ -110,7 +109,7 @@ class ExplorerData:
         }
 
     def _read(self, engine: str, sample: str, boxed: bool) -> dict[str, Any] | None:
-        if (runs := marked(self._results, engine, sample, boxed)) is None:
+        if (runs := marked(self._run, engine, sample, boxed)) is None:
             return None
         self._differing.update("".join([r[0] + r[1] for r in runs if not isinstance(r, str)]))
         key = engine, sample
@@ -118,21 +117,21 @@ class ExplorerData:
         return {"runs": runs} | {name: value for name, value in more.items() if value}
 
 
-def _favoured(results: Run) -> set[str]:
+def _favoured(run: Run) -> set[str]:
     """By turns: the worst overall, each engine's worst, and any other, while room lasts."""
     rates = [
-        {name: errors / (size or 1) for name, (errors, size) in terms(results, reads).items()}
-        for reads in results.counted.values()
+        {name: errors / (size or 1) for name, (errors, size) in terms(run, reads).items()}
+        for reads in run.counted.values()
     ]
-    rates += filter(None, [disagreement(results)])
-    overall = {s: sum(each.get(s, 0) for each in rates) for s in results.samples}
+    rates += filter(None, [disagreement(run)])
+    overall = {s: sum(each.get(s, 0) for each in rates) for s in run.samples}
     queues = [sorted(each, key=each.__getitem__, reverse=True) for each in (overall, *rates)]
-    queues.append(random.Random(0).sample(list(results.samples), len(results.samples)))
+    queues.append(random.Random(0).sample(list(run.samples), len(run.samples)))
     chosen: set[str] = set()
     room = 1.0
     for name in chain.from_iterable(zip_longest(*queues)):
-        if name in results.samples and name not in chosen:
-            room -= 1 / (PAGE_PICTURES if results.samples[name].unit == "page" else LINE_PICTURES)
+        if name in run.samples and name not in chosen:
+            room -= 1 / (PAGE_PICTURES if run.samples[name].unit == "page" else LINE_PICTURES)
             if room < -1e-9:
                 break
             chosen.add(name)
@@ -150,16 +149,16 @@ def _picture(sample: Sample) -> dict[str, Any]:
         ):
             return {"image": found[0], "size": found[1], "boxed": True, "about": ""}
         every = render(sample)
-        zones = isinstance(sample.image, ImageFile) and bool(sample.image.zones)
+        zones = has_zones(sample)
         parts = list(every if zones else every[:_PAGES_A_PICTURE])
     except (EvalkitError, OSError):
         # The file has moved since the run, or was its failure: the texts are still worth showing.
         return {}
-    pixels = joined(parts, zones=zones)
+    pixels, is_cut = joined(parts, zones=zones), len(parts) < len(every)
     # A box does not say which page of a multi-page file it is on.
     return {
         "image": data_uri(pixels, legible=True),
         "size": pixels.shape[1::-1],
         "boxed": zones or len(parts) == 1,
-        "about": f"the first {len(parts)} of {len(every):,} pages" * (len(parts) < len(every)),
+        "about": f"the first {len(parts)} of {len(every):,} pages" if is_cut else "",
     }

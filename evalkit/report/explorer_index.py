@@ -7,6 +7,7 @@ from typing import Any
 from evalkit.engines.scrubbing import discreet
 from evalkit.records import Read, Sample, Value
 from evalkit.results.run import Run
+from evalkit.results.totals import Terms
 from evalkit.synthesis.plain import plain_level, plain_name
 
 _MOST_LEVELS = 40
@@ -15,11 +16,9 @@ _INTERNAL = "map_"
 Groupings = Mapping[str, Mapping[str, Any]]
 """Each sample's group, by the name of the grouping."""
 
-Terms = dict[str, tuple[float, float]]
-"""The errors and the size of each sample that the run's rate speaks of."""
-
 
 def terms(run: Run, reads: Sequence[Read]) -> Terms:
+    """Of each sample that the run's rate speaks of."""
     names = {"characters", *run.rate.rate.numerator, *run.rate.rate.denominator}
     counts = {name: [read.counts.get(name, math.nan) for read in reads] for name in names}
     both = zip(reads, *(side.tolist() for side in run.rate.terms(counts)), strict=True)

@@ -114,10 +114,7 @@ def on_intervals(run: Run) -> list[str]:
         if totals(run)[label].rates[run.rate.name].value is None:
             return [f"The truth holds nothing to count, so no {run.rate.title} can be given."]
         if totals(run)[label].rates[run.rate.name].low is None:
-            reads = _reads(run, label)
-            _, sizes = run.rate.terms(
-                {n: [r.counts.get(n) for r in reads] for n in run.count_names}
-            )
+            sizes = [size for _, size in terms_by_sample(run, label).values()]
             if why := why_no_interval(sizes, sources):
                 return [why]
     if 1 < (few := len({sample.source for sample in judged(run)})) < _FEW_SOURCES:

@@ -1,7 +1,6 @@
 /* Tables, formulae, key fields, boxes and raw answers, from what report/exhibits.py gives.
  *
  * `data` is a sample's exhibits, or undefined; `engine` is a place in the run's labels.
- *   Exhibits.ofTruth(data)                   The truth's tables and formulae alone, or null.
  *   Exhibits.ofEngine(data, engine, drawn)   All of one engine's, each beside its truth, and its
  *                                            raw answer on request; or null. Unless the caller has
  *                                            `drawn` the boxes, they are shown on a blank page.
@@ -153,30 +152,18 @@ const Exhibits = (() => {
     return details;
   }
 
-  function together(parts) {
-    const all = make("div", { class: "exhibits" }, ...parts);
-    return all.firstChild ? all : null;
-  }
-
-  function ofTruth(data) {
-    const truth = data?.truth ?? { tables: [], formulae: [] };
-    return together([
-      truth.tables.map((cells) => part("Table", scrolling("Truth", table(cells)))),
-      truth.formulae.length && part("Formulae", truth.formulae.map((each) => make("div", { class: "exhibit-formulae" }, formula(each)))),
-    ]);
-  }
-
   function ofEngine(data, engine, drawn = false) {
     const read = data?.reads?.[engine] ?? {}, answer = data?.raw?.[engine];
-    return together([
+    const all = make("div", { class: "exhibits" },
       read.tables && tables(data, read.tables),
       read.formulae && formulae(data, read.formulae),
       read.fields && fields(read.fields),
       read.boxes && layers(read, drawn),
       data?.left_out === "structure" && leftOut("any tables, formulae, fields or boxes of this one"),
       answer ? raw(answer) : data?.left_out === "raw" && onRequest(leftOut("this one")),
-    ]);
+    );
+    return all.firstChild ? all : null;
   }
 
-  return { ofTruth, ofEngine, boxes, outline };
+  return { ofEngine, boxes, outline };
 })();
