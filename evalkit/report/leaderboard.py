@@ -18,38 +18,23 @@ def leaderboard(run: Run) -> list[list[str]]:
         "Accuracy" if r.name == "character_accuracy" else capitalised(r.title)
         for r in (first, *others)
     ]
-    any_empty = any(map(run.empty_outputs, run.labels))
-    rows = [
-        [
-            "Engine",
-            "Samples",
-            "Failed",
-            *["Empty"] * any_empty,
-            *["Characters", "Errors"] * run.has_text,
-            titles[0],
-            "95% interval",
-            *titles[1:],
-        ]
-    ]
-    for label in ranking(run):
-        total = totals(run)[label]
-        counts = (
-            total.samples,
-            total.failed,
-            *[run.empty_outputs(label)] * any_empty,
-            *[total.counts["characters"], total.counts["character_errors"]] * run.has_text,
-        )
+    order = ranking(run)
+    sums = [totals(run)[label] for label in order]
+    counts: dict[str, list[float]] = {
+        "Samples": [total.samples for total in sums],
+        "Failed": [total.failed for total in sums],
+    }
+    if any(map(run.empty_outputs, order)):
+        counts["Empty"] = [run.empty_outputs(label) for label in order]
+    if run.has_text:
+        counts["Characters"] = [total.counts["characters"] for total in sums]
+        counts["Errors"] = [total.counts["character_errors"] for total in sums]
+    rows = [["Engine", *counts, titles[0], "95% interval", *titles[1:]]]
+    for place, (label, total) in enumerate(zip(order, sums, strict=True)):
+        counted = (f"{column[place]:,}" for column in counts.values())
         figure = total.rates[first.name]
         rates = (percent(total.rates[rate.name].value) for rate in others)
-        rows.append(
-            [
-                label,
-                *(f"{n:,}" for n in counts),
-                percent(figure.value),
-                interval(figure) or ABSENT,
-                *rates,
-            ]
-        )
+        rows.append([label, *counted, percent(figure.value), interval(figure) or ABSENT, *rates])
     return rows
 
 
@@ -61,14 +46,14 @@ def doubts(run: Run) -> list[str]:
 
 def as_html(run: Run, instead: Sequence[list[str]] = (), notes: Sequence[str] = ()) -> str:
     """`instead` is the table of a run that has no leaderboard."""
-    rows = (
-        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for number, row in enumerate(leaderboard(run) if run.compared else instead)
-        for tag in ["td" if number else "th"]
-    )
+    rows = leaderboard(run) if run.compared else instead
     said = [*notes, *run.remarks, *on_intervals(run), f"Rules: {run.rules.signature}"]
-    table = "".join(f"<tr>{row}</tr>" for row in rows)
+    table = "".join(_html_row(row, "td" if number else "th") for number, row in enumerate(rows))
     before, after = (
         "".join(f"<p>{escape(line)}</p>" for line in part) for part in (doubts(run), said)
     )
     return f"{before}<table>{table}</table>{after}"
+
+
+def _html_row(cells: Sequence[str], tag: str) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -21,7 +21,9 @@ def section(run: Run) -> Section:
         first = f"Save the study below as {STUDY_FILE}, then run" if study else "Run"
         advice = f"{first} this command to repeat these results."
         answer = [advice, " ".join([f"It writes a new report to the folder “{OUT}”.", *cautions])]
-        blocks += [Code("Command", commands), *[Code(STUDY_FILE, study)] * bool(study)]
+        blocks.append(Code("Command", commands))
+        if study:
+            blocks.append(Code(STUDY_FILE, study))
     else:
         answer = ["No command repeats these results: the files that they came from are not known."]
     blocks += [_data(run), _engines(run), _counting(run)]

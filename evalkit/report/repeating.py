@@ -151,7 +151,7 @@ def engine_text(spec: EngineSpec) -> str:
     last = [options.pop("command")] if spec.name == "cmd" and "command" in options else []
     written = ",".join([*(f"{name}={value}" for name, value in options.items()), *last])
     label = "" if spec.label == default_label(spec) else f"{spec.label}="
-    return f"{label}{spec.name}{':' * bool(written)}{written}"
+    return f"{label}{spec.name}:{written}" if written else f"{label}{spec.name}"
 
 
 def _is_sayable(spec: EngineSpec) -> bool:
@@ -183,7 +183,9 @@ def _values(key: str, value: Any) -> list[str]:
     if key == "loss":
         return [f"{100 * value:.10g}%"]
     listed = value if isinstance(value, list) else [value]
-    return [str(each).removesuffix(".0" * isinstance(each, float)) for each in listed]
+    return [
+        str(each).removesuffix(".0") if isinstance(each, float) else str(each) for each in listed
+    ]
 
 
 def _shareable(given: Settings, folder: str | None) -> tuple[Settings, bool]:

@@ -42,7 +42,7 @@ def _kind(read: Scored) -> str:
         word.confidence not in (None, min(word.character_confidences or [-1]))
         for word in output.words
     )
-    return f"{output.confidence_level or ''}{OWN * own}"
+    return (output.confidence_level or "") + (OWN if own else "")
 
 
 OWN = " and own"

@@ -25,6 +25,7 @@ class Judge(NamedTuple):
         read = Scored(sample, outcome, self.rules)
         counts: dict[str, float] = defaultdict(lambda: np.nan, read.counts._asdict())
         for measure in self.measures:
-            counts |= counts_of(measure, read) if self.rate.name in measure.rates else {}
+            if self.rate.name in measure.rates:
+                counts |= counts_of(measure, read)
         errors, size = self.rate.terms(counts)
         return float(errors), float(size)

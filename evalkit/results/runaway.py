@@ -16,6 +16,8 @@ _FEW, _FEW_SHARE = 3, 0.05
 """So many samples are very few, or this share of a large run, if the rest are twice as many."""
 _RAN_ON = 0.5
 """Invented and repeated text, as a share of the sample's truth."""
+_DWARFED = 10
+"""Lesser runaways do not hide the few that are so many times as long."""
 _DECISIVE = 0.5
 """A share of an engine's errors."""
 
@@ -36,8 +38,8 @@ def runaways(run: Run) -> list[Runaway]:
             spared = _named(run, "partial_truth", None) - _named(run, "invented", engine)
             reads = [read for read in long if read.sample not in spared]
             reads.sort(key=lambda read: -_surplus(read.counts))
-            # Lesser ones do not hide the few that dwarf them.
-            pages = [r.sample for r in reads if 10 * _surplus(r.counts) > _surplus(reads[0].counts)]
+            longest = max((_surplus(read.counts) for read in reads), default=0)
+            pages = [read.sample for read in reads if _DWARFED * _surplus(read.counts) > longest]
             if 0 < len(pages) <= most and (runaway := _decided(run, engine, pages)):
                 found.append(runaway)
     return found
@@ -76,11 +78,14 @@ def _decided(run: Run, engine: str, pages: list[str]) -> Runaway | None:
     overtaken = next(passed, None) if rest < whole else None
     if not overtaken and not rest < (1 - _DECISIVE) * whole:
         return None
-    one, named = len(pages) == 1, f" {run.rate.title}" * (run.rate.name == DEFAULT_RATE)
+    if len(pages) == 1:
+        these, decide, them = f"One runaway {noun}", "decides", "it"
+    else:
+        these, decide, them = f"{len(pages)} runaway {noun}s", "decide", "them"
+    named = f" {run.rate.title}" if run.rate.name == DEFAULT_RATE else ""
     text = (
-        f"{'One' if one else len(pages)} runaway {noun}{'s' * (not one)} ({first_few(pages)}), "
-        f"with repeated or invented text, decide{'s' * one} {engine}'s total: it has "
-        f"{run.rate.said(1 - whole)}{named} with {'it' if one else 'them'}, and "
+        f"{these} ({first_few(pages)}), with repeated or invented text, {decide} {engine}'s total: "
+        f"it has {run.rate.said(1 - whole)}{named} with {them}, and "
         f"{run.rate.said(1 - rest)} on the other {plural(len(own) - len(pages), noun)}"
     )
     if not rivals:

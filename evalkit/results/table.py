@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from evalkit.errors import EvalkitError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _OF_STATUS = ("sample", "engine", "status", "failed")
 _OF_READ = ("seconds", "cached", "confidence", "input_tokens", "output_tokens")
 _RESERVED = {*_OF_STATUS, *_OF_READ, *SAMPLE_COLUMNS, "samples", "truth", "output", "message"}
+_of_read, _of_sample = attrgetter(*_OF_READ), attrgetter(*SAMPLE_COLUMNS)
 
 
 def describe(
@@ -49,8 +51,8 @@ def frame(
             read.status,
             read.status not in READ,
             *map(read.counts.get, counts),
-            *(read.seconds, read.cached, read.confidence, read.input_tokens, read.output_tokens),
-            *((s := samples[read.sample]).source, s.dataset, s.series, s.unit),
+            *_of_read(read),
+            *_of_sample(samples[read.sample]),
         )
         for engine, engine_reads in reads.items()
         for read in engine_reads

@@ -35,7 +35,8 @@ def data_digest(store: Store, samples: Sequence[Sample]) -> Digest:
 
     each = sorted(hashlib.sha256(ascii([*facts(sample)]).encode()).digest() for sample in samples)
     has_truth = any(sample.truth is not None for sample in samples)
-    covered = ["images"] * of_images + ["truth"] * has_truth + ["outputs"] * (not of_images)
+    parts = {"images": of_images, "truth": has_truth, "outputs": not of_images}
+    covered = [part for part, is_covered in parts.items() if is_covered]
     return Digest(hashlib.sha256(b"".join(each)).hexdigest()[:_HEX_DIGITS], covered)
 
 

@@ -58,17 +58,24 @@ def _image_file(stored: dict[str, Any]) -> ImageFile:
     return ImageFile(**stored)
 
 
-def pack_answer(d: Document) -> tuple[str, str]:
-    """Two lines: all but the words, and the words, which take far longer to read.
+def pack_answer(answer: Document) -> tuple[str, str]:
+    """Two columns: all but the words, and the words, which take far longer to read.
 
     Of a document that was parsed, only the originals are kept.
     """
-    if d.originals:
-        return pack({"originals": d.originals}), "[]"
-    rest = [d.text, d.confidence_level, d.truncated, d.input_tokens, d.output_tokens]
-    structure = {name: part for name in _STRUCTURE if (part := getattr(d, name))}
-    structure |= {"respellings": ()} if d.respellings == () else {}
-    return pack([*rest, structure] if structure else rest), pack(d.words)
+    if answer.originals:
+        return pack({"originals": answer.originals}), "[]"
+    rest = [
+        answer.text,
+        answer.confidence_level,
+        answer.truncated,
+        answer.input_tokens,
+        answer.output_tokens,
+    ]
+    structure = {name: part for name in _STRUCTURE if (part := getattr(answer, name))}
+    if answer.respellings == ():
+        structure["respellings"] = ()
+    return pack([*rest, structure] if structure else rest), pack(answer.words)
 
 
 def unpack_answer(packed: str, words: str | None) -> Document:

@@ -165,12 +165,12 @@ class Store:
         as finished once the store closes without an error.
         """
         earlier = self.editions().get(engine.label, edition)
-        parsed = None if first_edition is None else PARSED + first_edition
+        in_format_1 = None if first_edition is None else PARSED + first_edition
         query = (
             "SELECT (SELECT edition FROM outcomes WHERE engine = ?1 AND edition = ?2), "
             "(SELECT first_edition FROM engines WHERE label = ?1)"
         )
-        first, earlier_first = self._database.execute(query, (engine.label, parsed)).fetchone()
+        first, earlier_first = self._database.execute(query, (engine.label, in_format_1)).fetchone()
         self._change(
             "INSERT INTO engines VALUES (?1, ?2, ?3, 0, ?4) ON CONFLICT (label) DO UPDATE "
             "SET record = ?2, edition = ?3, finished = 0, first_edition = ?4",
@@ -178,7 +178,7 @@ class Store:
         )
         self._engines[engine.label] = engine
         self._begun.append(engine.label)
-        return earlier in (edition, parsed) and earlier_first in (None, first)
+        return earlier in (edition, in_format_1) and earlier_first in (None, first)
 
     def editions(self) -> dict[str, str]:
         return dict(self._database.execute("SELECT label, edition FROM engines"))
