@@ -21,8 +21,8 @@ def flip(pixels: Pixels, dpi: float, levels: Levels, rng: np.random.Generator) -
     alpha0, alpha, beta0, beta = (levels[name] for name in ("alpha0", "alpha", "beta0", "beta"))
     paper: Array = cv2.threshold(pixels, 127, 255, cv2.THRESH_BINARY)[1]
     # Beyond this distance from an edge, under one pixel in 2³² would flip for being near it.
-    decay = min(alpha if alpha0 else math.inf, beta if beta0 else math.inf)
-    reach = math.sqrt(math.log(_CERTAIN) / decay) if decay else 0
+    decays = [decay for peak, decay in ((alpha0, alpha), (beta0, beta)) if peak and decay]
+    reach = math.sqrt(math.log(_CERTAIN) / min(decays, default=math.inf))
     kinds = _distances(paper, min(_FARTHEST, math.ceil(reach))) | (paper & 128)
     squares = np.arange(_FARTHEST + 1) ** 2
     chances = np.concatenate([alpha0 * np.exp(-alpha * squares), beta0 * np.exp(-beta * squares)])

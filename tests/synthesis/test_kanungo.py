@@ -83,3 +83,8 @@ def test_curl_keeps_all_of_an_image_narrower_than_the_arc(word):
     curled = typeset(word, font="DejaVu Sans Bold", defects=defects).pixels
     assert ndimage.label(curled < 128)[1] == word.count("l")
     assert ink_box(curled)[2] < curled.shape[1]
+
+
+def test_no_decay_in_one_colour_leaves_the_decay_of_the_other():
+    assert ink(degrade(blank(300, 300), alpha0=0.1, alpha=0, beta0=1)) == 0
+    assert degrade(np.zeros((300, 300), np.uint8), alpha0=1, beta0=0.1, beta=0).max() == 0
