@@ -34,7 +34,7 @@ def section(run: Run) -> Section | None:
         wanted = run.study.requirements[row["number"] - 1]
         row["requirement"] = wanted.name or describe(wanted, run, plainly=True)
         if isinstance(wanted, stated.BreakingPoint):
-            scale = plain(wanted.parameter).scale
+            _, row["unit"], _, scale = plain(wanted.parameter)
             row |= {name: scale * row[name] for name in ("value", "low", "high")}
     rows.sort(key=lambda row: list(_TONES).index(row["verdict"]))
     blocks: list[Block] = [_verdicts(rows)]

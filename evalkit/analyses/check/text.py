@@ -27,7 +27,8 @@ def figure(row: Row) -> tuple[str, str]:
             case "time":
                 return duration(value)
             case "breaking_point":
-                return number(value)
+                unit = row.get("unit", "") if known(value) else ""
+                return f"{number(value)} {unit}".strip().replace(" %", "%")
             case "baseline":
                 return f"{100 * value:+.2f} points" if known(value) else ABSENT
         return percent(value, error_digits(row["value"]) if row["kind"] == "reject" else 2)
