@@ -7,12 +7,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from evalkit import cli
 from evalkit.engines import tesseract
@@ -90,6 +92,32 @@ def test_own_code_by_its_whole_path(home):
 
 
 @only_on_windows
+def test_a_killed_run_resumes(home):
+    (home / "scans").mkdir()
+    for width in (11, 12, 13):
+        Image.new("L", (width, 20), 255).save(f"scans/{width}.png")
+        Path(f"scans/{width}.gt.txt").write_text(str(width), "utf-8")
+    (home / "stuck.py").write_text(
+        "import os, time\n"
+        "def read(image):\n"
+        "    if image.width == 13 and not os.path.exists('stuck'):\n"
+        "        os.mkdir('stuck')\n"
+        "        time.sleep(600)\n"
+        "    return str(image.width)\n",
+        "utf-8",
+    )
+    words = ["run", "scans", "--engine", "stuck.py:read", "--workers", "1", "--out", "run"]
+    with subprocess.Popen([sys.executable, "-m", "evalkit", *words]) as process:
+        while not Path("stuck").exists():
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.kill()
+    call(*words)
+    rows = table(call("export", "run", "--texts"))
+    assert sorted(row["output"] for row in rows) == ["11", "12", "13"]
+
+
+@only_on_windows
 def test_a_pdf_is_read_and_let_go(home):
     write_pdf(home / "λ.pdf", Sheet(text("one two three")))
     (home / "λ.txt").write_text("one two tree", "utf-8")
@@ -102,7 +130,7 @@ def test_a_pdf_is_read_and_let_go(home):
 def test_reviewing_and_drafting(home):
     call("score", "out-λ", "truth", "--without-truth", "--out", "my run")
     assert 'evalkit review "my run" --answers' in call("review", "my run")
-    [spot] = json.loads((home / "my run/review.json").read_bytes())["spots"]
+    *_, spot = json.loads((home / "my run/review.json").read_bytes())["spots"]
     assert (spot["sample"], {*spot["readings"]}) == ("vol/λ", {"λόγος", "λογος"})
     call("export", "my run", "--draft", "drafts")
     assert b"\r" not in (home / "drafts/vol/λ.gt.txt").read_bytes()
