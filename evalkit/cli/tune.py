@@ -44,7 +44,7 @@ def command(source: str, engine: tuple[str, ...], as_json: bool, **settings: Any
 
     SOURCE is as for `evalkit run`. Half of its pages choose, and the other half judge the choice.
     If the gain there could be chance, the default is kept. Where only file names tell which pages
-    are of one book, give --name-fields, such as '(?P<book>[^_]+)_'.
+    are of one book, give --name-fields, such as "(?P<book>[^_]+)_".
     The same command again resumes.
     """
     if len(engine) > 1:

@@ -18,9 +18,10 @@ def expanded(command: click.Command, words: Sequence[str]) -> Iterator[str]:
     options = {flag: option for option in valued for flag in option.opts}
     # The arguments of `bayes` are no paths but symbols, such as a question mark.
     takes_paths = any(isinstance(p.type, click.Path) or p.name == "source" for p in arguments)
-    option = None
+    option: click.Option | None = None
     for word in words:
-        if re.match(r"~[/\\]", word):
+        is_regex = option is not None and option.metavar == "REGEX"
+        if re.match(r"~[/\\]", word) and not is_regex:
             word = os.path.expanduser(word)  # noqa: PTH111 - a Path would change the slashes
         is_path = isinstance(option.type, click.Path) if option else takes_paths
         yield from (_matches(word) if is_path else []) or [word]

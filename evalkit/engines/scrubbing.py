@@ -13,11 +13,13 @@ from urllib.parse import quote, unquote
 
 from evalkit.engines.disclosure import HIDDEN, Disclosure, is_path, is_trivial, without_folders
 from evalkit.engines.spec import BUILT_IN, EngineSpec
+from evalkit.support import shell
 from evalkit.support.paths import pure_path
 
 _HARMLESS_VARIABLE = re.compile(
     r"_|\w*PATH|HOME|(OLD)?PWD|SHELL|(COLOR)?TERM|USER|LOGNAME|LANG(UAGE)?|LC_[A-Z]+|TZ|XDG_\w+"
-    r"|PATHEXT|OS|USERNAME|PROCESSOR_\w+|SESSIONNAME"  # Windows sets these.
+    # Windows sets these. Elsewhere they are the user's own, and USERNAME may be half of a login.
+    + (r"|PATHEXT|OS|USERNAME|PROCESSOR_\w+|SESSIONNAME" if shell.WINDOWS else "")
 )
 _SEPARATORS = re.compile(r"""[\s'"=:;,&@/?()\[\]{}<>|]+""")
 _WORD = re.compile(r"[A-Za-z][a-z]*")

@@ -31,8 +31,9 @@ _NAME = re.compile(r"(?:[A-Za-z]:[\\/])?[^:]*")
 _OBJECT = re.compile(rf"({_NAME.pattern}:[A-Za-z_][\w.]*)(?:[:,](.*))?", re.DOTALL)
 _COMMAND_OPTION = (
     r"(version|format|encoding|concurrency|public|prepare)="
-    r"(\[[^][]*\]|(?:[^,{\"]+\.py:)?[^,\s'\"]+)"  # The path of a step's file may have spaces.
+    r"(\[[^][]*\]|(?:(?<=prepare=)[^,{\"]+\.py:)?[^,\s'\"]+)"
 )
+"""A space ends a value, except in the path of a preparing step's file."""
 
 
 @dataclass(frozen=True)

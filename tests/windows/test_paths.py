@@ -16,6 +16,7 @@ from evalkit.cli import bayes, run, score
 from evalkit.cli.wildcards import expanded
 from evalkit.corpus.manifests import read_manifest
 from evalkit.engines.disclosure import Disclosure, without_folders
+from evalkit.engines.scrubbing import scrub
 from evalkit.engines.spec import as_spec, parse_engines
 from evalkit.errors import EvalkitError
 from evalkit.preparing.chain import parse_chain
@@ -41,6 +42,17 @@ def test_a_drive_letter_is_part_of_the_file(file):
     assert [step.name for step in parse_chain(named.options["prepare"])] == [f"{file}:clean"]
     command = as_spec(f"cmd:prepare={file}:clean,myocr {{image}}")
     assert command.options == {"prepare": f"{file}:clean", "command": "myocr {image}"}
+
+
+def test_only_the_file_of_a_step_may_have_spaces():
+    command = "myocr {image} --set a=1,version=2 --hook my.py:run"
+    assert as_spec(f"cmd:{command}").options == {"command": command}
+
+
+def test_a_user_name_is_harmless_only_where_the_system_sets_it(monkeypatch):
+    monkeypatch.setenv("USERNAME", "svc-7731x")
+    shown = "svc-7731x" if shell.WINDOWS else "[hidden]"
+    assert scrub("svc-7731x", [as_spec("cmd:myocr {image}")]) == shown
 
 
 @pytest.mark.parametrize("take", [as_spec, parse_chain, import_target])
@@ -102,6 +114,8 @@ def test_only_paths_are_expanded(tmp_path, monkeypatch):
     ]
     assert list(expanded(run.command, ["?", "~/x"])) == ["c", f"{Path.home()}/x"]
     assert list(expanded(bayes.command, ["?", "7"])) == ["?", "7"]
+    regex = ["--name-fields", "~/(?P<book>.)"]
+    assert list(expanded(run.command, regex)) == regex
 
 
 FORBIDDEN = ["CON", "nul.txt", "Com1 .gt.txt", "ab:c", "what?", "end.", "end ", 'a"<>|*']
