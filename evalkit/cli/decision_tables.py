@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -48,7 +49,7 @@ def print_decisions(run: Run) -> None:
         say(f"\n{verdict_answer(study_gate(run))} `evalkit check` has the details.")
 
 
-def print_some(header: tuple[str, ...], rows: list[Any], rest: str) -> None:
+def print_some(header: Sequence[str], rows: list[Any], rest: str) -> None:
     print_table(header, rows[:MOST_ROWS])
     if len(rows) > MOST_ROWS:
         say(f"... and {len(rows) - MOST_ROWS:,} more, {rest}.")

@@ -4,13 +4,14 @@ import sys
 
 import click
 
+from evalkit.cli import options
 from evalkit.cli.terminal import print_json, print_table
 
 
 @click.command()
 @click.option("--check", metavar="SPEC", help="Run the conformance check on this engine.")
 @click.option("--timeout", type=float, default=120, show_default=True, help="Seconds an image.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 def command(check: str | None, timeout: float, as_json: bool) -> None:
     """List the OCR engines and how to install the missing ones, or check one of your own."""
     from evalkit.jobs.engines import check_engine, list_engines

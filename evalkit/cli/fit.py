@@ -22,13 +22,14 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
     """Fit models of page error to RESULTS, and show how well they predict held-out pages."""
     from evalkit.analyses.prediction.section import misses_table, quality_table, scope, wider_test
     from evalkit.jobs.fit import fit, page_of
+    from evalkit.report.cells import as_cell
 
     fitted = fit(results, progress=True, **settings)
     if as_json:
         print_json({"held_out_by": fitted.model.by, "models": fitted.quality})
     else:
         for table in quality_table(fitted), misses_table(fitted):
-            print_table(table.header, ([getattr(c, "text", c) for c in row] for row in table.rows))
+            print_table(table.header, ([as_cell(c).text for c in row] for row in table.rows))
             say(f"\n{table.reading}\n")
         say(scope(fitted))
         if wider := wider_test(fitted):

@@ -50,7 +50,7 @@ def _print_measures(images: list[dict[str, Any]]) -> None:
     print_table(
         [
             "Image",
-            *["Style"] * styled,
+            *(["Style"] if styled else []),
             *(heading for heading, _ in HEADINGS.values()),
             "Worst fault",
         ],

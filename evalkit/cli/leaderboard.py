@@ -28,7 +28,7 @@ def print_results(results: Stored) -> None:
         say(f"\nRules: {run.rules.signature}")
     if run.untranscribed and (len(run.labels) > 1 or not run.compared):
         _print_agreement(run)
-    if (run.notes.study).get("map"):
+    if run.notes.study.get("map"):
         from evalkit.cli.map_tables import print_map
 
         print_map(run)

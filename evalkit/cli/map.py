@@ -57,8 +57,8 @@ from evalkit.errors import EvalkitError
 @options.pages
 @options.parsing
 @options.unit
-@click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
-@click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
+@options.zones
+@options.dpi
 @options.rules
 @options.encoding
 @options.seed

@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
+LEVEL = click.Choice(["region", "line", "word", "glyph"], case_sensitive=False)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
@@ -54,7 +55,7 @@ parsing = together(
     click.option("--truth-format", metavar="NAME", help="The truth's format, if it is in doubt."),
     click.option(
         "--level",
-        type=click.Choice(["region", "line", "word", "glyph"], case_sensitive=False),
+        type=LEVEL,
         help="The level of PAGE or ALTO truth whose text is taken.",
     ),
     click.option(
@@ -69,6 +70,10 @@ unit = click.option(
     type=click.Choice(UNITS, case_sensitive=False),
     help="What one image holds. Found from the data if not given.",
 )
+zones = click.option(
+    "--zones", is_flag=True, default=None, help="Read only the truth's zones, in order."
+)
+dpi = click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
 encoding = click.option("--encoding", metavar="NAME", help="Of text files.  [default: utf-8]")
 name_fields = click.option(
     "--name-fields",

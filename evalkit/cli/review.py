@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from evalkit.cli import options
-from evalkit.cli.terminal import print_table, say
+from evalkit.cli.terminal import say
 from evalkit.support import shell
-from evalkit.support.wording import plural
+from evalkit.support.wording import bracketed, plural
 
 if TYPE_CHECKING:
     from evalkit.results.run import Run
@@ -50,11 +50,11 @@ def print_review(run: Run) -> None:
     if not run.notes.answers:
         return
     from evalkit.analyses.review.section import section
-    from evalkit.cli.decision_tables import MOST_ROWS
+    from evalkit.cli.decision_tables import print_some
     from evalkit.report.blocks import Cell, Code, Paragraph, Table
 
     def text(cell: Cell | str) -> str:
-        return cell if isinstance(cell, str) else cell.text + f" ({cell.aside})" * bool(cell.aside)
+        return cell if isinstance(cell, str) else cell.text + bracketed(cell.aside)
 
     shown = section(run)
     for block in (*shown.answer, *shown.blocks) if shown else ():
@@ -65,6 +65,4 @@ def print_review(run: Run) -> None:
             say(f"{block.title}: {block.text}")
         elif isinstance(block, Table):
             say(block.title)
-            print_table(block.header, [list(map(text, row)) for row in block.rows[:MOST_ROWS]])
-            if len(block.rows) > MOST_ROWS:
-                say(f"... and {len(block.rows) - MOST_ROWS:,} more, in the report.")
+            print_some(block.header, [list(map(text, row)) for row in block.rows], "in the report")

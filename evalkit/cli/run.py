@@ -17,8 +17,8 @@ from evalkit.cli import options
 @click.option("--out", type=options.PATH, help="The results folder.  [default: reports/SOURCE]")
 @click.option("--text", metavar="FILE", help="Typeset this, or: prose, codes, tables, forms.")
 @options.unit
-@click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
-@click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
+@options.zones
+@options.dpi
 @options.name_fields
 @click.option(
     "--without-truth", is_flag=True, default=None, help="Read images that have no truth, too."

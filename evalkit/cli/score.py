@@ -29,7 +29,7 @@ _SHARES = ("accuracy", "share", "characters_marked", "accuracy_after_correction"
 @click.option("--output-format", metavar="NAME", help="The outputs' format, if it is in doubt.")
 @click.option(
     "--output-level",
-    type=click.Choice(["region", "line", "word", "glyph"], case_sensitive=False),
+    type=options.LEVEL,
     help="As --level, for the outputs.",
 )
 @click.option(

@@ -31,8 +31,8 @@ from evalkit.support import shell
 @options.parsing
 @options.key_fields
 @options.unit
-@click.option("--zones", is_flag=True, default=None, help="Read only the truth's zones, in order.")
-@click.option("--dpi", type=float, help="The images' resolution, whatever their files say.")
+@options.zones
+@options.dpi
 @options.name_fields
 @options.rules
 @options.encoding

@@ -23,7 +23,7 @@ class EngineError(Exception):
 
 
 class EngineCrashError(EngineError):
-    """The engine's program was ended by a signal."""
+    """The engine's program was ended by a signal, or by an exception of Windows."""
 
 
 class UnavailableError(EngineError):

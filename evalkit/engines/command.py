@@ -78,7 +78,7 @@ class Command(Engine):
         self.concurrency = concurrency_of(chosen["concurrency"])
         scripts = [Path(a) for a in arguments[1:] if a.endswith(_CODE) and Path(a).is_file()]
         # An alias of the Microsoft Store, such as its python.exe, is empty and cannot be opened.
-        self.stamp = digest(*[program] * bool(program.stat().st_size), *scripts)
+        self.stamp = digest(program, *scripts) if program.stat().st_size else digest(*scripts)
 
     def answer(self, raster: Raster, unit: Unit) -> Original:
         with _scratch() as images, _scratch() as outputs:

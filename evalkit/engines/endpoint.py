@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from evalkit.engines.base import (
     Engine,
@@ -22,9 +22,8 @@ from evalkit.engines.base import (
     with_defaults,
 )
 from evalkit.engines.complaints import NOT_CHAT, Complaint, complaint_in, retry_after
-from evalkit.engines.disclosure import HIDDEN
 from evalkit.engines.programs import MAX_OUTPUT, TAIL
-from evalkit.engines.scrubbing import hide_keys, hide_values
+from evalkit.engines.scrubbing import hide_keys, hide_values, without_keys
 from evalkit.engines.spec import EngineSpec, flattened
 from evalkit.engines.upload import FORMATS, USUAL_LIMIT, data_url, shrunk
 from evalkit.errors import EvalkitError, unknown
@@ -202,11 +201,8 @@ class Endpoint(Engine):
         return hide_values(self._without_keys(message[: 20 * TAIL], _SHORT_KEY), [self._spec])
 
     def _without_keys(self, text: str, shortest: int) -> str:
-        for header in self._headers.values():
-            if len(key := header.removeprefix("Bearer ")) >= shortest:
-                for form in (key, key.replace("/", r"\/"), quote(key, safe="")):
-                    text = text.replace(form, HIDDEN)
-        return text
+        keys = (header.removeprefix("Bearer ") for header in self._headers.values())
+        return without_keys(text, (key for key in keys if len(key) >= shortest))
 
 
 def _take(options: dict[str, Any], table: str) -> dict[str, Any]:

@@ -38,7 +38,11 @@ class Identity(NamedTuple):
 def identify(spec: EngineSpec) -> Identity:
     """Checks the engine without loading it."""
     engine = build_engine(spec)
-    no_effect = (*_NO_EFFECT, *[OPTION] * names_chain(spec), *["batch"] * bool(engine.batch))
+    no_effect = set(_NO_EFFECT)
+    if names_chain(spec):
+        no_effect.add(OPTION)  # Its steps enter the key one by one.
+    if engine.batch:
+        no_effect.add("batch")
     options = {key: value for key, value in spec.options.items() if key not in no_effect}
     # An object that is given whole speaks for itself, whatever else is in the user's script.
     code = engine.stamp if spec.target is None else [stamp(spec.target), source(spec.target)]

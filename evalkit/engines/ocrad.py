@@ -55,7 +55,8 @@ class Ocrad(Engine):
         if min(raster.pixels.shape[:2]) < _SMALLEST:
             return Document()
         layout = unit == "page" if self._layout is None else self._layout
-        printed = run_program(self._command + ["--layout"] * layout, pnm(raster.pixels))
+        command = [*self._command, "--layout"] if layout else self._command
+        printed = run_program(command, pnm(raster.pixels))
         lines: list[list[Word]] = []
         for row in printed.decode(errors="replace").split("\n"):
             if row.startswith("line "):

@@ -13,7 +13,7 @@ from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import Stored, as_run
 from evalkit.study.requirements import check_requirements
 from evalkit.study.sources import read_study
-from evalkit.support.output import claim_files
+from evalkit.support.output import claim_files, write_whole
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -54,7 +54,6 @@ def check(
 
 def _write_junit(gate: Gate, path: Path) -> None:
     from evalkit.analyses.check.text import evidence, subject
-    from evalkit.support.output import write_whole
 
     rows = gate.requirements.to_dict("records")
     unmet = sum(row["verdict"] != "pass" for row in rows)

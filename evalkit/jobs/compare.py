@@ -88,7 +88,7 @@ def _note(notes: Notes, old: Run, new: Run, remarks: list[str]) -> None:
             f"The rules differ ({old.rules.signature} before). Both are scored again by the later "
             f"ones, {new.rules.signature}.",
         ]
-    study = {key: v for key, v in (new.notes.study).items() if key in _CARRIED_SETTINGS}
+    study = {key: v for key, v in new.notes.study.items() if key in _CARRIED_SETTINGS}
     names = [run.folder.resolve().name for run in (old, new) if run.folder]
     name = f"From {names[0]} to {names[1]}" if len(set(names)) == 2 else "Before and after"
     pairs = match_engines(old.labels, new.labels)

@@ -10,7 +10,7 @@ from evalkit.analyses.prediction.views import Fit, fit_run
 from evalkit.errors import EvalkitError
 from evalkit.jobs.paths import Stored, as_run
 from evalkit.results.run import Run
-from evalkit.support.output import claim_files
+from evalkit.support.output import claim_files, write_whole
 
 _TITLE = "Predicting page error"
 
@@ -42,7 +42,6 @@ def fit(
         from evalkit.analyses.prediction.section import fit_section
         from evalkit.report.charts import styled
         from evalkit.report.page import write_page
-        from evalkit.support.output import write_whole
 
         write_whole(Path(out), fitted.model.to_json())
         with styled():

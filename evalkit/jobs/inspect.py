@@ -22,7 +22,7 @@ from evalkit.quality.sequence import PageWithVerso, page_order, pair_leaves, pai
 from evalkit.quality.styles import Style, find_styles, style_names
 from evalkit.quality.typeface import Typeface, typeface
 from evalkit.records import ImageFile, Raster, Sample
-from evalkit.support.output import claim_folder
+from evalkit.support.output import claim_folder, write_whole
 from evalkit.support.parallel import in_parallel
 from evalkit.support.paths import common_folder
 
@@ -203,7 +203,6 @@ def _publish(
     from evalkit.analyses.inspection.section import sections
     from evalkit.analyses.styles.section import styles_section
     from evalkit.report.page import write_page
-    from evalkit.support.output import write_whole
 
     # What is saved may be passed on, so it names files from the folder that holds them all.
     entries: list[dict[str, Any]] = [*found.images, *found.unreadable]

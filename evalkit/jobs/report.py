@@ -33,7 +33,10 @@ if TYPE_CHECKING:
 
 _MAP_MARK = rb'\A\{\s*"axes":'
 _SLOW_TO_IMPORT = (
-    *("pandas", "scipy.special", "matplotlib", "evalkit.report.report"),
+    "pandas",
+    "scipy.special",
+    "matplotlib",
+    "evalkit.report.report",
     "evalkit.analyses.results",
 )
 

@@ -145,10 +145,12 @@ def _tune(asked: Request, budget: int, together: str | None) -> Tuned:
         )
         labels, pictures = [spec.label for spec in specs], _pictures(held_out[0], specs)
         store.keep_only(sorted(found.held_out), labels)
+        scope = f"Of {len(samples):,} pages, only {len(held_out):,} held-out ones are scored here."
+        if noun != PAGE:
+            scope += f" Intervals count each {noun} as one page."
         store.notes.remarks = [
             *(remark for dataset in datasets for remark in dataset.remarks),
-            f"Of {len(samples):,} pages, only {len(held_out):,} held-out ones are scored here."
-            + f" Intervals count each {noun} as one page." * (noun != PAGE),
+            scope,
             *runner.for_the_report(),
         ]
         store.notes.tuning = {"found": found.as_json(), "labels": labels, "pictures": pictures}
