@@ -31,7 +31,7 @@ def command(before: Path, after: Path, as_json: bool, **settings: Any) -> None:
     from evalkit.jobs.compare import compare
     from evalkit.jobs.paths import as_run
     from evalkit.report.cells import ABSENT, number, percent
-    from evalkit.report.figures import p_cell, points, points_interval, records
+    from evalkit.report.rows import p_cell, points, points_interval, records
     from evalkit.results.headline import headline
     from evalkit.support.wording import plural
 

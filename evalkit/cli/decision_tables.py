@@ -59,7 +59,7 @@ def _print_collection(run: Run) -> None:
     from evalkit.analyses.census.text import answer
     from evalkit.analyses.census.views import collection, design, strata
     from evalkit.report.cells import ABSENT, interval, percent
-    from evalkit.report.figures import estimate_of
+    from evalkit.report.rows import estimate_of
 
     if not (drawn := design(run)) or not drawn.pages:
         return
@@ -91,7 +91,7 @@ def _print_collection(run: Run) -> None:
 def print_plan(plan: CostPlan) -> None:
     from evalkit.analyses.cost import text
     from evalkit.report.cells import ABSENT, percent
-    from evalkit.report.figures import Row
+    from evalkit.report.rows import Row
 
     def cost(row: Row) -> tuple[str, str]:
         return text.money(row["cost"]), text.money_interval(row["low"], row["high"]) or ABSENT

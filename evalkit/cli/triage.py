@@ -27,7 +27,7 @@ def command(results: Path, as_json: bool, **settings: Any) -> None:
     unseen as the contract allows. Checked pages are taken to be corrected.
     """
     from evalkit.jobs.triage import triage
-    from evalkit.report.figures import with_interval
+    from evalkit.report.rows import with_interval
 
     found = triage(results, progress=True, **settings)
     for remark in found.remarks:

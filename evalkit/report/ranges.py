@@ -11,7 +11,7 @@ from evalkit.records import Estimate
 from evalkit.report import charts
 from evalkit.report.blocks import Chart
 from evalkit.report.cells import known, number, percent
-from evalkit.report.figures import points
+from evalkit.report.rows import points
 
 _MOST_ROWS, _LONGEST_NAME = 8, 40
 _SHARES_SHOWN = -0.25, 1.25

@@ -7,7 +7,7 @@ import pandas as pd
 from evalkit.analyses.breakdown.views import breakdown, widest_gap
 from evalkit.report.blocks import Cell, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell
-from evalkit.report.figures import rate_cell, records
+from evalkit.report.rows import rate_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
 from evalkit.support.wording import NO_VALUE, as_text, capitalised, listing

@@ -20,7 +20,7 @@ from evalkit.report.cells import (
     percent_cell,
 )
 from evalkit.report.curves import accuracy_axis
-from evalkit.report.figures import points_cell, records
+from evalkit.report.rows import points_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import sources_called
 from evalkit.support.wording import listing

@@ -9,7 +9,7 @@ from evalkit.report import charts
 from evalkit.report.bars import MOST_ROWS, named_rows
 from evalkit.report.blocks import Block, Cell, Chart, Examples, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, engine_cell, estimate_cell, percent_cell
-from evalkit.report.figures import estimate_of, records
+from evalkit.report.rows import estimate_of, records
 from evalkit.results.run import Run
 from evalkit.results.totals import shown_rates
 from evalkit.support.wording import capitalised

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from evalkit.analyses.census.views import collection, design, strata
 from evalkit.report.cells import interval, known, percent
-from evalkit.report.figures import Row, estimate_of, records, with_interval
+from evalkit.report.rows import Row, estimate_of, records, with_interval
 from evalkit.results.run import Run
 from evalkit.results.verdict import withheld
 from evalkit.support.wording import listing, plural

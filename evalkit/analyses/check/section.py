@@ -12,8 +12,8 @@ from evalkit.analyses.check.views import Gate, describe, study_gate
 from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
 from evalkit.report.cells import engine_cell, estimate_cell, known, percent_cell
-from evalkit.report.figures import Row, records
 from evalkit.report.ranges import Range, ranges_chart
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import estimate
 from evalkit.study import decisions as stated

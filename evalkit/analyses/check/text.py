@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evalkit.analyses.check.views import Gate, most_stable
 from evalkit.report.cells import ABSENT, duration, known, number, percent
-from evalkit.report.figures import Row
+from evalkit.report.rows import Row
 from evalkit.support.wording import bracketed, listing, plural
 
 

@@ -8,8 +8,8 @@ from evalkit.analyses.comparison.cells import record_cells, record_reading
 from evalkit.analyses.comparison.views import changed_samples, changes, verdict
 from evalkit.report.blocks import Cell, Examples, Paragraph, Section, Table, Tone
 from evalkit.report.cells import count_cell, engine_cell, known, percent, percent_cell
-from evalkit.report.figures import Row, p_cell, points, points_cell, points_interval, records
 from evalkit.report.ranges import Range, ranges_chart
+from evalkit.report.rows import Row, p_cell, points, points_cell, points_interval, records
 from evalkit.results.run import Run
 from evalkit.results.totals import sources_called, spelt_out
 from evalkit.stats.intervals import estimate

@@ -2,7 +2,7 @@
 
 from evalkit.analyses.comparison.views import compare
 from evalkit.report.cells import interval, known, number, percent
-from evalkit.report.figures import records
+from evalkit.report.rows import records
 from evalkit.results.run import Run
 from evalkit.results.totals import POOR, judged, ranking, sources_called, spelt_out, totals
 from evalkit.results.verdict import withheld

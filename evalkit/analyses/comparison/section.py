@@ -7,7 +7,7 @@ from evalkit.analyses.comparison.cells import read_better, record_cells, record_
 from evalkit.analyses.comparison.views import compare, verdict
 from evalkit.report.blocks import Cell, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, number_cell
-from evalkit.report.figures import p_cell, points_cell, records
+from evalkit.report.rows import p_cell, points_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import judged, shown_rates, sources_called
 from evalkit.results.verdict import withheld

@@ -25,7 +25,7 @@ from evalkit.report import charts
 from evalkit.report.bars import named_rows
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table, Tone
 from evalkit.report.cells import count_cell, number, percent_cell
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import plural
 

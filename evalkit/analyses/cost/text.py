@@ -6,7 +6,7 @@ from math import inf
 
 from evalkit.analyses.cost.views import NO_CHECKING_COST, CostPlan
 from evalkit.report.cells import ABSENT, known, number, percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, listing, plural
 

@@ -8,7 +8,7 @@ from evalkit.analyses.degradation.views import degradation, robustness, rows_of
 from evalkit.records import Estimate
 from evalkit.report.blocks import Block, Cell, Examples, Fold, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, known, percent_cell
-from evalkit.report.figures import Row, rate_cell, records
+from evalkit.report.rows import Row, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.results.totals import ranking
 from evalkit.support.wording import capitalised, plural

@@ -7,7 +7,7 @@ from evalkit.analyses.degradation.naming import span
 from evalkit.analyses.degradation.sweeps import Sweep, sweeps
 from evalkit.analyses.degradation.views import breaking_points
 from evalkit.report.cells import known
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run, view
 from evalkit.results.totals import ranking
 from evalkit.support.wording import bracketed, capitalised, listing, plural, points, with_minus

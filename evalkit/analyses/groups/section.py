@@ -18,7 +18,7 @@ from evalkit.report.cells import (
     percent_cell,
 )
 from evalkit.report.curves import accuracy_axis, draw_band
-from evalkit.report.figures import Row, points, points_cell, rate_cell, records
+from evalkit.report.rows import Row, points, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
 from evalkit.synthesis.plain import plain_name

@@ -27,7 +27,7 @@ from evalkit.report.blocks import (
 )
 from evalkit.report.cells import ABSENT, count_cell, engine_cell, known
 from evalkit.report.curves import draw_band
-from evalkit.report.figures import Row, points_cell, records
+from evalkit.report.rows import Row, points_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import bracketed, capitalised, points
 

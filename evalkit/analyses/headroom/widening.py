@@ -15,7 +15,7 @@ from evalkit.preparing.chain import OPTION
 from evalkit.records import EngineInfo
 from evalkit.report.blocks import Cell, Table, Tone
 from evalkit.report.cells import ABSENT, engine_cell, known, number, number_cell, percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run, view
 from evalkit.support.wording import bracketed, listing, with_minus
 

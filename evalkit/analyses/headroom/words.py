@@ -12,7 +12,7 @@ from evalkit.analyses.headroom.pages import BILEVEL, DPI
 from evalkit.analyses.headroom.stored import baseline
 from evalkit.records import ImageFile
 from evalkit.report.cells import known, number, percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, listing, plural, points
 from evalkit.synthesis.plain import plain_setting

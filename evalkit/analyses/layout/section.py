@@ -4,7 +4,7 @@ from evalkit.analyses.layout.views import layout_map
 from evalkit.records import Estimate
 from evalkit.report.blocks import Cell, Paragraph, Section, Table
 from evalkit.report.cells import count_cell, engine_cell, percent, percent_cell
-from evalkit.report.figures import Row, rate_cell, records, with_interval
+from evalkit.report.rows import Row, rate_cell, records, with_interval
 from evalkit.results.run import Run
 from evalkit.support.wording import plural
 

@@ -17,7 +17,7 @@ from evalkit.report.cells import (
     percent,
     percent_cell,
 )
-from evalkit.report.figures import Row, estimate_of, records
+from evalkit.report.rows import Row, estimate_of, records
 from evalkit.results.run import Run
 
 _SIDES: dict[str, tuple[str, Tone]] = {

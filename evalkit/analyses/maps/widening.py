@@ -13,7 +13,7 @@ from evalkit.analyses.headroom.widening import Pair, Reach, Scale, as_table, gai
 from evalkit.analyses.maps.fitted import Map
 from evalkit.report.blocks import Table
 from evalkit.report.cells import percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import Band
 from evalkit.stats.loss import difference

@@ -8,7 +8,7 @@ from evalkit.analyses.maps.fitted import Map
 from evalkit.analyses.maps.views import competency, margins
 from evalkit.records import Estimate
 from evalkit.report.cells import interval, percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.support.wording import listing
 from evalkit.synthesis.plain import plain_name, plain_setting

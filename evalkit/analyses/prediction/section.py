@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from evalkit.analyses.prediction.views import WEAK, Fit, prediction
 from evalkit.report.blocks import Block, Cell, Chart, Code, Paragraph, Section, Table
 from evalkit.report.cells import ABSENT, count_cell, engine_cell, known, number_cell, percent_cell
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.stats.verdicts import sides
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from evalkit.report import charts
 from evalkit.report.blocks import Block, Cell, Chart, Paragraph, Section, Table
 from evalkit.report.cells import ABSENT, engine_cell, estimate_cell, known, percent_cell
 from evalkit.report.curves import draw_band
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.scoring.judging import Level
 

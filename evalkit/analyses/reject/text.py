@@ -4,7 +4,7 @@ import pandas as pd
 
 from evalkit.records import Estimate
 from evalkit.report.cells import interval, known, percent
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.stats.intervals import complement, estimate
 

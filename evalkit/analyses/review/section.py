@@ -5,8 +5,8 @@ from evalkit.analyses.review.text import WORTH_ASKING, cautions, needed, verdict
 from evalkit.analyses.review.views import reviewed, truth_mistakes
 from evalkit.report.blocks import Block, Cell, Chart, Code, Examples, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, estimate_cell
-from evalkit.report.figures import points_cell
 from evalkit.report.ranges import Range, ranges_chart
+from evalkit.report.rows import points_cell
 from evalkit.results.run import Run
 from evalkit.support.wording import capitalised, plural
 

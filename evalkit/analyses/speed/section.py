@@ -17,7 +17,7 @@ from evalkit.report.cells import (
     percent_cell,
 )
 from evalkit.report.curves import accuracy_axis
-from evalkit.report.figures import Row, records
+from evalkit.report.rows import Row, records
 from evalkit.results.run import Run
 from evalkit.results.totals import POOR, spelt_out
 from evalkit.results.verdict import withheld

@@ -5,7 +5,7 @@ import pandas as pd
 from evalkit.analyses.voting.views import error_overlap, voting
 from evalkit.report.blocks import Cell, Paragraph, Section, Table
 from evalkit.report.cells import engine_cell, known, percent, percent_cell
-from evalkit.report.figures import Row, p_cell, points_cell, rate_cell, records
+from evalkit.report.rows import Row, p_cell, points_cell, rate_cell, records
 from evalkit.results.run import Run
 from evalkit.support.wording import listing
 
