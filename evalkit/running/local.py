@@ -1,6 +1,5 @@
 """Workers on this machine."""
 
-import os
 import threading
 import time
 from collections import defaultdict
@@ -12,12 +11,7 @@ from evalkit.engines.spec import EngineSpec
 from evalkit.running.dispatch import T
 from evalkit.running.messages import Job, Reply, Setup
 from evalkit.running.worker import Worker
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from evalkit.support.parallel import usable_cores
 
 
 class WorkerPool:

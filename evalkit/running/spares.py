@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evalkit.support.launcher import Child
+from evalkit.support.parallel import usable_cores
 
 _MOST_SPARES = 2
 """It is not yet known how many will have anything to read."""
@@ -36,7 +37,7 @@ def worker_process(gigabytes: float | None) -> Child:
 @contextmanager
 def starting_early(workers: int | None, gigabytes: float | None) -> Iterator[None]:
     try:
-        count = min(workers or os.cpu_count() or 1, _MOST_SPARES)
+        count = min(workers or usable_cores(), _MOST_SPARES)
         _spares.extend((_conditions(gigabytes), _start(gigabytes)) for _ in range(count))
         yield
     finally:

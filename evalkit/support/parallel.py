@@ -13,12 +13,18 @@ from evalkit.support.progress import Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-
 _MOST_THREADS = 8
 
 
+def usable_cores() -> int:
+    """A batch system may allow a job only a few of the machine's."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def thread_count() -> int:
-    return min(os.cpu_count() or 1, _MOST_THREADS)
+    return min(usable_cores(), _MOST_THREADS)
 
 
 def in_parallel(
