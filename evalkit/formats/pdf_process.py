@@ -30,7 +30,9 @@ class PdfError(Exception):
     """What is wrong, in words that follow the name of the file or page."""
 
 
-class _Child:
+class _Pdfium:
+    """Starts its child when first called, and again after each loss."""
+
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self._process: Child | None = None
@@ -59,16 +61,16 @@ class _Child:
             process.close()
 
 
-_children: dict[int, _Child] = {}
-"""By the id of their parent, so that a fork shares neither pipes nor a lock."""
+_by_parent: dict[int, _Pdfium] = {}
+"""By process id, so that a fork shares neither pipes nor a lock."""
 
 
 def isolated(function: str, path: str | Path, page: int | None = None, *arguments: Any) -> Any:
     """What `module:function` of this package gives for a file, or for one page of it."""
-    child = _children.setdefault(os.getpid(), _Child())
+    pdfium = _by_parent.setdefault(os.getpid(), _Pdfium())
     place = [Path(path).absolute()] if page is None else [Path(path).absolute(), page]
-    with child.lock:
-        answer = child.call((f"{__package__}.{function}", [*place, *arguments]))
+    with pdfium.lock:
+        answer = pdfium.call((f"{__package__}.{function}", [*place, *arguments]))
     if isinstance(answer, PdfError):
         raise EvalkitError(
             f"{path} {answer}" if page is None else f"page {page} of {path} {answer}"
@@ -79,7 +81,7 @@ def isolated(function: str, path: str | Path, page: int | None = None, *argument
 @atexit.register
 def release() -> None:
     """End the child, and free its memory. The next call starts another."""
-    _children.pop(os.getpid(), _Child()).end()
+    _by_parent.pop(os.getpid(), _Pdfium()).end()
 
 
 def serve(parent: Parent) -> None:

@@ -113,7 +113,7 @@ def test_bad_files_are_refused_by_name(path):
 
 @pytest.mark.windows
 def test_a_crash_or_a_hang_costs_one_call(path, monkeypatch):
-    child = pdf_process._Child()
+    child = pdf_process._Pdfium()
     assert "is damaged" in str(child.call(("os:_exit", [1])))
     with monkeypatch.context() as patch:
         patch.setattr(pdf_process, "MAX_SECONDS", 0.05)
