@@ -23,8 +23,11 @@ _PROGRAM = (
     f"import sys; sys.path[:] = sys.argv[3:]; from {launched.__name__} import main; "
     "main(*sys.argv[1:3])"
 )
+_STANDARD_ERROR = 2
 _MEMORY_SHARE = 0.8
 _PULSE = 0.25
+_MEMORY_PULSE = 2.0
+"""Memory is measured at each pulse of a long wait, and this often while answers come quickly."""
 _PRINTED_BYTES = 2**16
 """Far more than is shown, so that what is shown holds no secret that was cut in two."""
 
@@ -50,6 +53,7 @@ class Child:
         memory: float | None = None,
         scratch: bool = False,
     ) -> None:
+        _fill_standard_descriptors()
         folder = _scratch_name() if scratch else ""
         self.printed = Tail(_PRINTED_BYTES)
         try:
@@ -109,6 +113,7 @@ class Child:
 
     def _watch(self) -> None:
         """Kills the process when it is past a limit, and so wakes the thread that waits for it."""
+        measured = time.monotonic()
         with self._changed:
             while not (self._closed or self._breach):
                 before = time.monotonic()
@@ -121,8 +126,11 @@ class Child:
                     self._deadline = max(self._deadline, now + _PULSE)
                 elif now >= self._deadline:
                     self._breach = TimeoutError()
-                elif now - self._waiting_since >= _PULSE and not self._closed:
-                    self._breach = self._excess_of_memory()
+                elif not self._closed and (
+                    now - self._waiting_since >= _PULSE
+                    or (self._waiting_since <= now and now - measured >= _MEMORY_PULSE)
+                ):
+                    measured, self._breach = now, self._excess_of_memory()
             self.kill()
 
     def _excess_of_memory(self) -> MemoryError | None:
@@ -154,6 +162,13 @@ class Child:
             with suppress(OSError):
                 pipe.close()
         return self.printed.finish()
+
+
+def _fill_standard_descriptors() -> None:
+    """In a daemon they may be closed. A pipe that took such a number would not reach the child."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= _STANDARD_ERROR:
+        pass
+    os.close(descriptor)
 
 
 def _scratch_name() -> str:

@@ -14,7 +14,7 @@ _LOG_SECONDS = 30
 
 class Progress:
     def __init__(self, doing: str, shown: bool) -> None:
-        self._doing, self._shown = doing, shown
+        self._doing, self._shown = doing, shown and sys.stderr is not None
         self._bar: rich.progress.Progress | None = None
         self._total: int | None = None
         self._done = self._failed = 0

@@ -77,10 +77,38 @@ def test_memory_counts_that_of_an_orphan_and_closing_leaves_nothing():
     assert not draft.parent.exists()
 
 
+def test_the_memory_limit_holds_for_a_child_that_always_answers_quickly():
+    with closing(Child("server", os.environ, 0.1 * 2**30)) as child:
+        leak = "vars(sys).setdefault('leak', []).append(b'x' * 200_000), time.sleep(0.01)"
+        with pytest.raises(MemoryError, match=r"0\.1 GB"):
+            all(ask(child, leak) for _ in range(1500))
+
+
 def test_a_child_that_is_closed_as_it_starts_leaves_nothing():
     before = set(psutil.Process().children(recursive=True))
     Child("server", os.environ).close()
     wait_until(lambda: set(psutil.Process().children(recursive=True)) <= before)
+
+
+def test_a_parent_without_standard_streams_can_end_its_child(tmp_path):
+    source = """
+import os, sys
+from evalkit.support.launcher import Child
+from evalkit.support.progress import Progress
+os.closerange(0, 3)
+sys.stdin = sys.stdout = sys.stderr = None
+Progress("Reading", True).advance(1)
+child = Child("server", os.environ)
+child.send("6 * 7")
+answer = child.receive(120)
+child.close()
+os._exit(answer)
+"""
+    with script(tmp_path, source) as parent:
+        try:
+            assert parent.wait(120) == 42
+        finally:
+            parent.kill()
 
 
 def test_no_process_outlives_a_parent_that_is_killed(tmp_path):
