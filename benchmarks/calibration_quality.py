@@ -119,7 +119,7 @@ def books() -> Iterator[Row]:
             alike["text"] = str(out / alike["text"])
             for kind, dataset in (("real", {"images": str(scans)}), ("look-alike", alike)):
                 study = {"datasets": [dataset], "fold": ["hyphenation"]}
-                table = run(study, ENGINES, out=out / kind, workers=1).table
+                table = run(study, ENGINES, out=out / kind).export()
                 for engine, rows in table.groupby("engine"):
                     accuracy = 1 - rows.character_errors.sum() / rows.characters.sum()
                     yield Row(f"book {book}, {kind}: {engine}", 100 * accuracy, "%")
