@@ -42,7 +42,8 @@ def additive(features: Array, names: Sequence[str], errors: Array, floor: float)
         scores = (_FREEDOM + 1) * residuals / (tails + residuals**2) / fitted
         return float(total), 2 * (surprise / spread - scores @ terms) * units
 
-    start = np.r_[1.0, np.zeros(len(names))]
+    # Student's t can have several optima. That nearest the prior leans least on a few ruined pages.
+    start = np.r_[0.5, prior[1:] / units[1:]]
     found = minimize(deviance, start, jac=True, bounds=[(0, None)] * len(start))
     intercept, *costs = (found.x * units).tolist()
     kept = (Term(c, (f,)) for c, f in zip(costs, factors, strict=True) if c > _NEGLIGIBLE_WEIGHT)
