@@ -182,7 +182,7 @@ def added_by_findings(truth: Path, outputs: list[Path], report: bool) -> float:
     times: dict[bool, list[float]] = {True: [], False: []}
     for detecting in (True, False) * 9:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as patches:
-            for module in () if detecting else ("run", "tallies"):
+            for module in () if detecting else ("run", "evidence"):
                 patches.enter_context(patch(f"evalkit.results.{module}.DETECTORS", []))
             # One process, so that all of the work is on this clock.
             patches.enter_context(patch("evalkit.results.counting.thread_count", lambda: 1))
