@@ -95,10 +95,16 @@ def batches(count: int, size: int, errors: float = 0.02, script: str = "Latin") 
 
 
 def real_pages() -> Iterator[tuple[str, Pairs]]:
-    for name, (folder, *patterns) in _STORED_OUTPUT.items():
-        if root := data("real", folder):
-            truths, outputs = (_texts(root, pattern) for pattern in patterns)
-            yield name, [(truths[page], outputs[page]) for page in outputs]
+    return ((name, pairs) for name in _STORED_OUTPUT if (pairs := stored_pairs(name)))
+
+
+def stored_pairs(name: str) -> Pairs:
+    """Empty if those pages are not at hand."""
+    folder, *patterns = _STORED_OUTPUT[name]
+    if not (root := data("real", folder)):
+        return []
+    truths, outputs = (_texts(root, pattern) for pattern in patterns)
+    return [(truths[page], outputs[page]) for page in outputs]
 
 
 def _texts(root: Path, pattern: str) -> dict[str, str]:

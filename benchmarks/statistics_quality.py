@@ -1,7 +1,6 @@
 """How often intervals cover a known answer and equal engines differ, and how well voting does."""
 
 import json
-import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -11,8 +10,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.harness import Row, data
+from benchmarks.scoring_texts import stored_pairs
 from evalkit.analyses.voting.stats import vote
-from evalkit.formats.documents import read_document
 from evalkit.scoring.score import Score, score
 from evalkit.stats.intervals import isri_estimate, ratio_estimate
 from tests.simulations.pages import (
@@ -28,15 +27,14 @@ from tests.simulations.pages import (
 )
 
 TRIALS = 2000
-_SUFFIXES = re.compile(r"(\.[a-z]+)+$")
-_STORED_OUTPUT = {
-    "OCRopus, old books": ("old-books", "groundtruth/*.txt", "minimum/ocropus/hocr/*"),
-    "Tesseract, Fraktur": ("cis-ocrtestset/german", "gt/*", "tess-txt/*"),
-    "OCRopus, Fraktur": ("cis-ocrtestset/german", "gt/*", "ocropus-hocr/*"),
-    "ABBYY, Fraktur": ("cis-ocrtestset/german", "gt/*", "abbyy-txt/*"),
-    "OmniDocBench's predictions": ("omnidocbench", "truth_markdown/*", "predictions/*"),
+_REAL_PAGES = {
+    "OCRopus, old books": "old books, OCRopus",
+    "Tesseract, Fraktur": "Fraktur, Tesseract",
+    "OCRopus, Fraktur": "Fraktur, OCRopus",
+    "ABBYY, Fraktur": "Fraktur, ABBYY",
+    "OmniDocBench's predictions": "OmniDocBench",
 }
-"""Folders of real pages, with the patterns of their truth and of an engine's output."""
+"""The name of each row, and that of its `stored_pairs`."""
 
 
 def measure() -> Iterator[Row]:
@@ -51,16 +49,10 @@ def measure() -> Iterator[Row]:
             engines[parts[3]][parts[1]] = score(pair["truth"], pair["output"])
     for engine in ("tesseract", "ocrad"):
         yield from _resampled(f"{engine}, old books", list(engines[engine].values()))
-    for name, (folder, truth, output) in _STORED_OUTPUT.items():
-        if root := data("real", folder):
-            truths, outputs = _texts(root, truth), _texts(root, output)
-            yield from _resampled(name, [score(truths[page], outputs[page]) for page in outputs])
+    for name, stored in _REAL_PAGES.items():
+        if pages := stored_pairs(stored):
+            yield from _resampled(name, [score(truth, output) for truth, output in pages])
     yield _voted([[scores[page] for scores in engines.values()] for page in engines["gocr"]])
-
-
-def _texts(root: Path, pattern: str) -> dict[str, str]:
-    files = sorted(root.rglob(pattern))
-    return {_SUFFIXES.sub("", file.name): read_document(file).text for file in files}
 
 
 def _rows(work: str, found: Coverage, target: str = "at least 92") -> Iterator[Row]:
