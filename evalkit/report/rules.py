@@ -5,7 +5,7 @@ from evalkit.support.wording import listing, plural
 
 _IGNORED = {
     "hyphenation": "hyphens at line ends",
-    "typography": "forms of quotes, dashes and ligatures",
+    "typography": "typography (such as curly quotes)",
     "case": "letter case",
     "diacritics": "accents",
     "spaces": "spacing",

@@ -25,7 +25,7 @@ def answer(run: Run, measure: StructureMeasure) -> str:
 def advice(run: Run, measure: StructureMeasure) -> str:
     things, giving = _things(measure), offering(run, measure)
     if not giving:
-        return f"If you need {things}, try another engine."
+        return f"To judge {things}, add an engine that gives them."
     if not (main := main_figures(run, measure)):
         return f"Do not rely on these {things}."
     whole, best = main[0], _best(main[0])
