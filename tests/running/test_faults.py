@@ -34,13 +34,22 @@ def test_each_fault_costs_exactly_its_sample_and_no_process_is_left(tmp_path):
     assert crash in outcomes[20].message
     assert outcomes[90].message == "RuntimeError: no good"
     assert outcomes[100].recognition.text == "image 100"
-    # Twice a good sample is read again, to show that the engine still works.
+    # A good sample is read again after the fifth failure and after the sixth, unless the two
+    # workers' time-outs arrive together. The next test has them apart.
     again = Counter(logged(tmp_path, "reads")) - Counter(range(1, 201))
     assert set(logged(tmp_path, "reads")) == set(range(1, 201))
-    assert again.total() == 2
+    assert again.total() in (1, 2)
     assert not again.keys() & failures(outcomes)
     assert len(logged(tmp_path, "children")) == 6 + 2 * again[70]
     assert not alive(logged(tmp_path, "children") + logged(tmp_path, "loads"))
+
+
+def test_an_engine_shows_that_it_still_works_after_five_failures_and_at_the_end(tmp_path):
+    engine = faulty(
+        tmp_path, faults=dict.fromkeys(range(11, 16), "throw") | {16: "hang"}, delay=0.3
+    )
+    assert len(failures(read(engine, numbered(tmp_path, 16)[7:], timeout=3))) == 6
+    assert (Counter(logged(tmp_path, "reads")) - Counter(range(8, 17))).total() == 2
 
 
 @pytest.mark.windows
