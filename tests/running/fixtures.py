@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
+from filelock import FileLock
 from PIL import Image
 
 from evalkit.engines.spec import parse_engines
@@ -54,7 +56,9 @@ class Faulty:
         time.sleep(loading)
 
     def note(self, name, number):
-        with (self.log / name).open("a") as file:
+        # On Windows, two processes that append at once can write over each other's line.
+        lock = FileLock(self.log / "log.lock") if WINDOWS else nullcontext()
+        with lock, (self.log / name).open("a") as file:
             file.write(f"{number}\n")
 
     def read(self, image):
