@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -20,10 +21,15 @@ def spec_text(spec: EngineSpec) -> str:
         options["command"] = shlex.join(map(str, command))
     if "public" in options:
         options["public"] = "+".join(spec.public)
-    options |= _hidden(spec)
-    last = [options.pop("command")] if spec.name == "cmd" and "command" in options else []
-    written = ",".join([*(f"{name}={text}" for name, text in options.items()), *last])
-    return f"{spec.name}:{written}" if written else spec.name
+    return joined_spec(spec.name, options | _hidden(spec))
+
+
+def joined_spec(engine: str, options: Mapping[str, Any]) -> str:
+    """`NAME:option=value,...`, with a program's command last."""
+    rest = dict(options)
+    last = [rest.pop("command")] if engine == "cmd" and "command" in rest else []
+    written = ",".join([*(f"{name}={value}" for name, value in rest.items()), *last])
+    return f"{engine}:{written}" if written else engine
 
 
 def value_text(value: Any) -> str:

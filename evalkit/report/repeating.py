@@ -9,6 +9,7 @@ import tomli_w
 
 from evalkit.engines.disclosure import DIGEST, HIDDEN
 from evalkit.engines.spec import BUILT_IN, EngineSpec, as_spec, default_label
+from evalkit.engines.spec_text import joined_spec
 from evalkit.errors import EvalkitError
 from evalkit.formats.text import read_toml
 from evalkit.measures import DEFAULT_RATE
@@ -147,11 +148,8 @@ def _one_dataset(study: Settings) -> tuple[list[str], Settings]:
 
 def engine_text(spec: EngineSpec) -> str:
     """Its SPEC, with its label. Its options must be fit to show."""
-    options = dict(spec.options)
-    last = [options.pop("command")] if spec.name == "cmd" and "command" in options else []
-    written = ",".join([*(f"{name}={value}" for name, value in options.items()), *last])
     label = "" if spec.label == default_label(spec) else f"{spec.label}="
-    return f"{label}{spec.name}:{written}" if written else f"{label}{spec.name}"
+    return label + joined_spec(spec.name, spec.options)
 
 
 def _is_sayable(spec: EngineSpec) -> bool:
